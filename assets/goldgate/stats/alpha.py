@@ -1,0 +1,93 @@
+"""Krippendorff's alpha and its interval, from one pass over the tally."""
+
+from typing import Literal
+
+import numpy as np
+from scipy.special import stdtrit
+
+from goldgate.stats.arrays import Codes, Floats, sum_by
+from goldgate.stats.tally import Tally
+
+Level = Literal["nominal", "ordinal", "interval"]
+
+_PRIOR_ITEMS = 3.0
+"""Divided by the number of distinct values: fine scales have no empty cells to smooth."""
+_MAX_PRIOR_VALUES = 10
+
+
+def krippendorff_alpha(tally: Tally, level: Level) -> float:
+    """Alpha, for a tally with two distinct values or more and two ratings or more on each item."""
+    return _alpha_and_influence(tally, np.ones(len(tally.sizes)), level)[0]
+
+
+def alpha_interval(tally: Tally, level: Level, threads: Codes) -> tuple[float, float]:
+    """A 95% interval from the infinitesimal jackknife, on Fisher's scale for an intraclass r.
+
+    `threads` numbers, from zero, the independent unit that each item belongs to.
+
+    A sample with no disagreement, or with no agreement on the rare class, has almost no variance
+    to resample and would get an interval of almost no width. So, as Agresti and Coull do for a
+    proportion, the interval is taken after adding a little of each kind of item.
+    """
+    smoothed, weights = _with_prior_items(tally)
+    alpha, influence = _alpha_and_influence(smoothed, weights, level)
+    influence -= weights @ influence / weights.sum()
+    n_items = len(tally.sizes)
+    of_threads, of_prior = sum_by(threads, influence[:n_items]), influence[n_items:]
+    variance = of_threads @ of_threads + weights[n_items:] @ of_prior**2
+    degrees = max(len(of_threads) - 1, 1)
+    error = np.sqrt(variance * (degrees + 1) / degrees)
+
+    # With m ratings an item, alpha runs from -1 / (m - 1) to 1; uneven items can take it lower.
+    floor = max(1 / (float(np.mean(tally.sizes)) - 1), 0.1 - alpha)
+    odds = (floor + alpha) / (1 - alpha)
+    reach = stdtrit(degrees, 0.975) * error * (1 + floor) / ((floor + alpha) * (1 - alpha))
+    low, high = 1 - (1 + floor) / (1 + odds * np.exp(np.array([-1, 1]) * min(reach, 50)))
+    return max(float(low), -1.0), float(high)
+
+
+def _with_prior_items(tally: Tally) -> tuple[Tally, Floats]:
+    """Adds light pairs of ratings: each value agreed on, and disputed against the commonest."""
+    n_values, n_items = len(tally.values), len(tally.sizes)
+    agreed = np.linspace(0, n_values - 1, min(n_values, _MAX_PRIOR_VALUES)).astype(np.int64)
+    commonest = np.argmax(sum_by(tally.code, tally.count))
+    disputed = agreed[agreed != commonest]
+    n_added = len(agreed) + len(disputed)
+    added = n_items + np.arange(n_added)
+    smoothed = Tally(
+        item=np.concatenate([tally.item, added, added[len(agreed) :]]),
+        code=np.concatenate([tally.code, agreed, disputed, np.full(len(disputed), commonest)]),
+        count=np.concatenate([tally.count, np.full(len(agreed), 2), np.ones(2 * len(disputed))]),
+        values=tally.values,
+        sizes=np.concatenate([tally.sizes, np.full(n_added, 2)]),
+    )
+    weight = _PRIOR_ITEMS / n_values / n_added
+    return smoothed, np.concatenate([np.ones(n_items), np.full(n_added, weight)])
+
+
+def _alpha_and_influence(tally: Tally, weights: Floats, level: Level) -> tuple[float, Floats]:
+    """Alpha over weighted items, and its derivative by each item's weight."""
+    sizes, weight = tally.sizes, weights[tally.item]
+    totals = tally.per_value(weight)
+    n = totals.sum()
+
+    # `within` is each item's distance among its own ratings; `across`, to all the ratings.
+    if level == "nominal":
+        within = tally.per_item(sizes[tally.item] - tally.count) / (sizes - 1)
+        across = tally.per_item((n - totals)[tally.code])
+    else:
+        positions = np.cumsum(totals) - totals / 2 if level == "ordinal" else tally.values
+        positions = positions - totals @ positions / n
+        deviations = tally.deviations(positions)
+        within = 2 * sizes / (sizes - 1) * tally.per_item(deviations**2)
+        across = tally.per_item((n * positions**2 + totals @ positions**2)[tally.code])
+
+    observed, expected = weights @ within, weights @ across
+    ratio = observed / expected
+    change = within + observed * sizes / (n - 1) - 2 * ratio * across
+    if level == "ordinal":
+        # An item also pushes up the mid-rank of every value above its own, and of its own by half.
+        pull = tally.per_value(weight * (sizes / (sizes - 1))[tally.item] * deviations)
+        slopes = 4 * (pull - ratio * n * totals * positions)
+        change += tally.per_item((slopes.sum() - np.cumsum(slopes) + slopes / 2)[tally.code])
+    return float(1 - (n - 1) * ratio), -(n - 1) / expected * change

@@ -1,0 +1,19 @@
+"""The array types that the statistics take and give."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Codes = NDArray[np.integer]
+"""Whole numbers that stand for runs, reviewers or values, or that count them."""
+Flags = NDArray[np.bool_]
+
+
+def sum_by(groups: Codes, values: Floats | Codes | Flags, n_groups: int = 0) -> Floats:
+    """The total of `values` in each group, for groups numbered from zero."""
+    return np.bincount(groups, weights=values, minlength=n_groups).astype(np.float64, copy=False)
+
+
+def renumber(labels: Codes) -> Codes:
+    """The same grouping, numbered from zero without gaps."""
+    return np.unique(labels, return_inverse=True)[1]
