@@ -1,0 +1,118 @@
+"""The `judge` section: the judge's prompt, its examples, its trial and its promotion."""
+
+import re
+from typing import Self
+
+from pydantic import Field, field_validator, model_validator
+
+from goldgate.policy.section import Section
+
+CASE_PARTS = ("inputs", "outputs", "trajectory")
+"""What a judge can be shown of a run."""
+
+_HUB_NAME = r"^[a-z][a-z0-9_-]*$"
+_TAG = r"^[A-Za-z0-9][A-Za-z0-9_.-]*$"
+
+
+class Model(Section):
+    """The model that plays the judge in a trial. Use the one that your online evaluator uses."""
+
+    name: str = Field(min_length=1)
+    """`provider:model`, such as `openai:gpt-5-mini`. With `base_url`, the endpoint's own name."""
+
+    base_url: str | None = Field(default=None, pattern=r"^https?://\S+$")
+    """An OpenAI-compatible endpoint, such as `http://localhost:8000/v1`."""
+
+    api_key_env: str | None = Field(default=None, pattern=r"^[A-Z_][A-Z0-9_]*$")
+    """The environment variable that holds the key. Default: the provider's; none for `base_url`."""
+
+    temperature: float | None = Field(default=None, ge=0, le=2)
+    """Sampling temperature. Default: the model's own, as some models accept no other."""
+
+    max_reply_tokens: int = Field(default=4096, ge=1)
+    """The most that one reply may use, reasoning included."""
+
+    concurrency: int = Field(default=8, ge=1, le=256)
+    """Calls in flight at once."""
+
+    max_calls: int = Field(default=2000, ge=0)
+    """A trial that needs more uncached calls than this makes none."""
+
+    max_prompt_tokens: int = Field(default=20_000_000, ge=0)
+    """A trial whose uncached prompts are estimated at more tokens than this makes no call."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_alone(cls, given: object) -> object:
+        return {"name": given} if isinstance(given, str) else given
+
+
+class Judge(Section):
+    """How the LLM judge learns from reviews, and what a new version must show to go live."""
+
+    prompt: str | None = Field(default=None, pattern=_HUB_NAME)
+    """The judge's prompt in the Prompt Hub. Default: `<project>-judge`."""
+
+    dataset: str | None = Field(default=None, min_length=1)
+    """The dataset that holds the few-shot and held-out splits. Default: the prompt's name."""
+
+    production_tag: str = Field(default="production", pattern=_TAG)
+    """The commit tag that your online evaluator follows."""
+
+    candidate_tag: str = Field(default="candidate", pattern=_TAG)
+    """The commit tag of the newest refresh."""
+
+    keys: list[str] = []
+    """The rubric keys that this prompt scores. Default: those that its output schema names."""
+
+    variables: dict[str, str] = {}
+    """Prompt variable to part of the run, such as `question: inputs.question`. `input`, `inputs`,
+    `output`, `outputs` and `trajectory` need no entry."""
+
+    model: Model | None = None
+    """The model for trials, or only its name. Without one the sets refresh and no trial is run."""
+
+    few_shot_max: int = Field(default=12, ge=1, le=200)
+    """The most examples placed in the prompt."""
+
+    few_shot_tokens: int = Field(default=4000, ge=100)
+    """The most tokens that the examples may add to the prompt, estimated at four bytes each."""
+
+    held_out_min: int = Field(default=30, ge=2)
+    """No trial is run on fewer held-out runs than this."""
+
+    held_out_max: int = Field(default=1000, ge=2)
+    """The held-out set keeps this many of its newest runs."""
+
+    max_rate_drop: float = Field(default=0.05, ge=0, lt=1)
+    """A candidate whose TPR or TNR on any key falls by more than this is not promoted."""
+
+    auto_promote: bool = False
+    """Move the production tag on a `promote` verdict, without waiting for the command."""
+
+    schedule: str = Field(default="0 6 * * 1", pattern=r"^\S+( +\S+){4}$")
+    """When the sets refresh, as a cron expression in UTC."""
+
+    @field_validator("variables")
+    @classmethod
+    def _paths_start_at_the_run(cls, variables: dict[str, str]) -> dict[str, str]:
+        for name, path in variables.items():
+            if path.partition(".")[0] not in CASE_PARTS:
+                raise ValueError(f"{name}: {path!r} must start with {' or '.join(CASE_PARTS)}")
+        return variables
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if len({self.production_tag, self.candidate_tag, "latest"}) < 3:
+            raise ValueError("production_tag and candidate_tag must differ, and not be 'latest'")
+        if self.held_out_min > self.held_out_max:
+            raise ValueError("held_out_min is above held_out_max")
+        return self
+
+    def prompt_name(self, project: str) -> str:
+        """The prompt's name, within what the Prompt Hub allows."""
+        slug = re.sub(r"[^a-z0-9_]+", "-", f"{project}-judge".lower())
+        return self.prompt or re.sub(r"^[^a-z]+", "", slug)
+
+    def dataset_name(self, project: str) -> str:
+        return self.dataset or self.prompt_name(project)
