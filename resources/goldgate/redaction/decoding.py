@@ -1,0 +1,85 @@
+"""Reads through percent-encoding, escapes and look-alike characters, keeping the way back."""
+
+import html
+import re
+import unicodedata
+from bisect import bisect_right
+from urllib.parse import unquote
+
+from goldgate.redaction.spans import PSEUDONYM, Span
+
+MASK = "\0"
+_MAX_LAYERS = 3
+
+_LOOK_ALIKES = (
+    "\xa0\xad\u2000-\u2015\u202f\u2060\u2212\u3000\ufeff\uff01-\uff5e"
+    "\u0660-\u0669\u06f0-\u06f9\u0966-\u096f\ud800-\udfff"
+)
+_DISGUISE = re.compile(
+    r"%[0-7][0-9A-Fa-f]|%[C-Fc-f][0-9A-Fa-f](?:%[89ABab][0-9A-Fa-f]){1,3}"
+    r"""|\\u[0-9A-Fa-f]{4}|\\[nrt"'/\\_.@-]"""
+    r"|&(?:#[0-9]{1,6}|#[xX][0-9A-Fa-f]{1,5}|[a-zA-Z]{2,8});"
+    rf"|[{_LOOK_ALIKES}]"
+)
+_CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
+
+
+def _plain(disguise: str) -> str:
+    match disguise[0]:
+        case "%":
+            return unquote(disguise)
+        case "&":
+            return html.unescape(disguise)
+        case "\\" if disguise[1] == "u":
+            return _plain_character(chr(int(disguise[2:], 16)))
+        case "\\":
+            return _CONTROLS.get(disguise[1], disguise[1])
+    return _plain_character(disguise)
+
+
+def _plain_character(character: str) -> str:
+    match unicodedata.category(character):
+        case "Nd":
+            return str(int(character))
+        case "Pd" | "Sm" if character < "\uff00" and not character.isascii():
+            return "-"
+        case "Cf":
+            return ""
+        case "Cs":
+            return "?"
+    return unicodedata.normalize("NFKC", character)
+
+
+class Decoded:
+    """`text` is what a reader would understand, with existing pseudonyms masked."""
+
+    __slots__ = ("_layers", "text")
+
+    def __init__(self, source: str) -> None:
+        self.text = source
+        self._layers: list[tuple[list[int], list[int]]] = []
+        if not source.isascii() or "%" in source or "\\" in source or "&" in source:
+            while len(self._layers) < _MAX_LAYERS and self._peel():
+                pass
+        if "[" in self.text:
+            self.text = PSEUDONYM.sub(lambda found: MASK * len(found[0]), self.text)
+
+    def _peel(self) -> bool:
+        """Undo one layer, noting where in both texts each disguise ends."""
+        pieces, decoded_ends, source_ends = [], [0], [0]
+        for found in _DISGUISE.finditer(self.text):
+            pieces.append(self.text[source_ends[-1] : found.start()] + _plain(found[0]))
+            decoded_ends.append(decoded_ends[-1] + len(pieces[-1]))
+            source_ends.append(found.end())
+        if pieces:
+            self.text = "".join(pieces) + self.text[source_ends[-1] :]
+            self._layers.append((decoded_ends, source_ends))
+        return bool(pieces)
+
+    def in_source(self, span: Span) -> Span:
+        start, end = span.start, span.end
+        for decoded_ends, source_ends in reversed(self._layers):
+            first, last = bisect_right(decoded_ends, start) - 1, bisect_right(decoded_ends, end) - 1
+            start += source_ends[first] - decoded_ends[first]
+            end += source_ends[last] - decoded_ends[last]
+        return span._replace(start=start, end=end) if self._layers else span

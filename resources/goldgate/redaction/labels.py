@@ -1,0 +1,67 @@
+"""Fields written out in text: cut-off JSON, a repr, a query string, "Date of birth: ..."."""
+
+import re
+from collections.abc import Iterator
+
+import re2
+
+from goldgate.redaction.fields import Fields, fits, key_words
+
+_LONGEST_VALUE = 300
+_LABEL = re.compile(r"[\w-]{0,40}$")
+_QUOTED = re.compile(r"""\s?(?:"([^"\n]*)(?:"|$)|'((?:[^'\n]|'(?=\w))*)(?:'|$))""")
+_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_NUMBER = r"[A-Z]{0,2}[+(]?\d(?:[ ().-]{0,2}\d){2,30}"
+_CAPITALISED = r"[^\W\d_a-z][^\W\d_]*(?:['\u2019-][^\W\d_]+)*"
+# Where a value without quotes ends depends on what it is.
+_UNQUOTED = {
+    "name": re.compile(rf"{_CAPITALISED}(?: (?!Last\b|Date\b|DOB\b|I\b){_CAPITALISED}){{0,3}}"),
+    "birth_date": re.compile(
+        rf"\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}|{_MONTH} {_DAY},? \d{{4}}"
+        rf"|{_DAY} (?:of )?{_MONTH},? \d{{4}}"
+    ),
+    "address": re.compile(
+        rf"\d{{1,6}}[A-Za-z]?(?:,? (?:{_CAPITALISED}|#?\d+\w{{0,2}}\b)){{1,9}}"
+        r"|\d{5}(?:-\d{4})?\b"
+    ),
+    "secret": re.compile(r"(?=[^\s\0]*[\d!@#$%^*])[^\s\0\"'&<{$*][^\s\0\"'&]{4,}[^\s\0\"'&.,;)}]"),
+    **dict.fromkeys(("phone", "card", "national_id"), re.compile(_NUMBER)),
+}
+_ASSIGNED = re.compile(r"[^\s\0\"'&,;(){}<>\[\]]+(?![^\s\"'&,;)}])")
+
+
+def label_pattern(fields: Fields) -> str:
+    """Matches a personal field's name (group 1) and what leads from it to a value (group 2)."""
+    names = sorted(
+        "[ _-]?".join(re2.escape(word) for word in key_words(name))
+        for name in fields.kinds
+        if fields.of_label(name) and name.isascii()
+    )
+    return rf"""((?i:{"|".join(["born on", *names])})\d?)(["'*]{{0,2}} ?[:=][ *]{{0,4}}| is | )"""
+
+
+def labelled_value(
+    fields: Fields, text: str, label: tuple[int, int], value_start: int
+) -> Iterator[tuple[int, int, str]]:
+    """The start, end and kind of the value after a label, if there is one."""
+    name, link = text[label[0] : label[1]], text[label[1] : value_start]
+    before = text[max(0, label[0] - 40) : label[0]]
+    prefix = _LABEL.findall(before)[0] or before[-3:].rpartition("IP ")[1]
+    kind = fields.of_label("dob" if name.lower() == "born on" else prefix + name)
+    if kind is None or (link == " " and kind != "birth_date"):
+        return
+    limit = value_start + _LONGEST_VALUE
+    if found := _QUOTED.match(text, value_start, limit):
+        start, end = found.span(found.lastindex or 0)
+    else:
+        is_assigned = link == "=" or (kind not in _UNQUOTED and link != " is ")
+        found = _ASSIGNED.match(text, value_start, limit) if is_assigned else None
+        if not found and kind in _UNQUOTED:
+            found = _UNQUOTED[kind].match(text, value_start, limit)
+        # `first_name=first_name` is code.
+        if not found or fields.of_label(found[0]) == kind:
+            return
+        start, end = found.span()
+    if fits(kind, text[start:end]) and text[start] not in "{<$":
+        yield start, end, kind

@@ -1,0 +1,122 @@
+"""The two passes: replace what is personal, then check the result."""
+
+import hmac
+import json
+import re
+from contextlib import suppress
+from functools import cache, cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from goldgate.policy.redaction import Redaction
+from goldgate.redaction.decoding import Decoded
+from goldgate.redaction.detector import Detector
+from goldgate.redaction.document import Document
+from goldgate.redaction.fields import THING, Fields
+from goldgate.redaction.hidden import hidden_texts, streamed_texts
+from goldgate.redaction.prose import ProseNames
+from goldgate.redaction.recurrences import Recurrences
+from goldgate.redaction.spans import Span, merged, replace_spans
+from goldgate.redaction.values import value_spans
+
+_ID_OR_VERSION = re.compile(r"\d+|\d+(?:\.\d+)+|\d{3}-\d{2,3}-\d{4}")
+
+
+class _Reading(NamedTuple):
+    decoded: Decoded
+    shaped: list[Span]
+    named: list[Span]
+    """Personal because of a key or a label, and so to be looked for in the rest of the trace."""
+
+
+class Redactor:
+    """Equal values get equal pseudonyms under one `key`, which must stay secret."""
+
+    def __init__(self, settings: Redaction, key: bytes) -> None:
+        self._settings, self._key = settings, key
+        self._fields = Fields(settings)
+        self._detector = Detector(settings, self._fields)
+        model = settings.presidio_model if settings.enabled else None
+        self._prose = ProseNames(model) if model else None
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes with anything that could change a result: settings, key, code or libraries."""
+        parts = [
+            self._settings.model_dump_json(),
+            version("phonenumbers"),
+            version("python-stdnum"),
+        ]
+        parts += [path.read_text("utf-8") for path in sorted(Path(__file__).parent.glob("*.py"))]
+        return hmac.digest(self._key, "\0".join(parts).encode(), "sha256").hex()[:16]
+
+    def redact(self, document: Any) -> Any:
+        """A redacted copy of a JSON value, which is taken to be one trace."""
+        tree = Document(document, self._fields)
+        if not self._settings.enabled:
+            return tree.rewritten(lambda text, _kind: text)
+        readings = {leaf: self._read(*leaf) for leaf in tree.leaves()}
+        identifiers = {text for text, kind in readings if kind == THING}
+        recurrences = Recurrences(
+            (reading.decoded.text[span.start : span.end], span)
+            for reading in readings.values()
+            for span in reading.named
+        )
+
+        @cache
+        def rewrite(text: str, kind: str | None) -> str:
+            decoded, shaped, named = readings[text, kind]
+            if kind == THING and _ID_OR_VERSION.fullmatch(text) and len(text) < 9:
+                return text
+            while spans := [
+                span
+                for span in (*shaped, *named, *recurrences.find(decoded.text))
+                if not (span.is_doubtful and decoded.text[span.start : span.end] in identifiers)
+            ]:
+                text = replace_spans(text, map(decoded.in_source, merged(spans)), self._key)
+                # A replacement can lay bare its neighbour, as in `Mia4155552671`.
+                decoded = Decoded(text)
+                shaped, named = self._detector.find(decoded.text)
+            return text
+
+        return tree.rewritten(rewrite)
+
+    def redact_text(self, text: str) -> str:
+        return str(self.redact(text))
+
+    def scan(self, text: str) -> list[str]:
+        """The kinds of personal data in final, serialised JSON.
+
+        This catches content that never went through `redact`, and what `redact` cannot rewrite:
+        values in base64, spelt out, or cut across streamed tokens.
+        """
+        if not self._settings.enabled:
+            return []
+        texts: list[str] = []
+        with suppress(ValueError, RecursionError):
+            texts += streamed_texts(json.loads(text))
+        leaves = list(Document(text, self._fields).leaves())
+        texts += [hidden for leaf, _ in leaves for hidden in hidden_texts(leaf)]
+        leaves += Document(texts, self._fields).leaves()
+        readings = (self._read(*leaf, reads_prose=False) for leaf in leaves)
+        spans = (span for _, shaped, named in readings for span in (*shaped, *named))
+        # Only the whole trace could tell whether doubtful digits are an order number.
+        return sorted({span.kind for span in spans if not span.is_doubtful})
+
+    def _read(self, text: str, key_kind: str | None, reads_prose: bool = True) -> _Reading:
+        decoded, region = Decoded(text), self._settings.region
+        plain = decoded.text
+        shaped, named = self._detector.find(plain)
+        if key_kind == THING and _ID_OR_VERSION.fullmatch(plain):
+            shaped = [span for span in shaped if span.kind in self._settings.patterns]
+        elif key_kind and (kind := self._fields.of_leaf(plain, key_kind)):
+            # `"address": "mia@example.com"` is still an email.
+            if not (
+                kind in ("name", "address") and (0, len(plain)) in [span[:2] for span in shaped]
+            ):
+                return _Reading(decoded, [], list(value_spans(plain, 0, len(plain), kind, region)))
+        elif self._prose and reads_prose and " " in plain:
+            for start, end in self._prose.find(plain):
+                named += value_spans(plain, start, end, "name", region)
+        return _Reading(decoded, shaped, named)

@@ -1,0 +1,166 @@
+"""Personal data that has a shape: an RE2 expression finds candidates and a check confirms them."""
+
+import ipaddress
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from stdnum import iban, luhn
+from stdnum.br import cpf
+from stdnum.cn import ric
+from stdnum.es import dni, nie
+from stdnum.fr import nir
+from stdnum.in_ import aadhaar, pan
+from stdnum.it import codicefiscale
+from stdnum.mx import curp
+from stdnum.us import itin, ssn
+
+from goldgate.redaction import context, phones
+from goldgate.redaction.spans import Span
+
+Check = Callable[[str, int, int], Span | None]
+
+
+class Shape(NamedTuple):
+    kind: str
+    pattern: str
+    """Its first group, if it has one, is the candidate."""
+    check: Check
+    is_retried: bool = False
+    """Whether a true match may begin inside a rejected one. Only for patterns of bounded length."""
+
+
+def compact(written: str) -> str:
+    return "".join(filter(str.isalnum, written)).upper()
+
+
+_FILE_NAME = re.compile(r"@[1-4]x\.(?:png|jpe?g|gif|webp|svg)$|^git@")
+_CARD_NETWORKS = re.compile(
+    r"4\d{12}(?:\d{3}){0,2}|(?:5\d|6\d|2[2-7]|35)\d{14}|3[47]\d{13}|3[0689]\d{12}"
+    r"|(?:5[06-8]|6\d)\d{10,17}|(?:1800|2131)\d{11}"
+)
+_WORD_END = re.compile(r"[^\W_]\b")
+
+
+def _email(text: str, start: int, end: int) -> Span | None:
+    written = text[start:end]
+    return None if _FILE_NAME.search(written) else Span(start, end, "email", written.lower())
+
+
+def _secret(text: str, start: int, end: int) -> Span | None:
+    written = text[start:end]
+    is_placeholder = written[0] in "<{$*" or re.fullmatch(r"[A-Z_]+_[A-Z_]+|[a-z-]{12,}", written)
+    return None if is_placeholder else Span(start, end, "secret", written)
+
+
+def _longest_valid(
+    kind: str, is_valid: Callable[[str], bool], text: str, start: int, end: int
+) -> Span | None:
+    """Drops trailing groups, such as a card's expiry date, until the check digits hold."""
+    for last in reversed(list(_WORD_END.finditer(text, start, end))):
+        number = compact(text[start : last.end()])
+        if context.stands_alone(text, start, last.end()) and is_valid(number):
+            return Span(start, last.end(), kind, number)
+    return None
+
+
+def _card(text: str, start: int, end: int) -> Span | None:
+    def is_card(number: str) -> bool:
+        return bool(_CARD_NETWORKS.fullmatch(number) and luhn.is_valid(number))
+
+    span = _longest_valid("card", is_card, text, start, end)
+    if span and text[start : span.end].isdigit() and context.follows_thing(text, start):
+        return None
+    return span
+
+
+def _is_iban(number: str) -> bool:
+    return len(number) >= 15 and iban.is_valid(number, check_country=False)
+
+
+def _national_id(is_valid: Callable[[str], bool], text: str, start: int, end: int) -> Span | None:
+    number = compact(text[start:end])
+    if context.stands_alone(text, start, end) and is_valid(number):
+        return (
+            None if context.follows_thing(text, start) else Span(start, end, "national_id", number)
+        )
+    return None
+
+
+def _ip_address(text: str, start: int, end: int) -> Span | None:
+    written = text[start:end]
+    try:
+        address = ipaddress.ip_address(written)
+    except ValueError:
+        return None
+    if address.version == 4:
+        is_longer = re.search(rf"\d\.{written}|{written}\.\d", text[max(0, start - 2) : end + 2])
+        is_other = bool(is_longer) or context.follows_version(text, start)
+    else:  # `items[1::2]` and `Face::add` parse as addresses too
+        is_other = not re.search(r"\d", written) or not re.search(r"\w{4}", written)
+    if is_other or address.is_loopback or address.is_unspecified:
+        return None
+    return Span(start, end, "ip_address", str(address))
+
+
+_SECRETS = (
+    r"\b(?:sk-(?:ant|proj|svcacct|admin|or)-[\w-]{20,}|sk-[A-Za-z0-9]{20,}|lsv2_\w{20,}|ls__\w{16,}"
+    r"|gh[pousr]_\w{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}|A[KS]IA[0-9A-Z]{16}\b|AIza[\w-]{35}"
+    r"|ya29\.[\w-]{20,}|x(?:ox[a-z]|app)-[\w-]{10,}|[sr]k_(?:live|test)_\w{10,}|whsec_\w{20,}"
+    r"|(?:hf|npm|gsk)_[A-Za-z0-9]{30,}|pypi-AgE[\w-]{40,}|SG\.[\w-]{22}\.[\w-]{43}"
+    r"|hooks\.slack\.com/services/[\w/]+|eyJ[\w-]{8,}\.eyJ[\w-]+\.[\w-]*)",
+    r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:[^-\x00]|-[^-\x00])*(?:-----END [A-Z ]+-----)?",
+    r"\b(?i:bearer|authorization\W{1,4}(?:basic|token)) +([\w.~+/-]{12,}=*)",
+    r"://[^\s:/@\x00]*:([^\s/@\x00]+)@",
+)
+_NATIONAL_IDS: dict[str, Callable[[str], bool]] = {
+    r"\d{3}-\d\d-\d{4}": bool,
+    r"\d{3}[ .]\d\d[ .]\d{4}": lambda number: ssn.is_valid(number) or itin.is_valid(number),
+    r"[A-CEGHJ-PR-TW-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]": bool,  # British numbers have no check digit
+    r"\d{3}\.\d{3}\.\d{3}-\d\d": cpf.is_valid,
+    r"[XYZ\d]\d{7}-?[A-Z]": lambda number: dni.is_valid(number) or nie.is_valid(number),
+    r"[A-Z]{6}\d\d[A-Z]\d\d[A-Z]\d{3}[A-Z]": codicefiscale.is_valid,
+    r"[12] \d\d \d\d \d[\dAB] \d{3} \d{3} \d\d": nir.is_valid,
+    r"([2-9]\d{3} \d{4} \d{4})(?:$|[^ \d]| \D| $)": aadhaar.is_valid,
+    r"[A-Z]{3}P[A-Z]\d{4}[A-Z]": pan.is_valid,
+    r"[1-8]\d{5}(?:19|20)\d{9}[\dX]": ric.is_valid,
+    r"[A-Z]{4}\d{6}[HM][A-Z]{5}\w\d": curp.is_valid,
+}
+# Most countries' numbers are plain digits, known only by what they are called.
+_CALLED_NATIONAL_ID = (
+    r"\b(?:(?i:ssn|itin|social (?:security|insurance)|national (?:id|insurance)|passport|aadhaar"
+    r"|tax id|steuer-?id|bsn|cpf|nhs|pesel|personnummer)|SIN)\b[^\d\n\x00]{0,20}?"
+    r"\b([A-Z]{0,2}\d(?:[ .-]?\d){6,14})"
+)
+_HEX = "[0-9A-Fa-f]"
+
+
+def shapes(region: str) -> list[Shape]:
+    """Where two match the same text, the earlier names its kind."""
+    phone = partial(phones.check_phone, region)
+    return [
+        Shape("email", r"\w[\w.+%-]*(?:'[\w.+-]+)?@(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,}", _email),
+        *(Shape("secret", pattern, _secret) for pattern in _SECRETS),
+        Shape("card", r"\d{4}(?:[ .+-]{0,2}\d{3,6}){2,3}(?:[ .+-]?\d{1,4})?", _card, True),
+        Shape(
+            "iban",
+            r"\b[A-Za-z]{2}\d\d(?:[ +-]?[A-Za-z0-9]{4}){2,7}(?:[ +-]?[A-Za-z0-9]{1,4})?\b",
+            partial(_longest_valid, "iban", _is_iban),
+            True,
+        ),
+        Shape("national_id", _CALLED_NATIONAL_ID, partial(_national_id, bool)),
+        *(
+            Shape("national_id", rf"\b{pattern}", partial(_national_id, is_valid))
+            for pattern, is_valid in _NATIONAL_IDS.items()
+        ),
+        Shape("ip_address", r"\b\d{1,3}(?:\.\d{1,3}){3}\b", _ip_address),
+        Shape(
+            "ip_address",
+            rf"\b(?:{_HEX}{{1,4}}:){{7}}{_HEX}{{1,4}}\b"
+            rf"|\b(?:{_HEX}{{1,4}}:){{1,6}}:(?:{_HEX}{{1,4}}(?::{_HEX}{{1,4}}){{0,5}}\b)?",
+            _ip_address,
+        ),
+        Shape("phone", phones.INTERNATIONAL, phone, True),
+        Shape("phone", phones.national_shape(region), phone, True),
+    ]
