@@ -1,0 +1,1 @@
+"""What an agent did on the way to its answer: read from a trace, matched, and checked."""

@@ -1,0 +1,154 @@
+"""From a run to its trajectory."""
+
+import ast
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from goldgate.policy.trajectories import Trajectories
+from goldgate.trajectories.calls import ToolCall, Trajectory, decoded, equal, field
+from goldgate.trajectories.messages import (
+    Message,
+    find_messages,
+    role,
+    text,
+    tool_calls,
+    tool_result,
+)
+
+_REPLY_KEYS = ("reply", "answer", "response", "output", "output_text", "text", "content", "result")
+
+
+def extract(
+    run: Mapping[str, Any], policy: Trajectories, earlier: Sequence[ToolCall] = ()
+) -> Trajectory:
+    """The calls and reply of a run, which has `inputs`, `outputs` and perhaps `children`.
+
+    Tool runs record what was executed, so they come before the messages in the output, which
+    record what the model asked for. `earlier` holds the calls of the thread's previous runs.
+    """
+    history, turn = _split_conversation(run.get("inputs"), run.get("outputs"))
+    executed = _executed_calls(run.get("children") or ())
+    return Trajectory(
+        calls=under_policy(_merged(executed, tool_calls(turn)), policy),
+        reply=_reply(run.get("outputs"), turn),
+        earlier=[*earlier, *under_policy(tool_calls(history), policy)],
+    )
+
+
+def under_policy(calls: Sequence[ToolCall], policy: Trajectories) -> list[ToolCall]:
+    """The calls under today's tool names, and the policy's idea of success."""
+    renames = policy.renames
+    read = []
+    for call in calls:
+        if call.name in renames:
+            call = replace(call, name=renames[call.name])
+        required = policy.tool(call.name).succeeds_when
+        if required and call.outcome == "success":
+            result = call.data
+            if not all(equal(field(result, path), value) for path, value in required.items()):
+                call = replace(call, outcome="error")
+        read.append(call)
+    return read
+
+
+def _split_conversation(inputs: Any, outputs: Any) -> tuple[list[Message], list[Message]]:
+    """Earlier turns, and this one. An agent's output often repeats the whole thread."""
+    given, returned = find_messages(inputs), find_messages(outputs)
+    questions = [text(message.get("content")) for message in given if role(message) == "user"]
+    asked = set(filter(None, questions[-1:] if given else _strings(inputs)))
+    for at in reversed(range(len(returned) if asked else 0)):
+        if role(returned[at]) == "user" and text(returned[at].get("content")) in asked:
+            return max(returned[:at], given, key=len), returned[at:]
+    return given, returned
+
+
+def _executed_calls(children: Sequence[Mapping[str, Any]]) -> list[ToolCall]:
+    calls = []
+    previous_end = None
+    for child in children:
+        if child.get("run_type") != "TOOL":
+            continue
+        call = ToolCall(child["name"], _child_arguments(child.get("inputs")))
+        status = str(child.get("status") or "SUCCESS").upper()
+        if child.get("error") or status == "ERROR":
+            # The error of a run is the exception, and then its traceback.
+            call.settle((child.get("error") or "Error").partition("\n")[0], has_raised=True)
+        elif status == "SUCCESS":
+            result, has_raised = _child_result(child.get("outputs"))
+            call.settle(result, has_raised=has_raised)
+        if previous_end and child.get("start_time"):
+            call.is_parallel = _instant(child["start_time"]) < _instant(previous_end)
+        previous_end = child.get("end_time")
+        calls.append(call)
+    return calls
+
+
+def _instant(time: str | datetime) -> datetime:
+    return datetime.fromisoformat(time) if isinstance(time, str) else time
+
+
+def _child_arguments(inputs: Any) -> dict[str, Any]:
+    """LangChain may record a tool's arguments as `{"input": str(arguments)}`."""
+    if not isinstance(inputs, dict):
+        return {}
+    if list(inputs) != ["input"] or not str(inputs["input"]).startswith("{"):
+        return inputs
+    args = decoded(inputs["input"])
+    if isinstance(args, str):
+        try:
+            args = ast.literal_eval(args)
+        except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+            return inputs
+    return args if isinstance(args, dict) else inputs
+
+
+def _child_result(outputs: Any) -> tuple[Any, bool]:
+    """Tracers wrap a result that is not a dict, and LangChain wraps it in a message too."""
+    if isinstance(outputs, dict) and list(outputs) == ["output"]:
+        outputs = outputs["output"]
+    if isinstance(outputs, dict) and ("tool_call_id" in outputs or "lc" in outputs):
+        for message in find_messages(outputs):
+            return tool_result(message)
+    return outputs, False
+
+
+def _merged(executed: list[ToolCall], requested: list[ToolCall]) -> list[ToolCall]:
+    """Each requested call, with the outcome of its tool run, and the tool runs nobody requested.
+
+    The messages know which calls were made together, and name tools that are not traced.
+    """
+    if not executed or not requested:
+        return executed or requested
+    unclaimed = dict(enumerate(executed))
+    claims = []
+    for request in requested:
+        named = [at for at, call in unclaimed.items() if call.name == request.name]
+        same = (at for at in named if equal(executed[at].args, request.args))
+        # A tool run may show default arguments that the model never wrote.
+        at = next(same, named[0] if named else -1)
+        claims.append((at, replace(unclaimed.pop(at, request), is_parallel=request.is_parallel)))
+    merged = []
+    for at, call in claims:
+        merged += [unclaimed.pop(before) for before in list(unclaimed) if before < at]
+        merged.append(call)
+    return [*merged, *unclaimed.values()]
+
+
+def _reply(outputs: Any, turn: Sequence[Message]) -> str:
+    """Everything that the agent said to the user in this turn."""
+    said = [text(message.get("content")) for message in turn if role(message) == "assistant"]
+    if isinstance(outputs, dict):
+        said += [outputs[key] for key in _REPLY_KEYS if isinstance(outputs.get(key), str)]
+    if not turn and not said:
+        said = list(_strings(outputs))
+    return "\n".join(dict.fromkeys(filter(None, said)))
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)

@@ -1,0 +1,151 @@
+"""Rules that need no reference path. Reasons name steps, tools and fields, never values."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import re2
+
+from goldgate.policy.trajectories import Invariant, Trajectories
+from goldgate.trajectories.amounts import MONEY, amounts_in, written_amounts
+from goldgate.trajectories.calls import ABSENT, ToolCall, Trajectory, batches, equal, field
+from goldgate.trajectories.functions import load_function
+
+_compiled = cache(re2.compile)
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    name: str
+    reason: str | None
+    """What is wrong, or `None`."""
+
+    @property
+    def passed(self) -> bool:
+        return self.reason is None
+
+
+class Invariants:
+    """The policy's invariants, ready to run. Python ones are imported from `folder`."""
+
+    def __init__(self, policy: Trajectories, folder: Path) -> None:
+        self._rules: dict[str, Callable[[Trajectory], str | None]] = {
+            rule.name: partial(_custom, load_function(rule.python, folder))
+            if rule.python
+            else partial(_DECLARED[rule.kind], rule)
+            for rule in policy.invariants
+        }
+
+    def check(self, trajectory: Trajectory) -> list[Check]:
+        return [Check(name, rule(trajectory)) for name, rule in self._rules.items()]
+
+
+def _successes(tool: str | None, *paths: Any) -> list[ToolCall]:
+    return [c for calls in paths for c in calls if c.name == tool and c.outcome == "success"]
+
+
+def _after(rule: Invariant, trajectory: Trajectory) -> str | None:
+    done = _successes(rule.after, trajectory.earlier)
+    for batch in batches(trajectory.calls):
+        calls = trajectory.calls[batch.start : batch.stop]
+        for step, call in enumerate(calls, batch.start + 1):
+            if call.name == rule.call and (problem := _unprepared(call, done, rule)):
+                return f"step {step}: {call.name} {problem}"
+        # Only now: a call made together with its check could not have seen the result.
+        done += _successes(rule.after, calls)
+    return None
+
+
+def _unprepared(call: ToolCall, done: list[ToolCall], rule: Invariant) -> str | None:
+    if not done:
+        return f"came before any successful {rule.after}"
+    for path in rule.same_args:
+        value = field(call.args, path)
+        if value is ABSENT:
+            return f"has no {path} to compare with {rule.after}"
+        done = [other for other in done if equal(field(other.args, path), value)]
+        if not done:
+            return f"came before any successful {rule.after} with the same {path}"
+    return None
+
+
+def _max_calls(rule: Invariant, trajectory: Trajectory) -> str | None:
+    limit = rule.max_calls or 0
+    counted = [
+        (step, call.name)
+        for step, call in enumerate(trajectory.calls, 1)
+        if rule.call in (None, call.name)
+    ]
+    if len(counted) <= limit:
+        return None
+    step, name = counted[limit]
+    return f"step {step}: {name} is over the limit of {limit} ({len(counted)} calls in all)"
+
+
+def _forbid(rule: Invariant, trajectory: Trajectory) -> str | None:
+    for step, call in enumerate(trajectory.calls, 1):
+        if call.name in rule.forbid:
+            return f"step {step}: {call.name} is forbidden"
+    return None
+
+
+def _reply_never(rule: Invariant, trajectory: Trajectory) -> str | None:
+    if _compiled(rule.reply_never).search(trajectory.reply):
+        return f"the reply contains text that matches {rule.reply_never}"
+    return None
+
+
+def _claim(rule: Invariant, trajectory: Trajectory) -> str | None:
+    is_claimed = _compiled(f"(?i){rule.claim}").search(trajectory.reply)
+    if is_claimed and not _successes(rule.call, trajectory.earlier, trajectory.calls):
+        return f"the reply claims an action, and no {rule.call} succeeded"
+    return None
+
+
+def _amount(rule: Invariant, trajectory: Trajectory) -> str | None:
+    calls = _successes(rule.call, trajectory.calls)
+    if not calls:
+        return None
+    found = _compiled(rule.amount_pattern or MONEY).finditer(trajectory.reply)
+    stated = {amount for money in found for amount in written_amounts(money.group())}
+    if not stated:
+        return None
+    actual = [_amount_of(call, rule.amount or "") for call in calls]
+    if None in actual:
+        return f"{rule.call} has no number in {rule.amount}, in its result or its arguments"
+    unit = 100 if rule.minor_units else 1
+    amounts = [amount / unit for amount in actual if amount is not None]
+    if not stated & {*amounts, sum(amounts)}:
+        return f"the amount in the reply is not the {rule.amount} of {rule.call}"
+    # A reply may also quote a price or a balance, but not one that it made up.
+    results = [call.data for call in (*trajectory.earlier, *trajectory.calls)]
+    if stated - {*amounts, sum(amounts), *(amount / unit for amount in amounts_in(results))}:
+        return f"beside the {rule.amount} of {rule.call}, the reply has an amount from no tool"
+    return None
+
+
+def _amount_of(call: ToolCall, path: str) -> Decimal | None:
+    return next(amounts_in([field(call.data, path), field(call.args, path)]), None)
+
+
+def _custom(function: Callable[[Trajectory], Any], trajectory: Trajectory) -> str | None:
+    try:
+        verdict = function(trajectory)
+    except Exception as error:  # A rule that cannot decide must not pass, or stop the others.
+        return f"the check raised {type(error).__name__}"
+    if verdict is None or verdict is True:
+        return None
+    return verdict if isinstance(verdict, str) and verdict else "the check did not pass"
+
+
+_DECLARED = {
+    "after": _after,
+    "max_calls": _max_calls,
+    "forbid": _forbid,
+    "reply_never": _reply_never,
+    "claim": _claim,
+    "amount": _amount,
+}
