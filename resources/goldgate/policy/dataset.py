@@ -70,14 +70,8 @@ class Dataset(Section):
     """The share of examples that are in `holdout`, and in no other split, so that prompt authors
     never tune on them. An example's input decides, so it never changes sides."""
 
-    category_key: str = "category"
-    """The key of a run's metadata that holds its category."""
-
     thread_input: Literal["history", "last_message"] = "history"
     """A reviewed thread's input: all its turns up to the reviewed one, or that turn alone."""
-
-    child_runs: tuple[str, ...] = ()
-    """Names of child runs that may become examples. Others are held as `not_root`."""
 
     payload_retention_days: int = Field(30, ge=1)
     """How long the lake keeps a payload that backs no example, judge label or open review."""

@@ -1,0 +1,33 @@
+"""Example ids that can be worked out again, so that no retry makes a second example.
+
+LangSmith never frees an id. An example that returns after its removal therefore takes the next
+generation, which is written in the id's last four digits.
+"""
+
+import json
+from hashlib import sha256
+from typing import Any
+from uuid import UUID, uuid5
+
+
+def example_id(dataset_id: str, key: str, generation: int = 0) -> str:
+    return f"{stem(str(uuid5(UUID(dataset_id), key)))}{generation:04x}"
+
+
+def stem(an_id: str) -> str:
+    """What all generations of an id share."""
+    return an_id[:-4]
+
+
+def next_generation(an_id: str) -> str:
+    return f"{stem(an_id)}{int(an_id[-4:], 16) + 1:04x}"
+
+
+def _number(written: str) -> float:
+    return int(number) if (number := float(written)).is_integer() else number
+
+
+def content_hash(*values: Any) -> str:
+    """Ignores what a server may change: the order of keys, and 1.0 for 1. True is not 1."""
+    plain = json.loads(json.dumps(values), parse_float=_number)
+    return sha256(json.dumps(plain, sort_keys=True).encode()).hexdigest()[:16]

@@ -1,0 +1,51 @@
+"""Which splits an example belongs to."""
+
+import json
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from hashlib import sha256
+from typing import Any
+
+from goldgate.policy.dataset import HOLDOUT, Dataset, SplitRule
+
+_UNSPLIT = "base"  # LangSmith's name for no split.
+
+
+@dataclass(frozen=True)
+class Facts:
+    input_hash: str
+    state: str = "agreed"
+    tags: Collection[str] = ()
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+    category: str | None = None
+    is_corrected: bool = False
+    is_calibration: bool = False
+
+
+def assign_splits(settings: Dataset, facts: Facts) -> list[str]:
+    draw = int.from_bytes(sha256(f"holdout:{facts.input_hash}".encode()).digest()[:8]) / 2**64
+    if draw < settings.holdout_share:
+        return [HOLDOUT]
+    met = (name for name, rules in settings.splits.items() if any(_meets(facts, r) for r in rules))
+    return sorted(met) or [_UNSPLIT]
+
+
+def _meets(facts: Facts, rule: SplitRule) -> bool:
+    return (
+        (not rule.tags or _any_of(rule.tags, list(facts.tags)))
+        and (not rule.category or _any_of(rule.category, facts.category))
+        and all(_any_of(values, facts.metadata.get(key)) for key, values in rule.metadata.items())
+        and rule.state in (None, facts.state)
+        and rule.corrected in (None, facts.is_corrected)
+        and rule.calibration in (None, facts.is_calibration)
+    )
+
+
+def _any_of(allowed: Collection[Any], actual: Any) -> bool:
+    """Compared as text, because `tier: 1` in YAML should meet "1" in a trace."""
+    actuals = actual if isinstance(actual, list) else [actual]
+    return not set(map(_as_text, allowed)).isdisjoint(map(_as_text, actuals))
+
+
+def _as_text(value: Any) -> str:
+    return (value if isinstance(value, str) else json.dumps(value)).casefold()

@@ -1,0 +1,200 @@
+"""LangSmith's datasets, examples, versions and splits."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, TypeVar
+
+import langsmith
+import orjson
+import requests
+from langsmith.utils import LangSmithConflictError, LangSmithError, LangSmithNotFoundError
+
+from goldgate.errors import GoldgateError, UsageError, suggest
+
+_OWNER = "goldgate_owner"
+_SPLITS = "dataset_split"
+_BATCH_SIZE = 100  # Ids travel in the URL, and a page holds no more.
+_BATCH_BYTES = 10_000_000
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Example:
+    inputs: dict[str, Any]
+    outputs: dict[str, Any]
+    metadata: dict[str, Any] = field(default_factory=dict)
+    splits: frozenset[str] = frozenset({"base"})
+    """Real membership, whatever the metadata claims."""
+    source_run_id: str | None = None
+
+
+Examples = dict[str, Example]
+"""By example id."""
+
+
+class IdTakenError(GoldgateError):
+    """At least one id of a batch belongs to an example, live or deleted."""
+
+
+@contextmanager
+def _explained(attempt: str) -> Iterator[None]:
+    """The SDK's messages quote replies, which may quote trace content."""
+    try:
+        yield
+    except (LangSmithError, requests.RequestException) as error:
+        raise GoldgateError(
+            f"Could not {attempt} in LangSmith ({type(error).__name__}). Nothing was lost: run "
+            "again, or check the connection and the key's permissions with `goldgate doctor`."
+        ) from None
+
+
+def _chunks(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
+    return (items[at : at + _BATCH_SIZE] for at in range(0, len(items), _BATCH_SIZE))
+
+
+def batches(examples: Examples) -> Iterator[Examples]:
+    """Portions that fit in one request each."""
+    batch: Examples = {}
+    size = 0
+    for name, example in examples.items():
+        batch[name] = example
+        size += len(orjson.dumps([example.inputs, example.outputs]))
+        if len(batch) == _BATCH_SIZE or size > _BATCH_BYTES:
+            yield batch
+            batch, size = {}, 0
+    if batch:
+        yield batch
+
+
+class Datasets:
+    def __init__(self, client: langsmith.Client) -> None:
+        self._client = client
+
+    def find(self, name: str) -> str | None:
+        """The id of anyone's dataset, for reading."""
+        found = self._named(name)
+        return found["id"] if found else None
+
+    def find_own(self, name: str, owner: str) -> str | None:
+        """The id of a dataset that was created for `owner`. Anyone else's is refused."""
+        if not (found := self._named(name)):
+            return None
+        metadata = found.get("metadata") or (found.get("extra") or {}).get("metadata") or {}
+        if metadata.get(_OWNER) != owner:
+            raise UsageError(
+                f"The dataset {name!r} exists, but Goldgate did not create it for this project "
+                "and purpose, so will not write to it. Choose an unused name in the policy."
+            )
+        return str(found["id"])
+
+    def ensure_own(self, name: str, owner: str, description: str) -> str:
+        if dataset_id := self.find_own(name, owner):
+            return dataset_id
+        # A conflict is our own first attempt, whose reply was lost, or else is refused below.
+        with _explained(f"create the dataset {name!r}"), suppress(LangSmithConflictError):
+            created = self._client.create_dataset(
+                name, description=description, metadata={_OWNER: owner}
+            )
+            return str(created.id)
+        if dataset_id := self.find_own(name, owner):
+            return dataset_id
+        raise UsageError(f"The dataset name {name!r} is taken. Choose another in the policy.")
+
+    def version(self, dataset_id: str, tag: str = "latest") -> str | None:
+        """The moment that a tag names, or None if there is no such version."""
+        with _explained("read a dataset's version"), suppress(LangSmithNotFoundError):
+            return str(self._get(f"/datasets/{dataset_id}/version", tag=tag)["as_of"])
+        return None
+
+    def tag(self, dataset_id: str, tag: str, as_of: str) -> None:
+        with _explained(f"move the tag {tag!r}"):
+            self._client.update_dataset_tag(
+                dataset_id=dataset_id, as_of=datetime.fromisoformat(as_of), tag=tag
+            )
+
+    def examples(self, dataset_id: str, as_of: str | None = None) -> Examples:
+        """One version's examples: the latest, unless `as_of` gives a moment or a tag."""
+        # A fixed version and order keep rows from moving between pages.
+        if not (as_of := as_of or self.version(dataset_id)):
+            return {}
+        found: Examples = {}
+        while True:
+            page = self._page(dataset=dataset_id, as_of=as_of, order="id", offset=len(found))
+            found |= page
+            if len(page) < _BATCH_SIZE:
+                return found
+
+    def split(self, dataset_id: str, name: str, as_of: str | None = None) -> Examples:
+        """A misspelt or empty split is an error, so that nothing passes on zero rows."""
+        examples = self.examples(dataset_id, as_of)
+        if members := {id_: each for id_, each in examples.items() if name in each.splits}:
+            return members
+        known = {split for example in examples.values() for split in example.splits}
+        raise UsageError(f"The split {name!r} has no examples. {suggest(name, known)}")
+
+    def live_ids(self, dataset_id: str, ids: Sequence[str]) -> set[str]:
+        return {id_ for chunk in _chunks(ids) for id_ in self._page(dataset=dataset_id, id=chunk)}
+
+    def create(self, dataset_id: str, batch: Examples) -> None:
+        creations = [
+            _body(id_, each)
+            | {"reference_outputs": each.outputs, "source_run_id": each.source_run_id}
+            for id_, each in batch.items()
+        ]
+        with _explained("create examples"):
+            try:
+                self._client.create_examples(dataset_id=dataset_id, examples=creations)
+            except LangSmithConflictError:
+                raise IdTakenError("LangSmith refused new examples: their ids are taken.") from None
+
+    def update(self, dataset_id: str, examples: Examples) -> None:
+        for batch in batches(examples):
+            updates = [_body(id_, each) | {"outputs": each.outputs} for id_, each in batch.items()]
+            with _explained("update examples"):
+                self._client.update_examples(dataset_id=dataset_id, updates=updates)
+
+    def delete(self, ids: Sequence[str]) -> None:
+        """Earlier versions keep the examples, and their ids stay taken."""
+        for chunk in _chunks(ids):
+            with _explained("remove examples"), suppress(LangSmithNotFoundError):
+                self._client.delete_examples(chunk)
+
+    def erase(self, ids: Sequence[str]) -> None:
+        """Blanks the examples in every version."""
+        for chunk in _chunks(ids):
+            with _explained("erase examples"):
+                self._client.delete_examples(chunk, hard_delete=True)
+
+    def _named(self, name: str) -> dict[str, Any] | None:
+        with _explained(f"look up the dataset {name!r}"):
+            return next((d for d in self._get("/datasets", name=name) if d["name"] == name), None)
+
+    def _page(self, **query: Any) -> Examples:
+        with _explained("read examples"):
+            records = self._get("/examples", limit=_BATCH_SIZE, **query)
+        return {record["id"]: _example(record) for record in records}
+
+    def _get(self, path: str, **query: Any) -> Any:
+        return self._client.request_with_retries("GET", path, params=query).json()
+
+
+def _body(id_: str, example: Example) -> dict[str, Any]:
+    # An update may replace the metadata whole, and the splits are part of it.
+    splits = sorted(example.splits)
+    metadata = example.metadata | {_SPLITS: splits}
+    return {"id": id_, "inputs": example.inputs, "metadata": metadata, "split": splits}
+
+
+def _example(record: dict[str, Any]) -> Example:
+    metadata = dict(record.get("metadata") or {})
+    splits = metadata.pop(_SPLITS, None) or ["base"]
+    return Example(
+        inputs=record.get("inputs") or {},
+        outputs=record.get("outputs") or {},
+        metadata=metadata,
+        splits=frozenset([splits] if isinstance(splits, str) else splits),
+        source_run_id=record.get("source_run_id"),
+    )

@@ -1,0 +1,87 @@
+"""Wanted minus live, and the splits that an example is wanted in."""
+
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pydantic import ValidationError
+
+from goldgate.api.datasets import Example
+from goldgate.datasets.difference import difference
+from goldgate.datasets.identity import example_id
+from goldgate.datasets.splits import Facts, assign_splits
+from goldgate.policy.dataset import Dataset
+
+DATASET = "7b0c1c0e-3a53-4c7e-9d57-0d8a3f1f6a11"
+KEYS = st.sampled_from("abcde")
+EXAMPLES = st.builds(lambda answer: Example({"q": 1}, {"a": answer}), st.sampled_from([1, True, 2]))
+
+
+@settings(derandomize=True, deadline=None)
+@given(
+    st.dictionaries(KEYS, EXAMPLES), st.dictionaries(st.tuples(KEYS, st.integers(0, 2)), EXAMPLES)
+)
+def test_applying_the_difference_leaves_none(wanted, by_generation):
+    live = {example_id(DATASET, *name): example for name, example in by_generation.items()}
+    changes = difference(DATASET, wanted, live)
+    after = {
+        id_: each for id_, each in (live | changes.update).items() if id_ not in changes.remove
+    }
+    after |= {example_id(DATASET, key, 3): each for key, each in changes.create.items()}
+    assert sorted(map(repr, after.values())) == sorted(map(repr, wanted.values()))
+    assert not difference(DATASET, wanted, after)
+
+
+def test_what_counts_as_a_change():
+    wanted = Example({"a": 1.0, "b": 2}, {}, {"approver": None})
+
+    def is_updated(**edits):
+        live = {example_id(DATASET, "run"): replace(wanted, **edits)}
+        return bool(difference(DATASET, {"run": wanted}, live).update)
+
+    assert not is_updated(inputs={"b": 2, "a": 1}, metadata={"note": "theirs"})
+    assert is_updated(inputs={"a": True, "b": 2})
+    assert is_updated(splits=frozenset({"holdout"}))
+    assert is_updated(metadata={"approver": "someone"})
+
+
+@pytest.mark.parametrize(
+    ("facts", "splits"),
+    [
+        ({}, ["regression"]),
+        ({"state": "adjudicated"}, ["edge-case", "regression"]),
+        ({"is_calibration": True}, ["regression"]),
+        ({"metadata": {"severity": "Critical"}}, ["critical", "regression"]),
+        ({"metadata": {"tier": "1"}, "is_corrected": True}, ["regression", "vip"]),
+        ({"metadata": {"tier": "1"}}, ["regression"]),
+    ],
+)
+def test_own_rules_join_the_defaults(facts, splits):
+    rules = {"vip": {"metadata": {"tier": 1}, "corrected": True}, "calibration": []}
+    assert assign_splits(Dataset(holdout_share=0, splits=rules), Facts("h", **facts)) == splits
+
+
+def test_the_holdout_is_apart_and_only_grows_with_its_share():
+    def held_out(share, **facts):
+        assigned = [
+            assign_splits(Dataset(holdout_share=share), Facts(str(n), **facts)) for n in range(1000)
+        ]
+        assert all(splits == ["holdout"] for splits in assigned if "holdout" in splits)
+        return {n for n, splits in enumerate(assigned) if "holdout" in splits}
+
+    assert 160 < len(held_out(0.2)) < 240
+    assert held_out(0.2) == held_out(0.2, state="adjudicated") < held_out(0.3)
+
+
+@pytest.mark.parametrize(
+    ("splits", "message"),
+    [
+        ({"holdout": {}}, "holdout_share"),
+        ({"vip": None}, "no rule"),
+        ({"vip": {"tag": "a"}}, "'tags'"),
+    ],
+)
+def test_a_mistaken_split_is_refused(splits, message):
+    with pytest.raises(ValidationError, match=message):
+        Dataset(splits=splits)
