@@ -16,7 +16,7 @@ import orjson
 from agentevals.trajectory.match import create_trajectory_match_evaluator
 
 from goldgate.policy.trajectories import Trajectories
-from goldgate.trajectories.extraction import extract
+from goldgate.trajectories.extraction import calls_in
 from goldgate.trajectories.matching import mismatch
 
 SOURCE = Path(__file__).parents[2] / "shared/data/tau_airline/trajectories.jsonl.gz"
@@ -27,8 +27,8 @@ EVALUATORS = {mode: create_trajectory_match_evaluator(trajectory_match_mode=mode
 
 
 def with_goldgate(run: dict[str, Any], mode: str) -> bool:
-    calls = extract({"outputs": run["messages"]}, POLICY).calls
-    reference = extract({"outputs": run["reference_messages"]}, POLICY).calls
+    calls = calls_in(run["messages"], POLICY)
+    reference = calls_in(run["reference_messages"], POLICY)
     return mismatch(calls, reference, mode, POLICY) is None
 
 

@@ -30,7 +30,7 @@ class ToolCall:
         """The result, decoded if it is JSON in a string."""
         return decoded(self.result)
 
-    def settle(self, result: Any, *, has_raised: bool = False) -> None:
+    def settle(self, result: Any, has_raised: bool = False) -> None:
         self.result, self.has_raised = result, has_raised
         self.outcome = "error" if has_raised or _reports_failure(result) else "success"
 
@@ -68,6 +68,8 @@ def _reports_failure(result: Any) -> bool:
         start = result.lstrip()[:6]
         if not start.startswith("{"):
             return start[:5].lower() == "error" and not start[5:].isalnum()
+        if "rror" not in result and "false" not in result:
+            return False  # Cheaper than decoding, and rules out most results.
         result = decoded(result)
     return isinstance(result, dict) and (
         bool(result.get("error") or result.get("isError"))
@@ -107,7 +109,10 @@ def differences(one: Any, other: Any, path: str = "") -> Iterator[str]:
 
 
 def equal(one: Any, other: Any) -> bool:
-    return bool(one == other) and next(differences(one, other), None) is None
+    """Python's equality, which is quick, except that it takes true for 1."""
+    if one != other:
+        return False
+    return repr(one) == repr(other) or next(differences(one, other), None) is None
 
 
 def batches(calls: Sequence[ToolCall]) -> list[range]:

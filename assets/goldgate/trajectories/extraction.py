@@ -37,14 +37,19 @@ def extract(
     )
 
 
+def calls_in(messages: Any, policy: Trajectories) -> list[ToolCall]:
+    """Every call in a conversation, for matching one with another."""
+    return under_policy(tool_calls(find_messages(messages)), policy)
+
+
 def under_policy(calls: Sequence[ToolCall], policy: Trajectories) -> list[ToolCall]:
     """The calls under today's tool names, and the policy's idea of success."""
-    renames = policy.renames
+    renames, tools = policy.renames, policy.tools
     read = []
     for call in calls:
         if call.name in renames:
             call = replace(call, name=renames[call.name])
-        required = policy.tool(call.name).succeeds_when
+        required = tools[call.name].succeeds_when if call.name in tools else None
         if required and call.outcome == "success":
             result = call.data
             if not all(equal(field(result, path), value) for path, value in required.items()):

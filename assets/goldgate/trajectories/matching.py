@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 from scipy.optimize import linear_sum_assignment
 
@@ -22,9 +21,8 @@ class Mismatch:
     reason: str
 
 
-class _Step(NamedTuple):
-    number: int
-    call: ToolCall
+_Step = tuple[int, ToolCall]
+"""A call, and its number in its path."""
 
 
 def mismatch(
@@ -41,7 +39,7 @@ def mismatch(
     made, expected = _compared(calls, policy), _compared(reference, policy)
     if mode != "strict":
         return _unordered_mismatch(made, expected, mode, policy)
-    for batch in batches([step.call for step in expected]):
+    for batch in batches([call for _, call in expected]):
         part = slice(batch.start, batch.stop)
         if found := _unordered_mismatch(made[part], expected[part], mode, policy):
             return found
@@ -54,7 +52,7 @@ def mismatch(
 
 def _compared(calls: Sequence[ToolCall], policy: Trajectories) -> list[_Step]:
     if policy.compare == "all_calls":
-        return [_Step(number, call) for number, call in enumerate(calls, 1)]
+        return list(enumerate(calls, 1))
     steps = []
     for batch in batches(calls):
         # A write with no recorded result may have happened.
@@ -63,7 +61,7 @@ def _compared(calls: Sequence[ToolCall], policy: Trajectories) -> list[_Step]:
             for at in batch
             if calls[at].outcome != "error" and policy.tool(calls[at].name).effect == "write"
         ]
-        steps += [_Step(at + 1, replace(calls[at], is_parallel=at != writes[0])) for at in writes]
+        steps += [(at + 1, replace(calls[at], is_parallel=at != writes[0])) for at in writes]
     return steps
 
 
@@ -71,28 +69,30 @@ def _unordered_mismatch(
     made: list[_Step], expected: list[_Step], mode: str, policy: Trajectories
 ) -> Mismatch | None:
     extra, missing = _unpaired(made, expected, policy)
-    if mode == "superset":
-        extra = [step for step in extra if missing and step.call.name == missing[0].call.name]
-    if not extra:
-        if not missing or mode == "subset":
-            return None
-        number, call = missing[0]
-        return Mismatch(None, call.name, None, f"reference step {number}: {call.name} is missing")
-    number, call = extra[0]
-    rule = policy.tool(call.name)
+    if mode == "superset":  # Other calls are allowed, and only help to explain a missing one.
+        missing = missing[:1]
+        extra = [step for step in extra if missing and step[1].name == missing[0][1].name]
+    else:
+        extra = extra[:1]
     near = [
-        (differing_fields(step.call, reference.call, rule), step, reference.call)
-        for step in (extra if mode == "superset" else extra[:1])
-        for reference in (missing[:1] if mode == "superset" else missing)
-        if reference.call.name == call.name
+        (differing_fields(call, reference, policy.tool(call.name)), number, call, reference)
+        for number, call in extra
+        for _, reference in missing
+        if reference.name == call.name
     ]
     if near:
-        fields, step, reference = min(near, key=lambda pair: len(pair[0]))
-        return _argument_mismatch(step.number, step.call, reference, fields[0])
-    problem = "is not in the reference"
-    if mode == "strict" and missing:
-        problem = f"where the reference has {missing[0].call.name}"
-    return Mismatch(number, call.name, None, f"step {number}: {call.name} {problem}")
+        fields, number, call, reference = min(near, key=lambda pair: len(pair[0]))
+        return _argument_mismatch(number, call, reference, fields[0])
+    if extra:
+        [(number, call)] = extra
+        problem = "is not in the reference"
+        if mode == "strict" and missing:
+            problem = f"where the reference has {missing[0][1].name}"
+        return Mismatch(number, call.name, None, f"step {number}: {call.name} {problem}")
+    if missing and mode != "subset":
+        number, call = missing[0]
+        return Mismatch(None, call.name, None, f"reference step {number}: {call.name} is missing")
+    return None
 
 
 def _unpaired(

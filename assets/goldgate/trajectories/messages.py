@@ -1,7 +1,7 @@
 """Reads chat messages in the shapes of OpenAI (Chat and Responses), Anthropic and LangChain."""
 
-from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 from typing import Any
 
 from goldgate.trajectories.calls import ToolCall, arguments
@@ -15,7 +15,8 @@ _ROLES = {
     "function_call": "assistant",
     "function_call_output": "tool",
 }
-_KNOWN_ROLES = {"user", "assistant", "tool", "system", "developer", "reasoning"}
+_COMMON_ROLES = ("assistant", "user", "tool")
+_KNOWN_ROLES = {*_COMMON_ROLES, "system", "developer", "reasoning"}
 _CONTAINERS = ("messages", "output", "outputs", "choices", "message", "generations", "input")
 _CALL_BLOCKS = ("tool_use", "server_tool_use", "mcp_tool_use", "tool_call")
 
@@ -29,16 +30,21 @@ def find_messages(payload: Any) -> list[Message]:
     """The conversation in a run's inputs or outputs, if there is one."""
     if isinstance(payload, list):
         if len(payload) == 2 and isinstance(payload[0], str):  # LangChain's ("user", "Hello")
-            payload = {"role": payload[0], "content": payload[1]}
-        else:
-            return [message for item in payload for message in find_messages(item)]
+            return find_messages({"role": payload[0], "content": payload[1]})
+        found = []
+        for item in payload:
+            if isinstance(item, dict) and item.get("role") in _COMMON_ROLES:
+                found.append(item)
+            else:
+                found += find_messages(item)
+        return found
     if not isinstance(payload, dict):
         return []
     if role(payload) in _KNOWN_ROLES:
         return [payload]
     if "lc" in payload and isinstance(fields := payload.get("kwargs"), dict):
-        kind = str(payload.get("id", [""])[-1]).partition("Message")[0].lower()
-        return find_messages(fields | {"type": kind})
+        kind = re.search(r"(\w+?)Message", str(payload.get("id")))
+        return find_messages(fields | {"type": kind[1].lower()}) if kind else []
     for key in _CONTAINERS:
         if key in payload and (found := find_messages(payload[key])):
             return found
@@ -66,27 +72,28 @@ def tool_calls(messages: Sequence[Message]) -> list[ToolCall]:
     """Every call in a conversation, in order, with its result."""
     calls: list[ToolCall] = []
     # Models reuse call ids, so a result belongs to the latest batch that awaits its id.
-    awaiting: dict[str, deque[ToolCall]] = defaultdict(deque)
+    awaiting: dict[str, list[ToolCall]] = {}
     follows_call_item = False
     for message in messages:
-        speaker = role(message)
-        if speaker == "assistant":
-            is_item = message.get("type") == "function_call"
-            is_parallel = is_item and follows_call_item
-            follows_call_item = is_item
-            for call_id, call in _requests(message):
-                if not is_parallel:
-                    awaiting[call_id].clear()
-                call.is_parallel, is_parallel = is_parallel, True
-                awaiting[call_id].append(call)
-                calls.append(call)
+        is_only_words = len(message) == 2 and isinstance(message.get("content"), str)
+        if is_only_words and message.get("role") != "tool":
             continue
-        follows_call_item = False
+        speaker = role(message)
+        # The Responses API has an item for each call, where others have a list in one message.
+        is_call_item = message.get("type") == "function_call"
+        is_parallel, follows_call_item = is_call_item and follows_call_item, is_call_item
+        if speaker == "assistant":
+            for request in [message] if is_call_item else _requests(message):
+                call = _requested_call(request, is_parallel)
+                call_id = str(request.get("call_id") or request.get("id") or "")
+                awaiting[call_id] = [*awaiting.get(call_id, ()), call] if is_parallel else [call]
+                calls.append(call)
+                is_parallel = True
+            continue
         for answer in [message] if speaker == "tool" else _blocks(message, ("tool_result",)):
             answered = answer.get("tool_call_id") or answer.get("tool_use_id")
-            if waiting := awaiting[str(answered or answer.get("call_id") or "")]:
-                result, has_raised = tool_result(answer)
-                waiting.popleft().settle(result, has_raised=has_raised)
+            if waiting := awaiting.get(str(answered or answer.get("call_id") or "")):
+                waiting.pop(0).settle(*tool_result(answer))
     return calls
 
 
@@ -97,25 +104,27 @@ def _blocks(message: Message, types: tuple[str, ...]) -> list[Message]:
     return [block for block in content if isinstance(block, dict) and block.get("type") in types]
 
 
-def _requests(message: Message) -> Iterator[tuple[str, ToolCall]]:
+def _requests(message: Message) -> list[Message]:
     """LangChain repeats a provider's calls in its own fields, so only one source is read."""
-    if message.get("type") == "function_call":
-        requests = [message]
-    else:
-        requests = (
-            _listed(message.get("tool_calls")) + _listed(message.get("invalid_tool_calls"))
-            or _blocks(message, _CALL_BLOCKS)
-            or _listed(message.get("function_call"))
-        )
-    for request in requests:
-        body = request["function"] if isinstance(request.get("function"), dict) else request
-        given = body.get("arguments") or body.get("args") or body.get("input")
-        call_id = request.get("call_id") or request.get("id") or ""
-        yield str(call_id), ToolCall(str(body.get("name")), arguments(given))
+    requests = message.get("tool_calls") or []
+    if invalid := message.get("invalid_tool_calls"):
+        requests = [requests, invalid]
+    requests = requests or _blocks(message, _CALL_BLOCKS) or message.get("function_call")
+    return _objects(requests)
 
 
-def _listed(value: Any) -> list[Message]:
-    if not value:
-        return []
-    items = value if isinstance(value, list) else [value]
-    return [item for item in items if isinstance(item, dict)]
+def _objects(value: Any) -> list[Message]:
+    if isinstance(value, dict):
+        return [value]
+    found: list[Message] = []
+    for item in value if isinstance(value, list) else ():
+        found += [item] if isinstance(item, dict) else _objects(item)
+    return found
+
+
+def _requested_call(request: Message, is_parallel: bool) -> ToolCall:
+    body = request.get("function")
+    if not isinstance(body, dict):
+        body = request
+    given = body.get("arguments") or body.get("args") or body.get("input")
+    return ToolCall(str(body.get("name")), arguments(given), is_parallel=is_parallel)

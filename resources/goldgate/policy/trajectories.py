@@ -1,5 +1,6 @@
 """The `trajectories` section: what the agent's tools do, and which paths are safe."""
 
+from functools import cached_property
 from typing import Annotated, Any, Literal, Self, get_args
 
 import re2
@@ -192,7 +193,7 @@ class Trajectories(Section):
     def tool(self, name: str) -> Tool:
         return self.tools.get(name, _UNLISTED_TOOL)
 
-    @property
+    @cached_property
     def renames(self) -> dict[str, str]:
         """Today's name for each earlier one."""
         return {old: name for name, tool in self.tools.items() for old in tool.renamed_from}
