@@ -62,10 +62,10 @@ class Judge(Section):
     candidate_tag: str = Field(default="candidate", pattern=_TAG)
     """The commit tag of the newest refresh."""
 
-    keys: list[str] = []
+    keys: tuple[str, ...] = ()
     """The rubric keys that this prompt scores. Default: those that its output schema names."""
 
-    variables: dict[str, str] = {}
+    variables: dict[str, str] = Field(default_factory=dict)
     """Prompt variable to part of the run, such as `question: inputs.question`. `input`, `inputs`,
     `output`, `outputs` and `trajectory` need no entry."""
 

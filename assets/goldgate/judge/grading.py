@@ -1,0 +1,28 @@
+"""Having two judges grade the same runs."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from goldgate.judge.labelled import Labelled
+from goldgate.judge.promotion import Graded
+from goldgate.judge.prompt import JudgePrompt
+from goldgate.judge.questions import Question, read_reply
+from goldgate.models import ChatModel
+
+
+def grade(
+    runs: Sequence[Labelled],
+    groups: Mapping[str, str],
+    questions: Sequence[Question],
+    production: JudgePrompt,
+    candidate: JudgePrompt,
+    model: ChatModel,
+    say: Callable[[str], None],
+) -> list[Graded]:
+    """Both judges' answers. The cost is announced first, and one budget covers the two."""
+    requests = [prompt.request(run.case) for run in runs for prompt in (production, candidate)]
+    say(f"Trial on {len(runs):,} held-out runs: {model.estimate(requests)}.")
+    answers = [read_reply(reply, questions) for reply in model.ask(requests)]
+    return [
+        Graded(groups[run.run_id], run.answers, old, new)
+        for run, old, new in zip(runs, answers[::2], answers[1::2], strict=True)
+    ]

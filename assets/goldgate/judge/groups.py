@@ -1,0 +1,120 @@
+"""Which runs are too alike to stand on opposite sides of a test.
+
+Runs are grouped when they share a thread or have nearly the same input, directly or through
+other runs.
+"""
+
+import re
+import unicodedata
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, pairwise
+from typing import Any
+
+import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
+
+NEARLY_SAME = 0.7
+"""The share of words and word pairs that two inputs must have in common (Jaccard index)."""
+
+# MinHash proposes the pairs to compare. With these, a pair at the threshold is missed
+# about once in a million.
+_BANDS, _ROWS = 50, 4
+_MULTIPLIERS = (
+    np.random.default_rng(0).integers(2**63, size=(_BANDS * _ROWS, 1), dtype=np.uint64) | 1
+)
+_COMPARED_PER_BUCKET = 4
+
+_ENOUGH_TO_SEE_A_TEMPLATE = 20
+_APP_ROLES = ("system", "developer")
+_MESSAGE_ENVELOPE = {"role", "type", "id", "lc", "tool_call_id"}
+# Chinese, Japanese and Thai put no spaces between words, so each character is one.
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    """Enough of a run to recognise its relatives after its text is gone."""
+
+    run_id: str
+    thread_id: str | None
+    shingles: frozenset[int]
+    """Hashes of the input's words and word pairs."""
+
+
+def fingerprint(run_id: str, thread_id: str | None, inputs: Any) -> Fingerprint:
+    shingles: set[str] = set()
+    for text in _texts(inputs):
+        words = _WORD.findall(unicodedata.normalize("NFKC", text).casefold()) or [text.strip()]
+        shingles.update(words, map(" ".join, pairwise(words)))
+    return Fingerprint(run_id, thread_id, frozenset(zlib.crc32(s.encode()) for s in shingles))
+
+
+def group(prints: Sequence[Fingerprint]) -> dict[str, str]:
+    """Each run's group, named after its lowest run id. A run may have several fingerprints."""
+    runs = DisjointSet(one.run_id for one in prints)
+    first_in_thread: dict[str, str] = {}
+    first_with_input: dict[frozenset[int], str] = {}
+    for one in sorted(prints, key=lambda one: one.run_id):
+        runs.merge(one.run_id, first_with_input.setdefault(one.shingles, one.run_id))
+        if one.thread_id:
+            runs.merge(one.run_id, first_in_thread.setdefault(one.thread_id, one.run_id))
+    _merge_nearly_same(runs, first_with_input)
+    names = ((min(members), members) for members in runs.subsets())
+    return {run_id: name for name, members in names for run_id in members}
+
+
+def _merge_nearly_same(runs: DisjointSet, inputs: dict[frozenset[int], str]) -> None:
+    template = _template(list(inputs))
+    ids, own = list(inputs.values()), [shingles - template for shingles in inputs]
+    for a, b in _likely_pairs(own):
+        if _similarity(own[a], own[b]) >= NEARLY_SAME:
+            runs.merge(ids[a], ids[b])
+
+
+def _template(inputs: Sequence[frozenset[int]]) -> frozenset[int]:
+    """What most distinct inputs share. Left in, a long preamble would make them all one group."""
+    if len(inputs) < _ENOUGH_TO_SEE_A_TEMPLATE:
+        return frozenset()
+    counts = Counter(chain.from_iterable(inputs))
+    return frozenset(shingle for shingle, n in counts.items() if n > len(inputs) / 2)
+
+
+def _likely_pairs(inputs: Sequence[frozenset[int]]) -> Iterator[tuple[int, int]]:
+    """Pairs of positions whose MinHash signatures are equal in some band."""
+    signatures = np.zeros((len(inputs), _BANDS * _ROWS), np.uint64)
+    for signature, shingles in zip(signatures, inputs, strict=True):
+        if shingles:
+            signature[:] = (_MULTIPLIERS * np.fromiter(shingles, np.uint64)).min(axis=1)
+    pairs = []
+    for band in np.bitwise_xor.reduce(signatures.reshape(-1, _BANDS, _ROWS), axis=2).T:
+        order = np.argsort(band, kind="stable")
+        # Pairing each with only a few keeps a crowded bucket from costing its size squared.
+        for gap in range(1, _COMPARED_PER_BUCKET + 1):
+            a, b = order[:-gap], order[gap:]
+            pairs.append((a * len(inputs) + b)[band[a] == band[b]])
+    return (divmod(pair, len(inputs)) for pair in np.unique(np.concatenate(pairs)).tolist())
+
+
+def _similarity(a: frozenset[int], b: frozenset[int]) -> float:
+    shared = len(a & b)
+    return shared / (len(a) + len(b) - shared) if a or b else 1
+
+
+def _texts(value: Any) -> Iterator[str]:
+    """The values in an input, without the app's own instructions or a message's envelope."""
+    if isinstance(value, dict):
+        is_message = "content" in value
+        if is_message and value.get("role", value.get("type")) in _APP_ROLES:
+            return
+        for key, item in value.items():
+            if not (is_message and key in _MESSAGE_ENVELOPE):
+                yield from _texts(item)
+    elif isinstance(value, list):
+        for item in value:
+            yield from _texts(item)
+    elif value is not None:
+        yield str(value)

@@ -1,0 +1,94 @@
+"""Keeping what a judge is shown apart from what it is tested on, for ever.
+
+Every run that enters a set is remembered with its side. A group takes the side of its remembered
+members, even after their labels are withdrawn.
+"""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from goldgate.judge.examples import View, select_examples
+from goldgate.judge.groups import Fingerprint, fingerprint, group
+from goldgate.judge.labelled import Labelled
+from goldgate.judge.questions import Question
+from goldgate.policy.judge import Judge
+
+Split = Literal["few-shot", "held-out"]
+FEW_SHOT: Split = "few-shot"
+HELD_OUT: Split = "held-out"
+
+# Without these, a team whose only queue is the calibration queue would have no examples.
+_CALIBRATION_SHARE_FOR_EXAMPLES = 0.15
+
+
+@dataclass(frozen=True)
+class Placement:
+    """A run that has been in a set."""
+
+    fingerprint: Fingerprint
+    split: Split
+
+
+@dataclass(frozen=True)
+class Sets:
+    few_shot: list[Labelled]
+    held_out: list[Labelled]
+    groups: dict[str, str]
+    placements: list[Placement]
+    """To be stored before either set is used."""
+
+
+def build_sets(
+    labelled: Sequence[Labelled],
+    remembered: Sequence[Placement],
+    questions: Sequence[Question],
+    view: View,
+    settings: Judge,
+) -> Sets:
+    prints = {r.run_id: fingerprint(r.run_id, r.thread_id, r.case["inputs"]) for r in labelled}
+    groups = group([*prints.values(), *(placement.fingerprint for placement in remembered)])
+    sides = _sides(labelled, remembered, groups)
+
+    def on(split: Split) -> list[Labelled]:
+        return [run for run in labelled if sides[groups[run.run_id]] == {split}]
+
+    few_shot = select_examples(
+        on(FEW_SHOT),
+        groups,
+        questions,
+        view,
+        max_examples=settings.few_shot_max,
+        max_tokens=settings.few_shot_tokens,
+    )
+    sample = (run for run in on(HELD_OUT) if run.is_calibration)
+    held_out = sorted(sample, key=lambda run: (run.start_time, run.run_id))[
+        -settings.held_out_max :
+    ]
+    placements = [
+        Placement(prints[run.run_id], split)
+        for split, runs in ((FEW_SHOT, few_shot), (HELD_OUT, held_out))
+        for run in runs
+    ]
+    return Sets(few_shot, held_out, groups, placements)
+
+
+def _sides(
+    labelled: Sequence[Labelled], remembered: Sequence[Placement], groups: Mapping[str, str]
+) -> dict[str, set[Split]]:
+    """Each group's side. One that a later run has tied to both sides serves neither."""
+    sides: dict[str, set[Split]] = defaultdict(set)
+    for placement in remembered:
+        sides[groups[placement.fingerprint.run_id]].add(placement.split)
+    sampled = {groups[run.run_id] for run in labelled if run.is_calibration}
+    for name in set(groups.values()) - set(sides):
+        # By lot and never by label, so that the held-out set stays a fair sample.
+        is_held_out = name in sampled and _lot(name) >= _CALIBRATION_SHARE_FOR_EXAMPLES
+        sides[name] = {HELD_OUT if is_held_out else FEW_SHOT}
+    return sides
+
+
+def _lot(name: str) -> float:
+    return int.from_bytes(hashlib.sha256(f"judge side {name}".encode()).digest()[:4]) / 2**32

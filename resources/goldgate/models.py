@@ -1,0 +1,159 @@
+"""Calls to a chat model: concurrent, cached on disk, and within a budget."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import TYPE_CHECKING, Any
+
+import orjson
+from langsmith import tracing_context
+
+from goldgate.errors import GoldgateError, UsageError
+from goldgate.policy.judge import Model
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+
+_TIMEOUT_SECONDS = 120
+_RETRIES = 4
+
+
+def estimate_tokens(text: str) -> int:
+    """Four bytes a token: near enough for a budget, and needs no model's tokenizer."""
+    return -(-len(text.encode()) // 4)
+
+
+@dataclass(frozen=True)
+class Request:
+    messages: Sequence[dict[str, Any]]
+    """In OpenAI's form: `{"role": ..., "content": ...}`."""
+    schema: dict[str, Any] | None = None
+    """The JSON Schema that the reply must follow."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    calls: int
+    cached: int
+    prompt_tokens: int
+
+    def __str__(self) -> str:
+        return (
+            f"{self.calls:,} model calls, about {self.prompt_tokens:,} prompt tokens; "
+            f"{self.cached:,} replies are cached"
+        )
+
+
+class ChatModel:
+    """A model by `provider:name`, or behind any OpenAI-compatible endpoint."""
+
+    def __init__(self, settings: Model, cache_dir: Path) -> None:
+        self._settings = settings
+        self._cache_dir = cache_dir
+
+    def estimate(self, requests: Sequence[Request]) -> Estimate:
+        """What `ask` would spend."""
+        distinct = {self._cache_file(request): request for request in requests}
+        uncached = [request for file, request in distinct.items() if not file.exists()]
+        tokens = sum(estimate_tokens(orjson.dumps(request).decode()) for request in uncached)
+        return Estimate(len(uncached), len(distinct) - len(uncached), tokens)
+
+    def ask(self, requests: Sequence[Request]) -> list[str]:
+        """Each request's reply. Replies that arrived before a failure are kept for the retry."""
+        self._check_budget(self.estimate(requests))
+        files = [self._cache_file(request) for request in requests]
+        uncached = {
+            f: request for f, request in zip(files, requests, strict=True) if not f.exists()
+        }
+        if uncached:
+            self._cache_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+            fetch = partial(self._fetch, self._connect())
+            with ThreadPoolExecutor(self._settings.concurrency) as pool:
+                # On the first failure, `map` cancels the calls that have not started.
+                list(pool.map(fetch, uncached.values(), uncached))
+        return [file.read_bytes().decode() for file in files]
+
+    def _check_budget(self, estimate: Estimate) -> None:
+        for limit, needed in (
+            ("max_calls", estimate.calls),
+            ("max_prompt_tokens", estimate.prompt_tokens),
+        ):
+            if needed > (allowed := getattr(self._settings, limit)):
+                raise GoldgateError(
+                    f"This needs {needed:,} against the model's {limit} of {allowed:,}, so no call "
+                    f"was made. Raise {limit} in the policy, or judge fewer runs."
+                )
+
+    def _cache_file(self, request: Request) -> Path:
+        model = self._settings.model_dump(
+            include={"name", "base_url", "temperature", "max_reply_tokens"}
+        )
+        # Keys stay unsorted: the order of a schema's properties is the order of the reply.
+        return self._cache_dir / hashlib.sha256(orjson.dumps([model, request])).hexdigest()
+
+    def _fetch(self, model: "BaseChatModel", request: Request, file: Path) -> None:
+        try:
+            with tracing_context(enabled=False):
+                reply = _reply(model, request)
+        except Exception as error:  # each provider's package has its own exception classes
+            # Its message can quote the prompt or the key, so only its kind is passed on.
+            status = getattr(error, "status_code", None)
+            cause = type(error).__name__ + (f", HTTP {status}" if status else "")
+            raise GoldgateError(
+                f"The model {self._settings.name!r} did not answer ({cause}). Check its name, "
+                "address, key and context length, then run again: replies so far are cached."
+            ) from None
+        with NamedTemporaryFile(dir=self._cache_dir, delete=False) as draft:
+            draft.write(reply.encode(errors="replace"))
+        Path(draft.name).replace(file)
+
+    def _connect(self) -> "BaseChatModel":
+        from langchain.chat_models import init_chat_model  # seconds to import
+
+        settings = self._settings
+        options: dict[str, Any] = {
+            "max_tokens": settings.max_reply_tokens,
+            "timeout": _TIMEOUT_SECONDS,
+            "max_retries": _RETRIES,
+        }
+        if settings.temperature is not None:
+            options["temperature"] = settings.temperature
+        if settings.base_url:
+            # The placeholder keeps OPENAI_API_KEY from being sent to someone else's endpoint.
+            options |= {
+                "model_provider": "openai",
+                "base_url": settings.base_url,
+                "api_key": "none",
+            }
+        if variable := settings.api_key_env:
+            if not (key := os.environ.get(variable, "").strip()):
+                raise UsageError(f"{variable} is not set. It must hold the model's API key.")
+            options["api_key"] = key
+        try:
+            model: BaseChatModel = init_chat_model(settings.name, **options)
+        except Exception as error:  # an unknown provider, its missing package, or no key
+            cause = str(error).strip().splitlines()[0]
+            raise UsageError(f"The model {settings.name!r} cannot be used: {cause}") from None
+        return model
+
+
+def _reply(model: "BaseChatModel", request: Request) -> str:
+    """The reply as text, whether the provider gives structured output as text or as a tool call."""
+    from openai import ContentFilterFinishReasonError, LengthFinishReasonError
+
+    messages = list(request.messages)
+    if request.schema is None:
+        return model.invoke(messages).text
+    structured = model.with_structured_output(request.schema, include_raw=True)
+    try:
+        result: Any = structured.invoke(messages)
+    except (ContentFilterFinishReasonError, LengthFinishReasonError):
+        return ""  # the model's own failure to answer, not the endpoint's
+    raw = result["raw"]
+    # Not `result["parsed"]`, which completes a reply that was cut short by guessing.
+    return orjson.dumps(raw.tool_calls[0]["args"]).decode() if raw.tool_calls else str(raw.text)

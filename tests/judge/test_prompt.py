@@ -1,0 +1,111 @@
+import json
+import warnings
+
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from langchain_core.load import dumpd, load
+from langchain_core.prompts import ChatPromptTemplate, PromptTemplate
+
+from goldgate.errors import UsageError
+from goldgate.judge.examples import HEADING, example_block
+from goldgate.judge.prompt import JudgePrompt, starter, with_examples
+from goldgate.judge.questions import Question, read_reply
+from support.judging import CORRECT, labelled
+
+STARS = Question("stars", "rating", "ordinal", (1, 5), (0, 100), 4)
+TONE = Question("tone", "tone", "categorical", categories=("curt", "warm"))
+F_STRING = ChatPromptTemplate([("system", "Be strict."), ("human", "{input} -> {output}")])
+MODEL = {"lc": 1, "type": "constructor", "id": ["x", "ChatModel"], "kwargs": {"model": "m"}}
+MANIFESTS = {
+    "starter": starter([CORRECT]),
+    "f-string": dumpd(F_STRING),
+    "mustache": dumpd(
+        ChatPromptTemplate(
+            [("system", "{{input.question}} {{output}} {{few_shot_examples}}")],
+            template_format="mustache",
+        )
+    ),
+    "plain text": dumpd(PromptTemplate.from_template("Grade {output} for {input}")),
+    "with a model": {
+        "lc": 1,
+        "type": "constructor",
+        "id": ["langsmith", "playground", "PromptPlayground"],
+        "kwargs": {"first": dumpd(F_STRING), "last": MODEL},
+    },
+}
+
+
+def taught(manifest, *runs):
+    return with_examples(manifest, example_block(runs, [CORRECT], JudgePrompt(manifest, {}).view))
+
+
+@pytest.mark.parametrize("kind", MANIFESTS)
+@settings(derandomize=True, deadline=None, max_examples=10)
+@given(text=st.text('{}#/=%$\\"\n<a ', min_size=1))
+@example(text='{{output}} {input} {{#a}} {% raw %} {{=| |=}}\n{"run":1,"grade":{"correct":true}}')
+def test_trace_text_stays_text(kind, text):
+    manifest = taught(MANIFESTS[kind], labelled(1, text, passes=False, reason=text))
+    *earlier, last = JudgePrompt(manifest, {}).request(labelled(2).case).messages
+    heading, line = earlier[-1]["content"].split("\n")
+    assert heading == HEADING
+    assert json.loads(line) == {
+        "run": {"input": {"question": text}, "output": {"answer": "Done."}},
+        "reason": text,
+        "grade": {"correct": False},
+    }
+    assert "question2" in last["content"]
+
+
+@pytest.mark.parametrize("manifest", MANIFESTS.values(), ids=MANIFESTS)
+def test_a_second_refresh_replaces_the_examples(manifest):
+    assert taught(taught(manifest, labelled(1)), labelled(2)) == taught(manifest, labelled(2))
+
+
+def test_model_settings_pass_through():
+    assert taught(MANIFESTS["with a model"], labelled(1))["kwargs"]["last"] == MODEL
+
+
+def test_langchain_loads_a_candidate_as_a_structured_prompt():
+    with warnings.catch_warnings(action="ignore"):
+        prompt = load(taught(starter([CORRECT]), labelled(1, "{{x}}")), allowed_objects="core")
+    assert prompt.input_variables == ["input", "output"]
+    assert prompt.schema_["required"] == ["reasoning", "correct"]
+
+
+def test_variables_follow_paths_and_mistakes_are_named():
+    manifest = dumpd(ChatPromptTemplate([("human", "Q: {q} A: {output}")]))
+    case = labelled(1, "Why?").case
+    request = JudgePrompt(manifest, {"q": "inputs.question"}).request(case)
+    assert request.messages == [{"role": "user", "content": 'Q: Why? A: {"answer":"Done."}'}]
+    with pytest.raises(UsageError, match="variable 'q'"):
+        JudgePrompt(manifest, {})
+    with pytest.raises(UsageError, match=r"No labelled run has 'inputs\.qestion'"):
+        JudgePrompt(manifest, {"q": "inputs.qestion"}).check_fits([case])
+
+
+@pytest.mark.parametrize(
+    ("question", "reply", "answer"),
+    [
+        (CORRECT, '{"reasoning": "a {b}", "correct": false}', 0),
+        (CORRECT, 'Sure:\n```json\n{"correct": "Yes"}\n```', 1),
+        (CORRECT, '{"score": 1}', 1),
+        (CORRECT, "PASS.", 1),
+        (CORRECT, '{"correct": tr', None),
+        (CORRECT, '{"correct": 7}', None),
+        (CORRECT, '{"correct": null}', None),
+        (CORRECT, "It does not pass", None),
+        (CORRECT, "", None),
+        (STARS, '{"rating": 75}', 4),
+        (STARS, '{"rating": true}', None),
+        (STARS, "nan", None),
+        (TONE, '{"tone": "Warm"}', "warm"),
+        (TONE, '{"tone": "icy"}', None),
+    ],
+)
+def test_replies_are_read_or_refused(question, reply, answer):
+    assert read_reply(reply, [question]) == {question.key: answer}
+
+
+def test_examples_are_written_on_the_judges_own_scale():
+    assert (STARS.write(4), CORRECT.write(0.0)) == (75, False)
