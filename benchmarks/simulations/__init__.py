@@ -1,0 +1,1 @@
+"""Seeded simulations that check the statistics against known truths."""
