@@ -1,0 +1,78 @@
+"""The arithmetic of staffing: from runs a day to people, and what each lever would save."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+DAYS_PER_WEEK = 7
+
+
+@dataclass(frozen=True)
+class Stream:
+    """Runs that reach a queue one way: through one filter, or by the random sample."""
+
+    queue: str
+    source: str
+    share: float
+    reviewers: int
+    is_sample: bool = False
+
+
+@dataclass(frozen=True)
+class Workload:
+    runs_per_day: float
+    streams: tuple[Stream, ...]
+    review_minutes: float
+    dispute_rate: float
+    adjudication_minutes: float
+    productive_hours: float
+    workdays_per_week: float
+    headroom: float
+
+    @property
+    def queued_per_day(self) -> float:
+        return self.runs_per_day * sum(stream.share for stream in self.streams)
+
+    @property
+    def hours_per_day(self) -> float:
+        """The work that arrives in a calendar day. A lone reviewer has nobody to dispute with."""
+        dispute_minutes = self.dispute_rate * self.adjudication_minutes
+        minutes_per_run = sum(
+            stream.share
+            * (stream.reviewers * self.review_minutes + (stream.reviewers > 1) * dispute_minutes)
+            for stream in self.streams
+        )
+        return self.runs_per_day * minutes_per_run / 60
+
+    @property
+    def hours_per_person_day(self) -> float:
+        """What one person gives in a calendar day, days off included."""
+        return self.productive_hours * self.workdays_per_week / DAYS_PER_WEEK
+
+    @property
+    def people_needed(self) -> float:
+        return self.hours_per_day * (1 + self.headroom) / self.hours_per_person_day
+
+    def days_to_clear(self, reviews: int, disputes: int, people: float) -> float | None:
+        """Calendar days to work off a backlog while new runs keep coming. None means never."""
+        hours = (reviews * self.review_minutes + disputes * self.adjudication_minutes) / 60
+        spare = people * self.hours_per_person_day - self.hours_per_day
+        if hours == 0:
+            return 0
+        return hours / spare if spare > 0 else None
+
+    def levers(self) -> Iterator[tuple[str, "Workload"]]:
+        """Each single change that would lighten the work, with the workload after it."""
+        for stream in self.streams:
+            halved = replace(stream, share=stream.share / 2)
+            what = "the sample rate" if stream.is_sample else f"what {stream.source} sends"
+            streams = tuple(halved if each is stream else each for each in self.streams)
+            yield f"{stream.queue}: halve {what}", replace(self, streams=streams)
+        for queue, count in {s.queue: s.reviewers for s in self.streams if s.reviewers > 1}.items():
+            streams = tuple(
+                replace(each, reviewers=count - 1) if each.queue == queue else each
+                for each in self.streams
+            )
+            yield (
+                f"{queue}: go from {count} reviewers to {count - 1}",
+                replace(self, streams=streams),
+            )

@@ -1,0 +1,35 @@
+"""The `routing` section: what every queue that Goldgate feeds has in common."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from goldgate.policy.section import Section
+
+Reason = Literal[
+    "unsafe_trajectory",
+    "error",
+    "judge_user_disagreement",
+    "negative_user_feedback",
+    "low_judge_score",
+]
+"""Why a run deserves a review. Under a cap, earlier reasons go first."""
+
+
+class Routing(Section):
+    """How runs are chosen for queues that have a `route` or a `sample_rate`."""
+
+    high_risk_categories: tuple[str, ...] = ()
+    """Runs of these categories are queued first, and alone reach a `high_risk_only` queue."""
+    user_keys: tuple[str, ...] = ("thumbs", "thumbs_up", "user_feedback", "user_score")
+    """The feedback keys under which your app records what its users thought."""
+    user_pass_at: float = 0.5
+    """A user's score under this is negative. For one to five stars, try 3."""
+    lookback_days: int = Field(default=7, ge=1, le=180)
+    """Older runs are never queued, so a backfill makes no work for people."""
+    backlog_days: float = Field(default=3, gt=0)
+    """A queue is topped up to this many days of its measured throughput, and no further."""
+    min_backlog: int = Field(default=50, ge=1)
+    """A queue that is new or slow may still be topped up to this many open items."""
+    extend_retention: bool = False
+    """Keep queued traces for 180 days, not 14. That costs about ten times the trace."""
