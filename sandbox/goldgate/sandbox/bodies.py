@@ -1,22 +1,38 @@
 """Request bodies, as JSON or as the SDK's multipart uploads."""
 
+from collections import defaultdict
 from typing import Any
 
+import zstandard
 from python_multipart import MultipartParser
 from python_multipart.multipart import parse_options_header
+from starlette.datastructures import Headers
 
-from goldgate.sandbox.records import Row, loads
+from goldgate.sandbox.records import Row, as_row, loads
 
 
-def parse_body(content: bytes, content_type: str) -> Any:
+def parse_body(content: bytes, headers: Headers) -> Any:
     """None for an empty or malformed body, which a route that needs one refuses."""
-    kind, options = parse_options_header(content_type)
+    kind, options = parse_options_header(headers.get("content-type", ""))
     try:
+        if headers.get("content-encoding") == "zstd":
+            content = zstandard.ZstdDecompressor().stream_reader(content).readall()
         if kind == b"multipart/form-data":
             return _json_parts(content, options.get(b"boundary", b""))
         return loads(content) if content else None
-    except ValueError:
+    except (ValueError, zstandard.ZstdError):
         return None
+
+
+def join_parts(parts: Row, name_length: int) -> dict[tuple[str, ...], Row]:
+    """Put records back together: the part `<name>.inputs` is the field `inputs` of `<name>`."""
+    records: dict[tuple[str, ...], Row] = defaultdict(dict)
+    for part, value in parts.items():
+        words = part.split(".")
+        name, field = tuple(words[:name_length]), words[name_length:]
+        if len(name) == name_length:
+            records[name] |= {field[0]: value} if field else as_row(value)
+    return records
 
 
 def _json_parts(content: bytes, boundary: bytes) -> Row:

@@ -19,6 +19,8 @@ class Request:
     """Parsed JSON, the JSON parts of a multipart body by name, or None."""
     status: int | None = None
     """None until it is answered, and for good if the connection was reset first."""
+    reply: bytes | None = field(default=None, repr=False)
+    """Kept only under the `log_replies` switch."""
 
     def __str__(self) -> str:
         return f"{self.method} {self.path}"

@@ -56,7 +56,7 @@ class Gateway:
         except ClientDisconnect:
             return None
         query = parse_qs(scope["query_string"].decode("latin-1"), keep_blank_values=True)
-        body = parse_body(content, http.headers.get("content-type", ""))
+        body = parse_body(content, http.headers)
         request = Request(http.method, normalise(scope["path"]), query, body)
         self.log.append(request)
 
@@ -67,9 +67,10 @@ class Gateway:
             return _hang_up(send)
         if Reset() in faults:
             return _reset(send)
-        scope |= {"path": request.path, "sandbox.request": request}
+        scope = {**scope, "path": request.path, "sandbox.request": request}
         start, reply = await _collect(self._responder(request, http, faults), scope, content)
         request.status = start["status"]
+        request.reply = reply if self.workspace.switches.log_replies else None
         if LostReply() in faults:
             return _reset(send)
         await send(start)

@@ -24,6 +24,8 @@ class Switches:
     """Requests must name the workspace in `X-Tenant-Id`."""
     version: str = "0.18.0"
     """What `/info` reports. It changes no behaviour."""
+    log_replies: bool = False
+    """The request log keeps the body of each reply."""
 
     run_order: Literal["newest_first", "oldest_first"] = "newest_first"
     """The order of a run query's results."""
@@ -62,3 +64,5 @@ class Switches:
 
     example_metadata_merges: bool = False
     """An example update merges its metadata into the old. Otherwise it replaces it."""
+    source_run_required: bool = False
+    """An example whose source run is unknown or expired is refused with 404."""

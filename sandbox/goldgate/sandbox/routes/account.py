@@ -28,6 +28,7 @@ def info(call: Call) -> Row:
         },
         "instance_flags": {
             "dataset_examples_multipart_enabled": True,
+            "zstd_compression_enabled": True,
             "ch_query_enabled": False,
             "sdb_query_enabled": True,
             "annotation_queue_run_methods_on_items_supported": True,

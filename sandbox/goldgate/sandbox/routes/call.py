@@ -90,11 +90,15 @@ def parse(model: type[P], value: object, place: str = "body") -> P:
 
 @cache
 def _list_fields(model: type[Params]) -> set[str]:
-    return {name for name, f in model.model_fields.items() if get_origin(f.annotation) is list}
+    fields = model.model_fields.items()
+    return {field.alias or name for name, field in fields if get_origin(field.annotation) is list}
 
 
 class Router:
-    """`@router("GET /feedback/{feedback_id}")` on a function of the call and the path's parts."""
+    """`@router("GET /feedback/{feedback_id}")` on a function of the call and the path's parts.
+
+    A part whose name starts with an underscore is not passed.
+    """
 
     def __init__(self, prefix: str) -> None:
         self.prefix = prefix
@@ -118,7 +122,8 @@ def _respond(handler: Callable[..., Any], http: HttpRequest, status: int) -> Res
     call = Call(http.scope["sandbox.request"], workspace, http.headers.get(MEMBER_HEADER))
     try:
         with workspace.lock:
-            reply = handler(call, **http.path_params)
+            parts = {name: part for name, part in http.path_params.items() if name[0] != "_"}
+            reply = handler(call, **parts)
             return Response(status_code=204) if status == 204 else JsonResponse(reply, status)
     except ApiError as error:
         return JsonResponse(_error_body(error, call.request.path), error.status)

@@ -1,6 +1,6 @@
 """Feedback: offset-paged reads, newest first, and writes within LangSmith's limits."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import count
 from typing import Annotated, Literal
 
@@ -54,7 +54,7 @@ class FeedbackQuery(OffsetPage):
             raise ApiError(400, "feedback_thread_id needs exactly one session, and no run")
 
     def wants(self, group: Group) -> bool:
-        wanted = (self.session, self.key, self.source)
+        wanted: tuple[Collection[str], ...] = (self.session, self.key, self.source)
         return all(not values or part in values for part, values in zip(group, wanted, strict=True))
 
     def matches(self, row: Row) -> bool:

@@ -45,7 +45,7 @@ class ItemQuery(CursorPage):
 
     def _matches(self, call: Call, item: Row) -> bool:
         if self.status not in ("open", "archived"):
-            is_done = call.member in map(call.workspace.person_id, item["completed_by"])
+            is_done = call.member in set(map(call.workspace.person_id, item["completed_by"]))
             if is_done == (self.status == "needs_my_review"):
                 return False
         if self.agreement or self.has_unresolved_keys:

@@ -64,9 +64,9 @@ def selector(
     computed = [(field, COMPUTED[field]) for field in fields if field in COMPUTED]
 
     def show(run: Row) -> Row:
-        shown = {field: run[field] for field in fields if field in run}
+        shown = {field: run[field] for field in fields if run.get(field) is not None}
         for field, compute in computed:
-            if field not in shown and (value := compute(workspace, run)) is not None:
+            if field not in run and (value := compute(workspace, run)) is not None:
                 shown[field] = value
         return shown
 

@@ -80,7 +80,8 @@ class Feedback(Table):
         self, query: Hashable, search: Callable[[], Iterator[Row]], offset: int, limit: int
     ) -> list[Row]:
         """Until the next write, a query's later pages resume its search instead of repeating it."""
-        found, rest = self._listings[query] = self._listings.pop(query, None) or ([], search())
+        found, rest = self._listings.setdefault(query, ([], search()))
+        self._listings.move_to_end(query)
         if len(self._listings) > OPEN_LISTINGS:
             self._listings.popitem(last=False)
         found.extend(islice(rest, max(0, offset + limit - len(found))))

@@ -6,7 +6,9 @@ from collections import defaultdict
 
 from goldgate.sandbox.records import Row, as_row
 from goldgate.sandbox.scenario import Scenario
+from goldgate.sandbox.store.datasets import Dataset
 from goldgate.sandbox.store.feedback import Feedback, source_of
+from goldgate.sandbox.store.prompts import Prompt
 from goldgate.sandbox.store.queues import Items, answer_in, filled_queue, key_reviews
 from goldgate.sandbox.store.runs import Runs
 from goldgate.sandbox.store.settings import (
@@ -37,6 +39,11 @@ class State:
         self.rules = {row["id"]: row for row in rules}
         configs = map(filled_config, scenario.feedback_configs)
         self.feedback_configs = {row["feedback_key"]: row for row in configs}
+        self.prompts = {row["name"]: Prompt.from_scenario(row) for row in scenario.prompts}
+        self.datasets: dict[str, Dataset] = {}
+        self.evaluators: dict[str, Row] = {}
+        self.sent_runs: dict[str, Row] = {}
+        """What the SDK has sent so far of each run that it traced."""
         self.runs = Runs()
         self.feedback = Feedback(self.runs)
         self.items = Items(self.runs)
