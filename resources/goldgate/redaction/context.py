@@ -2,48 +2,69 @@
 
 import re
 
+from goldgate.redaction.decoding import MASK
+
 _LOOK_BACK = 40
 _THINGS = (
     r"order|invoice|tracking|ticket|sku|isbn|ean|upc|gtin|serial|item|product|part|booking|"
     r"reservation|confirmation|reference|ref|transaction|txn|shipment|case|request|trace|span|"
     r"job|amount|total|price|balance|cost|size|bytes|count|seed|timestamp|epoch"
 )
-_VERSIONS = r"v|ver|version|build|release|firmware|sdk|section|upgraded?|updated?"
-_FILLER = r"(?:[\W_]|ids?|number|num|no|code|is|was|to|from|of)*$"
+_THING_WORDS = frozenset(_THINGS.split("|"))
+_VERSION_WORDS = frozenset(
+    {"v", "ver", "version", "build", "release", "firmware", "sdk", "section"}
+    | {"upgrade", "upgraded", "update", "updated"}
+)
+_FILLERS = frozenset({"id", "ids", "number", "num", "no", "code", "is", "was", "to", "from", "of"})
+_WORD = re.compile(r"[^\W_]+")
 
 THING_KEY = re.compile(rf"^ids?$|(?:^|_)(?:{_THINGS}|version)s?(?:_(?:id|number|no|code)s?)?$")
-_THING = re.compile(rf"(?<![a-z])(?:{_THINGS})s?{_FILLER}|[$€£¥] ?$", re.IGNORECASE)
-_VERSION = re.compile(rf"(?<![a-z])(?:{_VERSIONS}){_FILLER}|[=~]=$|^\W*\w+/$| \w+/$", re.IGNORECASE)
-_PHONE = re.compile(r"phone|\btel|call|mobile|\bcell|\bfax|whatsapp|\bsms|\btext|reach", re.I)
+_PRODUCT = re.compile(r"(?:^\W*| )\w+/$")
+_PHONE = re.compile(r"phone|\btel|call|mobile|\bcell|\bfax|whatsapp|\bsms|\btext|reach")
 _PHONE_LABEL = re.compile(r"(?:phone|tel|mobile|cell|fax|card|ssn|call)[-.]$", re.IGNORECASE)
 _JOINED_BEFORE = re.compile(r"(?:[A-Za-z0-9]|[A-Za-z0-9]-|\d\.)$")
 _JOINED_AFTER = re.compile(r"(?!(?:x|ext)\.? ?\d{1,5}\b)[A-Za-z0-9]|[-.]\d|-[0-9a-f]{4}-")
 
 
 def _before(text: str, start: int) -> str:
-    return text[max(0, start - _LOOK_BACK) : start]
+    return text[max(0, start - _LOOK_BACK) : start].rpartition(MASK)[2]
+
+
+def _subject(before: str) -> str:
+    """The last word that says something: "order" in "my order number is"."""
+    words = reversed(_WORD.findall(before.lower()))
+    return next((word for word in words if word not in _FILLERS), "")
 
 
 def follows_thing(text: str, start: int) -> bool:
-    """As in "order no. 4155552671"."""
-    return _THING.search(_before(text, start)) is not None
+    """As in "order no. 4155552671", or "$4155552671"."""
+    before = _before(text, start)
+    if before.rstrip(" ").endswith(("$", "€", "£", "¥")):
+        return True
+    subject = _subject(before)
+    return subject in _THING_WORDS or subject.removesuffix("s") in _THING_WORDS
 
 
 def follows_version(text: str, start: int) -> bool:
-    """As in "version 1.2.3.4" or "Chrome/120.0.0.0"."""
-    return _VERSION.search(_before(text, start)) is not None
+    """As in "version 1.2.3.4", "pkg==1.2.3.4" or "Chrome/120.0.0.0"."""
+    before = _before(text, start)
+    if before.endswith("/"):
+        return _PRODUCT.search(before) is not None
+    return before.endswith(("==", "~=")) or _subject(before) in _VERSION_WORDS
 
 
 def follows_phone_word(text: str, start: int) -> bool:
-    return _PHONE.search(_before(text, start)) is not None
+    return _PHONE.search(_before(text, start).lower()) is not None
 
 
-def stands_alone(text: str, start: int, end: int) -> bool:
-    """False for a part of something longer: a UUID, a decimal, `ORD-4155552671`."""
-    if _JOINED_AFTER.match(text, end):
-        return False
+def starts_alone(text: str, start: int) -> bool:
+    """False inside something longer: a UUID, a decimal, `ORD-4155552671`."""
     return not (
         text[start] not in "+("
         and _JOINED_BEFORE.search(text[max(0, start - 2) : start])
-        and not _PHONE_LABEL.search(_before(text, start))
+        and not _PHONE_LABEL.search(text[max(0, start - 7) : start])
     )
+
+
+def ends_alone(text: str, end: int) -> bool:
+    return not _JOINED_AFTER.match(text, end)

@@ -77,9 +77,11 @@ class Decoded:
         return bool(pieces)
 
     def in_source(self, span: Span) -> Span:
+        if not self._layers:
+            return span
         start, end = span.start, span.end
         for decoded_ends, source_ends in reversed(self._layers):
             first, last = bisect_right(decoded_ends, start) - 1, bisect_right(decoded_ends, end) - 1
             start += source_ends[first] - decoded_ends[first]
             end += source_ends[last] - decoded_ends[last]
-        return span._replace(start=start, end=end) if self._layers else span
+        return span._replace(start=start, end=end)

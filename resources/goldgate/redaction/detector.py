@@ -57,7 +57,8 @@ class Detector:
 
     def _shaped(self, index: int, text: str, outline: bytes) -> Iterator[Span]:
         shape, pattern, position = self._shapes[index], self._compiled[index], 0
-        while found := pattern.search(outline, position):
+        last_start = len(text) - _SHORTEST_SHAPE
+        while position <= last_start and (found := pattern.search(outline, position)):
             start, position = found.span(pattern.groups)
             if span := shape.check(text, start, position):
                 position = span.end

@@ -1,13 +1,16 @@
 """Walks a JSON value to any depth, and into the JSON that its strings hold."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Mapping
+from itertools import repeat
 from typing import Any
 
 from goldgate.redaction.fields import Fields
 
-Rewrite = Callable[[str, str | None], str]
-"""Takes a key, string or number as text, and the verdict on the key above it."""
+Leaf = tuple[str, str | None]
+"""A key, string or number as text, and the verdict on the key above it."""
+
+_SMALLEST_PERSONAL_NUMBER = 1_000_000
 
 
 class _RepeatedKeyError(ValueError):
@@ -25,16 +28,16 @@ _parse = json.JSONDecoder(object_pairs_hook=_record, strict=False).decode
 
 def _embedded(text: str) -> Any:
     try:
-        return _parse(text) if text.lstrip()[:1] in ("{", "[") else None
+        return _parse(text)
     except (ValueError, RecursionError):
         return None
 
 
 def _as_text(number: Any, kind: str | None) -> str | None:
     """The digits of a number that could be personal data."""
-    if isinstance(number, bool) or not isinstance(number, int | float):
+    if type(number) not in (int, float):
         return None
-    if kind is None and not (abs(number) >= 1e6 and number % 1 == 0):
+    if kind is None and not (abs(number) >= _SMALLEST_PERSONAL_NUMBER and number % 1 == 0):
         return None
     return str(int(number) if number % 1 == 0 else number)
 
@@ -42,72 +45,71 @@ def _as_text(number: Any, kind: str | None) -> str | None:
 class Document:
     """Loops in place of recursion, so that no depth is too great."""
 
-    def __init__(self, root: Any, fields: Fields) -> None:
-        self._root, self._fields = root, fields
-        self._parsed: dict[str, Any] = {}
-
-    def _inner(self, text: str) -> Any:
-        if text not in self._parsed:
-            self._parsed[text] = _embedded(text)
-        return self._parsed[text]
-
-    def leaves(self) -> Iterator[tuple[str, str | None]]:
-        """Each distinct key, string and number as text, with the verdict on the key above it."""
-        of_entry = self._fields.of_entry
-        seen: set[tuple[str, str | None]] = set()
+    def __init__(self, root: Any, fields: Fields, kind: str | None = None) -> None:
+        self._root, self._fields, self._kind = root, fields, kind
+        self._inner: dict[Leaf, Document] = {}
+        self.leaves: dict[Leaf, None] = {}
+        """Each once, in a repeatable order, with those of the JSON inside its strings."""
         keys: dict[str, Any] = {}
-        pending: list[tuple[Any, str | None]] = [(self._root, None)]
+        pending: list[tuple[Any, str | None]] = [(root, kind)]
         while pending:
             value, kind = entry = pending.pop()
             if isinstance(value, str):
-                if entry not in seen:
-                    seen.add(entry)
-                    if (inner := self._inner(value)) is None:
-                        yield entry
-                    else:
-                        pending.append((inner, kind))
+                if not (value.lstrip().startswith(("{", "[")) and self._open(value, kind)):
+                    self.leaves[entry] = None
             elif isinstance(value, dict):
                 keys |= value
-                pending += [(item, of_entry(value, key, kind)) for key, item in value.items()]
-            elif isinstance(value, list | tuple):
-                pending += [(item, kind) for item in value]
+                pending += zip(value.values(), fields.of_entries(value, kind), strict=True)
+            elif isinstance(value, (list, tuple)):
+                pending += zip(value, repeat(kind))
             elif digits := _as_text(value, kind):
-                yield digits, kind
-        yield from ((key, None) for key in keys)
+                self.leaves[digits, kind] = None
+        self.leaves |= dict.fromkeys(zip(keys, repeat(None)))
 
-    def rewritten(self, rewrite: Rewrite) -> Any:
-        return self._copy(self._root, None, rewrite)
+    def _open(self, text: str, kind: str | None) -> bool:
+        """Whether the string holds JSON, whose leaves then become ours."""
+        if (text, kind) not in self._inner:
+            if (parsed := _embedded(text)) is None:
+                return False
+            inner = self._inner[text, kind] = Document(parsed, self._fields, kind)
+            self.leaves |= inner.leaves
+        return True
 
-    def _copy(self, root: Any, root_kind: str | None, rewrite: Rewrite) -> Any:
-        of_entry = self._fields.of_entry
+    def rewritten(self, changes: Mapping[Leaf, str]) -> Any:
+        """A copy in which those leaves are replaced."""
         pending: list[tuple[Any, Any, str | None]] = []
 
         def begin(value: Any, kind: str | None) -> Any:
             if isinstance(value, str):
-                return self._string(value, kind, rewrite)
-            if isinstance(value, dict | list | tuple):
+                inner = self._inner.get((value, kind))
+                return (
+                    inner._serialised(value, changes)
+                    if inner
+                    else changes.get((value, kind), value)
+                )
+            if isinstance(value, (dict, list, tuple)):
                 pending.append((value, {} if isinstance(value, dict) else [], kind))
                 return pending[-1][1]
             digits = _as_text(value, kind)
-            return value if digits is None or (new := rewrite(digits, kind)) == digits else new
+            return changes.get((digits, kind), value) if digits else value
 
-        result = begin(root, root_kind)
+        result = begin(self._root, self._kind)
         while pending:
-            source, copy, kind = pending.pop()
+            source, copy, around = pending.pop()
             if isinstance(source, dict):
-                for key, item in source.items():
-                    new_key = rewrite(key, None)
+                for key, kind in zip(source, self._fields.of_entries(source, around), strict=True):
+                    new_key = changes.get((key, None), key)
                     while new_key in copy:  # two spellings of one address: keep both entries
                         new_key += "'"
-                    copy[new_key] = begin(item, of_entry(source, key, kind))
+                    copy[new_key] = begin(source[key], kind)
             else:
-                copy += [begin(item, kind) for item in source]
+                copy += [begin(item, around) for item in source]
         return result
 
-    def _string(self, text: str, kind: str | None, rewrite: Rewrite) -> str:
-        if (inner := self._inner(text)) is None:
-            return rewrite(text, kind)
-        if (copy := self._copy(inner, kind, rewrite)) == inner:
-            return text
-        separators = (", ", ": ") if '": ' in text else (",", ":")
-        return json.dumps(copy, separators=separators, ensure_ascii=text.isascii())
+    def _serialised(self, original: str, changes: Mapping[Leaf, str]) -> str:
+        if changes.keys().isdisjoint(self.leaves.keys()):
+            return original
+        separators = (", ", ": ") if '": ' in original else (",", ":")
+        return json.dumps(
+            self.rewritten(changes), separators=separators, ensure_ascii=original.isascii()
+        )

@@ -6,6 +6,7 @@ from typing import Any
 
 from goldgate.policy.redaction import Redaction
 from goldgate.redaction.context import THING_KEY
+from goldgate.redaction.spans import PSEUDONYM
 
 # Verdicts on a key that are not kinds of personal data. A policy's kinds never begin with `_`.
 THING = "_thing"
@@ -13,6 +14,7 @@ _PERSON = "_person"
 _BARE_NAME = "_bare_name"
 _TOKEN = "_token"
 _NOT_PERSONAL = "_not_personal"
+_FINAL_VERDICTS = frozenset({None, THING})
 
 _PEOPLE = (
     "account_holder applicant attendee beneficiary buyer caller cardholder contact customer "
@@ -87,7 +89,7 @@ class Fields:
 
     def _judge(self, key: str) -> str | None:
         """The longest known ending decides: `home_address` is an address, `ip_address` is not."""
-        words = key_words(key) if len(key) <= _LONGEST_KEY else []
+        words = key_words(PSEUDONYM.sub(" ", key)) if len(key) <= _LONGEST_KEY else []
         for first in range(len(words)):
             ending = "".join(words[first:])
             for singular in (ending, ending.removesuffix("s"), ending.removesuffix("es")):
@@ -100,11 +102,19 @@ class Fields:
         kind = self._verdict(label)
         return kind if kind and not kind.startswith("_") else None
 
-    def of_entry(self, record: dict[str, Any], key: str, around: str | None) -> str | None:
-        """What `record[key]` is, given what the record itself was taken for."""
-        kind = self._verdict(key)
-        if kind is None and around is None:
-            return None
+    def of_entries(self, record: dict[str, Any], around: str | None) -> list[str | None]:
+        """What each value is, given what the record itself was taken for."""
+        verdicts = list(map(self._verdict, record))
+        if around is None and _FINAL_VERDICTS.issuperset(verdicts):
+            return verdicts
+        return [
+            self._of_entry(record, key, kind, around) if kind or around else None
+            for key, kind in zip(record, verdicts, strict=True)
+        ]
+
+    def _of_entry(
+        self, record: dict[str, Any], key: str, kind: str | None, around: str | None
+    ) -> str | None:
         value = record[key]
         if kind == _NOT_PERSONAL or _is_schema(value):
             return None

@@ -60,7 +60,8 @@ def _is_phone(written: str, region: str, is_announced: bool) -> bool:
     if written.startswith("00") and written.isdigit():  # more often a zero-padded id
         return is_announced
     if is_in_use:
-        return is_announced or written.startswith(("+", "0")) or _is_dialled_so(written, number)
+        is_plain = is_announced or written.startswith(("+", "0")) or number.country_code == 1
+        return is_plain or _is_dialled_so(written, number)
     # A mistyped number is still someone's, if it is laid out as only phone numbers are.
     if written[0] == "+":
         return len(str(number.national_number)) >= 9
@@ -74,14 +75,14 @@ def check_phone(region: str, text: str, start: int, end: int) -> Span | None:
     if text[start] == "+":
         if text[start - 1 : start].isdigit():
             return None
-    elif context.follows_thing(text, start):
+    elif not context.starts_alone(text, start) or context.follows_thing(text, start):
         return None
     is_announced = context.follows_phone_word(text, start)
     for group in reversed(list(_GROUP.finditer(text, start, end))):
         written = text[start : group.end()]
         if (
             len(written) >= 7
-            and context.stands_alone(text, start, group.end())
+            and context.ends_alone(text, group.end())
             and _is_phone(written, region, is_announced)
         ):
             is_doubtful = written.isdigit() and not is_announced

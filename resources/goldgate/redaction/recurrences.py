@@ -1,10 +1,13 @@
 """Finds, anywhere in a trace, the values that one of its fields showed to be personal."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 
 from ahocorasick_rs import AhoCorasick, Implementation
 
+from goldgate.redaction.decoding import MASK
 from goldgate.redaction.spans import Span
 from goldgate.redaction.values import fold, spellings
 
@@ -39,10 +42,22 @@ class Recurrences:
                     by_spelling.setdefault(spelling, span)
         self._spans = list(by_spelling.values())
         self._names = {spelling for spelling, span in by_spelling.items() if span.kind == "name"}
-        self._search = AhoCorasick(by_spelling, implementation=Implementation.NoncontiguousNFA)
+        self._search = (
+            AhoCorasick(by_spelling, implementation=Implementation.NoncontiguousNFA)
+            if by_spelling
+            else None
+        )
+
+    def suspects(self, texts: list[str]) -> set[str]:
+        """The texts in which `find` may find something. One search serves them all."""
+        if self._search is None:
+            return set()
+        ends = list(accumulate(len(text) + 1 for text in texts))
+        hits = self._search.find_matches_as_indexes(fold(MASK.join(texts)))
+        return {texts[bisect_right(ends, start)] for _, start, _ in hits}
 
     def find(self, text: str) -> Iterator[Span]:
-        if not self._spans:
+        if self._search is None:
             return
         folded = fold(text)
         for index, start, end in self._search.find_matches_as_indexes(folded, overlapping=True):

@@ -31,8 +31,11 @@ class Shape(NamedTuple):
     """Whether a true match may begin inside a rejected one. Only for patterns of bounded length."""
 
 
+_SEPARATORS = re.compile(r"[\W_]+")
+
+
 def compact(written: str) -> str:
-    return "".join(filter(str.isalnum, written)).upper()
+    return _SEPARATORS.sub("", written).upper()
 
 
 _FILE_NAME = re.compile(r"@[1-4]x\.(?:png|jpe?g|gif|webp|svg)$|^git@")
@@ -40,6 +43,7 @@ _CARD_NETWORKS = re.compile(
     r"4\d{12}(?:\d{3}){0,2}|(?:5\d|6\d|2[2-7]|35)\d{14}|3[47]\d{13}|3[0689]\d{12}"
     r"|(?:5[06-8]|6\d)\d{10,17}|(?:1800|2131)\d{11}"
 )
+_SHORTEST_ACCOUNT = 13
 _WORD_END = re.compile(r"[^\W_]\b")
 
 
@@ -58,9 +62,12 @@ def _longest_valid(
     kind: str, is_valid: Callable[[str], bool], text: str, start: int, end: int
 ) -> Span | None:
     """Drops trailing groups, such as a card's expiry date, until the check digits hold."""
+    if not context.starts_alone(text, start):
+        return None
     for last in reversed(list(_WORD_END.finditer(text, start, end))):
-        number = compact(text[start : last.end()])
-        if context.stands_alone(text, start, last.end()) and is_valid(number):
+        if len(number := compact(text[start : last.end()])) < _SHORTEST_ACCOUNT:
+            break
+        if context.ends_alone(text, last.end()) and is_valid(number):
             return Span(start, last.end(), kind, number)
     return None
 
@@ -76,12 +83,12 @@ def _card(text: str, start: int, end: int) -> Span | None:
 
 
 def _is_iban(number: str) -> bool:
-    return len(number) >= 15 and iban.is_valid(number, check_country=False)
+    return bool(len(number) >= 15 and iban.is_valid(number, check_country=False))
 
 
 def _national_id(is_valid: Callable[[str], bool], text: str, start: int, end: int) -> Span | None:
     number = compact(text[start:end])
-    if context.stands_alone(text, start, end) and is_valid(number):
+    if context.starts_alone(text, start) and context.ends_alone(text, end) and is_valid(number):
         return (
             None if context.follows_thing(text, start) else Span(start, end, "national_id", number)
         )
@@ -133,6 +140,10 @@ _CALLED_NATIONAL_ID = (
     r"|tax id|steuer-?id|bsn|cpf|nhs|pesel|personnummer)|SIN)\b[^\d\n\x00]{0,20}?"
     r"\b([A-Z]{0,2}\d(?:[ .-]?\d){6,14})"
 )
+_CARD = (
+    r"(?:[2-6]\d{3}|1800)"
+    r"(?:(?:[ .+-]{0,3}\d{4}){2}[ .+-]{0,3}\d{1,4}(?:[ .+-]?\d{1,3})?|[ .+-]\d{6}[ .+-]\d{4,5})"
+)
 _HEX = "[0-9A-Fa-f]"
 
 
@@ -142,7 +153,7 @@ def shapes(region: str) -> list[Shape]:
     return [
         Shape("email", r"\w[\w.+%-]*(?:'[\w.+-]+)?@(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,}", _email),
         *(Shape("secret", pattern, _secret) for pattern in _SECRETS),
-        Shape("card", r"\d{4}(?:[ .+-]{0,2}\d{3,6}){2,3}(?:[ .+-]?\d{1,4})?", _card, True),
+        Shape("card", _CARD, _card, True),
         Shape(
             "iban",
             r"\b[A-Za-z]{2}\d\d(?:[ +-]?[A-Za-z0-9]{4}){2,7}(?:[ +-]?[A-Za-z0-9]{1,4})?\b",

@@ -1,8 +1,8 @@
 """A stretch of personal data in a text, and the pseudonym that takes its place."""
 
-import hmac
 import re
 from collections.abc import Iterable
+from hashlib import blake2b
 from typing import NamedTuple
 
 # Letters only: no detector of numbers can take a pseudonym for data.
@@ -21,7 +21,7 @@ class Span(NamedTuple):
 
 
 def pseudonym(key: bytes, kind: str, identity: str) -> str:
-    digest = hmac.digest(key, f"{kind}:{identity}".encode(errors="replace"), "sha256")
+    digest = blake2b(f"{kind}:{identity}".encode(errors="replace"), key=key).digest()
     return f"[{kind.upper()}_{digest[:10].translate(_LETTER_OF_BYTE).decode()}]"
 
 
@@ -37,9 +37,10 @@ def merged(spans: Iterable[Span]) -> list[Span]:
 
 
 def replace_spans(text: str, spans: Iterable[Span], key: bytes) -> str:
+    """The spans are in order, and apart."""
     pieces: list[str] = []
     position = 0
-    for span in merged(spans):
+    for span in spans:
         pieces += text[position : span.start], pseudonym(key, span.kind, span.identity)
         position = span.end
     return "".join(pieces) + text[position:]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, datetime
+from itertools import product
 
 from goldgate.redaction.phones import phone_identity
 from goldgate.redaction.shapes import compact
@@ -81,14 +82,13 @@ def spellings(written: str, span: Span) -> set[str]:
 
 
 def _date_spellings(born: date) -> set[str]:
-    days, year = {str(born.day), f"{born:%d}"}, born.year
-    found = {f"{born:%Y/%m/%d}", f"{born:%Y%m%d}", f"{born:%m/%d/%y}", f"{born:%d/%m/%y}"}
-    for day, month in ((born.day, born.month), (f"{born:%d}", f"{born:%m}")):
+    year, month, day, name = born.strftime("%Y %m %d %B").lower().split()
+    found = {f"{year}/{month}/{day}", f"{year}{month}{day}"}
+    found |= {f"{month}/{day}/{year[2:]}", f"{day}/{month}/{year[2:]}"}
+    for d, m in ((str(born.day), str(born.month)), (day, month)):
         for mark in "/-.":
-            found |= {f"{month}{mark}{day}{mark}{year}", f"{day}{mark}{month}{mark}{year}"}
+            found |= {f"{m}{mark}{d}{mark}{year}", f"{d}{mark}{m}{mark}{year}"}
     ordinal = {1: "st", 2: "nd", 3: "rd"}.get(born.day if born.day < 20 else born.day % 10, "th")
-    for day in (*days, f"{born.day}{ordinal}"):
-        for month in (f"{born:%B}".lower(), f"{born:%b}".lower(), f"{born:%b}.".lower()):
-            for date_part in (f"{month} {day}", f"{day} {month}", f"{day} of {month}"):
-                found |= {f"{date_part} {year}", f"{date_part}, {year}"}
-    return found
+    for d, m in product({str(born.day), day, f"{born.day}{ordinal}"}, {name, name[:3]}):
+        found |= {f"{m} {d}, {year}", f"{m} {d} {year}", f"{d} {m} {year}", f"{d} {m}, {year}"}
+    return found | {f"{born.day}{ordinal} of {name} {year}", f"{name[:3]}. {born.day}, {year}"}
