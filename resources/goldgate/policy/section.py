@@ -14,6 +14,7 @@ class Section(BaseModel):
         extra="forbid",
         frozen=True,
         allow_inf_nan=False,
+        coerce_numbers_to_str=True,
         str_strip_whitespace=True,
         use_attribute_docstrings=True,
     )

@@ -1,0 +1,167 @@
+"""The SDK's two clients, behind one request budget and one retry policy."""
+
+import json
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from threading import Event
+from typing import Any
+
+import langsmith
+import orjson
+from tenacity import RetryCallState, Retrying, wait_exponential_jitter
+from urllib3.util import Retry
+
+from goldgate.api.budget import RequestBudget
+from goldgate.api.connection import Connection
+from goldgate.api.failures import LangSmithFailure, refused, unreachable
+from goldgate.policy.ingest import Ingest
+
+Record = dict[str, Any]
+PAGE_SIZE = 100
+
+_backoff = wait_exponential_jitter(multiplier=0.25, max=15, jitter=0.25)
+
+
+class Api:
+    """Safe to share between threads. Replies are plain JSON: typed models drop reviewer ids."""
+
+    def __init__(self, connection: Connection, settings: Ingest) -> None:
+        self.connection = connection
+        self.settings = settings
+        self._closed = Event()
+        self._has_answered = False
+        self._budget = RequestBudget(settings.request_share, self._closed)
+        self.generated = langsmith.Langsmith(
+            base_url=connection.root,
+            api_key=connection.api_key,
+            tenant_id=connection.workspace_id,
+            timeout=settings.timeout_seconds,
+            max_retries=0,
+        )
+
+    @cached_property
+    def client(self) -> langsmith.Client:
+        """The handwritten client, for multipart uploads and `evaluate()`."""
+        client = langsmith.Client(
+            api_url=self.connection.endpoint,
+            api_key=self.connection.api_key,
+            workspace_id=self.connection.workspace_id,
+            timeout_ms=int(self.settings.timeout_seconds * 1000),
+            retry_config=Retry(
+                total=int(self.settings.retry_seconds / 15),
+                backoff_factor=0.5,
+                backoff_max=15,
+                status_forcelist=(408, 425, 429, 500, 502, 503, 504),
+                allowed_methods=None,
+                raise_on_status=False,
+            ),
+        )
+        client.session.hooks["response"].append(lambda reply, **_: self._budget.spend(reply.url))
+        return client
+
+    def close(self) -> None:
+        """Also ends the waits of requests still being retried."""
+        self._closed.set()
+        self.generated.close()
+
+    def get(self, path: str, **query: Any) -> Any:
+        return self.request("GET", path, query=query)
+
+    def request(
+        self,
+        method: str,
+        path: str,
+        *,
+        query: Mapping[str, Any] | None = None,
+        body: object = None,
+        is_repeatable: bool = True,
+    ) -> Any:
+        """A write that would double if sent twice passes `is_repeatable=False`."""
+
+        def is_worth_retrying(state: RetryCallState) -> bool:
+            failure = _failure(state)
+            if failure is None or not failure.is_transient:
+                return False
+            return is_repeatable or failure.status == 429
+
+        retrying = Retrying(
+            retry=is_worth_retrying,
+            stop=self._gives_up,
+            wait=_pause,
+            sleep=self._sleep,
+            reraise=True,
+        )
+        given = {name: value for name, value in (query or {}).items() if value is not None}
+        return retrying(self._send, method, path, given, body)
+
+    def cursor_pages(self, path: str, **query: Any) -> Iterator[list[Record]]:
+        """Ends on a null cursor. An empty page does not mean the end."""
+        cursor = None
+        while True:
+            page = self.get(path, **query, page_size=PAGE_SIZE, cursor=cursor)
+            yield page.get("items") or []
+            if not (cursor := page.get("next_cursor")):
+                return
+
+    def list_all(self, path: str, **query: Any) -> list[Record]:
+        """Every record of a small, offset-paged collection."""
+        records: list[Record] = []
+        while True:
+            page = self.get(path, **query, limit=PAGE_SIZE, offset=len(records))
+            records += page
+            if len(page) < PAGE_SIZE:
+                return records
+
+    def _send(self, method: str, path: str, query: Record, body: object) -> Any:
+        self._budget.spend(path)
+        host = self.connection.host
+        arguments: Record = {"cast_to": bytes, "options": {"params": query}}
+        if method != "GET":
+            arguments["body"] = body
+        try:
+            reply = _decode(getattr(self.generated, method.lower())(path, **arguments))
+        except langsmith.APIStatusError as error:
+            raise refused(host, f"{method} {path}", error) from None
+        except langsmith.APITimeoutError:
+            raise unreachable(host, "the request timed out") from None
+        except langsmith.APIConnectionError:
+            raise unreachable(host, "the connection failed") from None
+        except ValueError:
+            raise unreachable(host, "the reply is not JSON") from None
+        if reply is None and method == "GET":
+            raise unreachable(host, "the reply is empty")
+        self._has_answered = True
+        return reply
+
+    def _gives_up(self, state: RetryCallState) -> bool:
+        failure = _failure(state)
+        # An address that has never answered is more likely mistyped than busy.
+        looks_mistyped = not self._has_answered and failure and failure.status in (None, 403)
+        waited = (state.seconds_since_start or 0) + state.upcoming_sleep
+        return (
+            self._closed.is_set()
+            or waited > self.settings.retry_seconds
+            or bool(looks_mistyped and state.attempt_number >= 4)
+        )
+
+    def _sleep(self, seconds: float) -> None:
+        self._closed.wait(seconds)
+
+
+def _failure(state: RetryCallState) -> LangSmithFailure | None:
+    error = state.outcome.exception() if state.outcome else None
+    return error if isinstance(error, LangSmithFailure) else None
+
+
+def _pause(state: RetryCallState) -> float:
+    failure = _failure(state)
+    return max(_backoff(state), failure.retry_after if failure else 0)
+
+
+def _decode(content: bytes) -> Any:
+    try:
+        return orjson.loads(content or b"null")
+    except orjson.JSONDecodeError:
+        # orjson refuses a whole page for one half-cut emoji. The lenient parser lets the
+        # other records through, and the lake sets that one aside.
+        return json.loads(content)

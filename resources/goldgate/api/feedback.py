@@ -1,0 +1,131 @@
+"""Reads feedback without losing rows that move between pages.
+
+The route pages by offset, so a deletion during the read would skip a row. Rows come newest
+first, so we page by time instead: each request ends where the last page did.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from itertools import pairwise
+from urllib.parse import quote
+
+from goldgate.api.client import PAGE_SIZE, Api, Record
+from goldgate.api.crawl import Page, Read, crawl
+from goldgate.api.failures import LangSmithFailure
+from goldgate.api.times import format_time, parse_time
+
+_PATH = "/api/v1/feedback"
+_TICK = timedelta(microseconds=1)
+_RUNS_PER_REQUEST = 100  # About 4 kB of URL.
+_OVERLAP = 10
+_PAGES_WORTH_SPLITTING = 6
+
+
+@dataclass(frozen=True)
+class FeedbackScope:
+    """Which of a project's feedback to read. None means any; an empty list means nothing."""
+
+    start: datetime | None = None
+    end: datetime | None = None
+    """Exclusive. Both bound the creation time."""
+    sources: Sequence[str] | None = None
+    keys: Sequence[str] | None = None
+    run_ids: Sequence[str] | None = None
+    thread_ids: Sequence[str] | None = None
+
+
+def read_feedback(api: Api, project_id: str, scope: FeedbackScope) -> Iterator[list[Record]]:
+    """Every row in scope, at least once."""
+    newest = scope.end - _TICK if scope.end else None
+    return crawl(api, (_ByTime(f, scope.start, newest) for f in _filters(project_id, scope)))
+
+
+def feedback_by_id(api: Api, ids: Iterable[str]) -> list[Record]:
+    """Those of the rows that still exist."""
+    return [row for page in crawl(api, (partial(_read_one, id_) for id_ in ids)) for row in page]
+
+
+def _filters(project_id: str, scope: FeedbackScope) -> list[Record]:
+    # The SDK leaves an empty list out of the query, which would ask for everything.
+    if any(given is not None and not given for given in (scope.sources, scope.keys)):
+        return []
+    common = {"session": [project_id], "source": scope.sources, "key": scope.keys}
+    if scope.thread_ids is not None:
+        return [{**common, "feedback_thread_id": thread} for thread in scope.thread_ids]
+    if (runs := scope.run_ids) is not None:
+        starts = range(0, len(runs), _RUNS_PER_REQUEST)
+        return [{**common, "run": list(runs[at : at + _RUNS_PER_REQUEST])} for at in starts]
+    return [common]
+
+
+@dataclass(frozen=True)
+class _ByTime:
+    filters: Record
+    oldest: datetime | None
+    newest: datetime | None
+
+    def page(self, api: Api, offset: int = 0) -> list[Record]:
+        rows: list[Record] = api.get(
+            _PATH,
+            **self.filters,
+            min_created_at=self.oldest and format_time(self.oldest),
+            max_created_at=self.newest and format_time(self.newest),
+            limit=PAGE_SIZE,
+            offset=offset,
+        )
+        return rows
+
+    def __call__(self, api: Api, may_split: bool) -> Page:
+        rows = self.page(api)
+        if len(rows) < PAGE_SIZE:
+            return rows, []
+        times = [time for row in rows if (time := parse_time(row.get("created_at")))]
+        if not times or any(earlier < later for earlier, later in pairwise(times)):
+            return rows, [_ByOffset(self).after(rows)]
+        first, last = times[0], times[-1]
+        if first == last:
+            # More rows share this instant than a page holds, and only offsets reach them.
+            instant = _ByOffset(replace(self, oldest=last, newest=last))
+            return rows, [instant, *self._up_to(last - _TICK)]
+        if (
+            may_split
+            and self.oldest
+            and last - self.oldest > (first - last) * _PAGES_WORTH_SPLITTING
+        ):
+            middle = self.oldest + (last - self.oldest) / 2
+            return rows, [replace(self, oldest=middle, newest=last), *self._up_to(middle - _TICK)]
+        return rows, self._up_to(last)
+
+    def _up_to(self, newest: datetime) -> list[Read]:
+        is_empty = newest < (self.oldest or datetime.min.replace(tzinfo=UTC))
+        return [] if is_empty else [replace(self, newest=newest)]
+
+
+@dataclass(frozen=True)
+class _ByOffset:
+    """Pages overlap. One that holds no row of the page before has slid past some: step back."""
+
+    window: _ByTime
+    offset: int = 0
+    previous_ids: frozenset[str] = frozenset()
+
+    def __call__(self, api: Api, may_split: bool) -> Page:
+        rows = self.window.page(api, self.offset)
+        if self.offset and self.previous_ids.isdisjoint(row.get("id") for row in rows):
+            return rows, [replace(self, offset=max(0, self.offset - PAGE_SIZE + _OVERLAP))]
+        return rows, [self.after(rows)] if len(rows) == PAGE_SIZE else []
+
+    def after(self, rows: list[Record]) -> "_ByOffset":
+        ids = frozenset(row.get("id", "") for row in rows)
+        return replace(self, offset=self.offset + PAGE_SIZE - _OVERLAP, previous_ids=ids)
+
+
+def _read_one(feedback_id: str, api: Api, may_split: bool) -> Page:
+    try:
+        return [api.get(f"{_PATH}/{quote(feedback_id, safe='')}")], []
+    except LangSmithFailure as failure:
+        if failure.status != 404:
+            raise
+        return [], []

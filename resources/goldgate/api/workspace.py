@@ -1,0 +1,43 @@
+"""Reads a workspace's small collections: projects, members, queues, rules and configs."""
+
+from goldgate.api.client import Api, Record
+from goldgate.errors import UsageError, suggest
+
+QUEUES_PATH = "/api/v1/annotation-queues"
+CONFIGS_PATH = "/api/v1/feedback-configs"
+
+
+def projects(api: Api, name: str | None = None) -> list[Record]:
+    return api.list_all("/api/v1/sessions", name=name, reference_free=True, include_stats=False)
+
+
+def find_project(api: Api, name: str) -> Record:
+    for project in projects(api, name):
+        if project["name"] == name:
+            return project
+    known = (project["name"] for project in projects(api))
+    raise UsageError(f"project: LangSmith has no project {name!r}. {suggest(name, known)}")
+
+
+def members(api: Api) -> list[Record]:
+    listed: list[Record] = api.get("/api/v1/workspaces/current/members")["members"]
+    return listed
+
+
+def queues(api: Api) -> list[Record]:
+    """Without their rubrics, which `queue` adds."""
+    return api.list_all(QUEUES_PATH, queue_type="single")
+
+
+def queue(api: Api, queue_id: str) -> Record:
+    found: Record = api.get(f"{QUEUES_PATH}/{queue_id}")
+    return found
+
+
+def rules(api: Api, project_id: str) -> list[Record]:
+    pages = api.cursor_pages("/api/v2/runs/rules", project_id=project_id)
+    return [rule for page in pages for rule in page]
+
+
+def feedback_configs(api: Api) -> list[Record]:
+    return api.list_all(CONFIGS_PATH)

@@ -1,0 +1,1 @@
+"""The lake: every version of every record read from LangSmith, in append-only Delta tables."""

@@ -1,0 +1,103 @@
+"""Reads and appends the lake's Delta tables."""
+
+import os
+import secrets
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from uuid import uuid4
+
+import pyarrow as pa
+from deltalake import DeltaTable, write_deltalake
+from deltalake.exceptions import DeltaError, TableNotFoundError
+from filelock import FileLock
+from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_random
+
+from goldgate.errors import GoldgateError
+from goldgate.files import replacing
+from goldgate.tables.catalog import Table
+from goldgate.tables.sql import read_parquet
+
+FORMAT_VERSION = 1
+
+# Column statistics would copy trace text into Delta's log, where nothing can erase it.
+_NO_STATISTICS = {"delta.dataSkippingNumIndexedCols": "0"}
+
+
+@dataclass(frozen=True)
+class _Snapshot:
+    version: str = ""
+    files: tuple[Path, ...] = ()
+
+
+class Lake:
+    """Each table is read as it was when first asked for, until we append to it or `refresh`."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._snapshots: dict[str, _Snapshot] = {}
+        self._scratch = root / "scratch" / uuid4().hex
+        self._scratch.parent.mkdir(parents=True, exist_ok=True)
+        root.chmod(0o700)  # Unredacted traces live here.
+        found = self._set_once("format_version", str(FORMAT_VERSION))
+        if int(found) > FORMAT_VERSION:
+            raise GoldgateError(
+                f"The lake in {root} has format {found}, and this Goldgate reads up to "
+                f"{FORMAT_VERSION}. Upgrade Goldgate."
+            )
+
+    def close(self) -> None:
+        shutil.rmtree(self._scratch, ignore_errors=True)
+
+    def scratch(self) -> Path:
+        """Where DuckDB may spill: inside the lake, as spilled rows are unredacted too."""
+        return self._scratch
+
+    def pseudonym_key(self) -> bytes:
+        given = os.environ.get("GOLDGATE_PSEUDONYM_KEY")
+        return (given or self._set_once("pseudonym.key", secrets.token_hex(32))).encode()
+
+    def refresh(self) -> None:
+        """See what other jobs have appended since."""
+        self._snapshots.clear()
+
+    def version(self, name: str) -> str:
+        return self._snapshot(name).version
+
+    def select_sql(self, table: Table) -> str:
+        if not (files := self._snapshot(table.name).files):
+            return table.empty_sql
+        typed = (f'"{name}"::{column.type} as "{name}"' for name, column in table.columns.items())
+        return f"select {', '.join(typed)} from {read_parquet(files)}"
+
+    # Appends never conflict, but two jobs can race to create a table.
+    @retry(
+        retry=retry_if_exception_type(DeltaError),
+        stop=stop_after_attempt(4),
+        wait=wait_random(0, 0.2),
+        reraise=True,
+    )
+    def append(self, name: str, rows: pa.Table) -> None:
+        if rows.num_rows:
+            write_deltalake(self.root / name, rows, mode="append", configuration=_NO_STATISTICS)
+            self._snapshots.pop(name, None)
+
+    def _snapshot(self, name: str) -> _Snapshot:
+        if name not in self._snapshots:
+            try:
+                table = DeltaTable(self.root / name)
+            except TableNotFoundError:
+                self._snapshots[name] = _Snapshot()
+            else:
+                files = sorted(self.root / name / Path(uri).name for uri in table.file_uris())
+                version = f"{table.metadata().id}@{table.version()}"
+                self._snapshots[name] = _Snapshot(version, tuple(files))
+        return self._snapshots[name]
+
+    def _set_once(self, name: str, initial: str) -> str:
+        path = self.root / name
+        with FileLock(self.root / "settings.lock"):
+            if not path.exists():
+                with replacing(path) as draft:
+                    draft.write_text(initial, "utf-8")
+        return path.read_text("utf-8").strip()

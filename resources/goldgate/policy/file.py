@@ -1,0 +1,73 @@
+"""Finds and reads `goldgate.yaml`, and turns what is wrong with it into one line."""
+
+import os
+import re
+from pathlib import Path
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml.error import MarkedYAMLError
+
+from goldgate.errors import UsageError, suggest
+from goldgate.policy.model import Policy
+
+_EXPECTED = {
+    "tuple_type": "must be a list, such as [a, b]",
+    "list_type": "must be a list, such as [a, b]",
+    "dict_type": "must be a mapping, such as {name: value}",
+    "model_type": "must be a mapping, such as {name: value}",
+    "missing": "is missing; add it",
+}
+
+
+def policy_path() -> Path:
+    return Path(os.environ.get("GOLDGATE_POLICY") or "goldgate.yaml").expanduser().absolute()
+
+
+def load_policy(path: Path | None = None) -> Policy:
+    """The policy, with `data_dir` made absolute."""
+    path = path or policy_path()
+    try:
+        policy = Policy.model_validate(_parse(path) or {})
+    except ValidationError as error:
+        raise UsageError(f"{path.name}: {_explain(error.errors()[0])}") from None
+    return policy.located_in(path.parent.absolute())
+
+
+def _parse(path: Path) -> object:
+    # YAML 1.2, so that labels such as `yes` and `no` stay text, and a repeated key is refused.
+    try:
+        return YAML(typ="safe", pure=True).load(path.read_bytes())
+    except OSError as error:
+        raise UsageError(
+            f"Cannot read the policy {path}: {error.strerror}. "
+            "Run `goldgate init`, or set GOLDGATE_POLICY to the file."
+        ) from None
+    except MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        problem = " ".join(str(error.problem).split())
+        fix = "Indent with spaces." if r"'\t'" in problem else "Check the YAML there."
+        raise UsageError(f"{path.name}{line}: {problem}. {fix}") from None
+    except YAMLError:
+        raise UsageError(f"{path.name} is not UTF-8 text. Save it as UTF-8.") from None
+    except ValueError as error:
+        raise UsageError(f"{path.name}: impossible date ({error}). Write YYYY-MM-DD.") from None
+
+
+def _explain(error: ErrorDetails) -> str:
+    steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in error["loc"])
+    field = "".join(steps).lstrip(".")
+    kind, given = error["type"], error["input"]
+    if kind in _EXPECTED:
+        return f"{field or 'the policy'} {_EXPECTED[kind]}."
+    if kind == "literal_error":
+        choices = re.findall(r"'([^']*)'", error["ctx"]["expected"])
+        problem = f"{given!r} is not a choice. {suggest(str(given), choices)}"
+    elif kind == "value_error":
+        problem = str(error["ctx"]["error"])
+    elif kind.startswith("date_"):
+        problem = f"{given!r} is not a date. Write YYYY-MM-DD."
+    else:
+        problem = f"{error['msg'].removeprefix('Input ')}, not {given!r}."
+    return f"{field}: {problem}" if field else problem

@@ -1,0 +1,111 @@
+"""The whole of `goldgate.yaml`."""
+
+from datetime import UTC, date, datetime
+from hashlib import sha256
+from pathlib import Path
+from typing import Self
+
+from pydantic import Field, PrivateAttr, field_validator, model_validator
+
+from goldgate.errors import suggest
+from goldgate.policy.dataset import Dataset
+from goldgate.policy.redaction import Redaction
+from goldgate.policy.calibration import Calibration
+from goldgate.policy.judge import Judge
+from goldgate.policy.trajectories import Trajectories
+from goldgate.policy.ingest import Ingest
+from goldgate.policy.queues import Queue
+from goldgate.policy.reviews import Reviews
+from goldgate.policy.rubric import CONTROL_KEYS, FINAL_SUFFIX, RubricKey
+from goldgate.policy.section import Section
+
+
+class Policy(Section):
+    """One tracing project, its rubric, its queues and its dataset."""
+
+    project: str = Field(min_length=1)
+    """The LangSmith tracing project."""
+    start_date: date
+    """The first day to read, in UTC."""
+    data_dir: Path = Path("data")
+    """Holds the lake, `warehouse.duckdb`, `report.html` and `exports/`. Relative to this file."""
+    write: bool = False
+    """Allows writes to LangSmith. Local files are written either way."""
+    leads: tuple[str, ...] = ()
+    """Emails of the people whose finals settle disputes."""
+    rubric: dict[str, RubricKey] = Field(default_factory=dict)
+    """The questions that reviewers answer, by feedback key."""
+    queues: tuple[Queue, ...] = ()
+    """The annotation queues whose reviews count."""
+    min_reliability: float = Field(default=0.4, ge=-1, le=1)
+    """Agreement on a key is luck when the upper limit of its alpha is under this."""
+    category_field: str = "category"
+    """The run metadata field that holds a run's category."""
+    version_field: str = "agent_version"
+    """The run metadata field that holds the app's version."""
+    daily_schedule: str = "0 5 * * *"
+    """When the daily job runs: a cron expression, in UTC."""
+    memory_gb: float = Field(default=1.5, ge=0.25)
+    """DuckDB's memory limit while it builds tables. Past it, DuckDB spills to disk."""
+    reviews: Reviews = Reviews()
+    dataset: Dataset = Dataset()
+    redaction: Redaction = Redaction()
+    calibration: Calibration = Calibration()
+    judge: Judge = Judge()
+    trajectories: Trajectories = Trajectories()
+    ingest: Ingest = Ingest()
+
+    _folder: Path = PrivateAttr(default_factory=Path.cwd)
+
+    @property
+    def folder(self) -> Path:
+        """Where the policy file is. Paths and Python modules that it names are found from here."""
+        return self._folder
+
+    def located_in(self, folder: Path) -> Self:
+        located = self.model_copy(update={"data_dir": folder / self.data_dir.expanduser()})
+        located._folder = folder
+        return located
+
+    @property
+    def digest(self) -> str:
+        """Identifies the rules, whatever the file's layout and wherever the job runs."""
+        operational = {"data_dir", "write", "daily_schedule", "memory_gb", "ingest", "alerts"}
+        return sha256(self.model_dump_json(exclude=operational).encode()).hexdigest()[:12]
+
+    @field_validator("start_date")
+    @classmethod
+    def _plausible(cls, day: date) -> date:
+        if not date(2023, 1, 1) <= day <= datetime.now(UTC).date():
+            raise ValueError(f"{day} must lie between 2023-01-01 and today (UTC)")
+        return day
+
+    @field_validator("leads")
+    @classmethod
+    def _emails(cls, leads: tuple[str, ...]) -> tuple[str, ...]:
+        for lead in leads:
+            if lead.count("@") != 1 or len(lead.split()) != 1:
+                raise ValueError(f"{lead!r} is not one email address; list each lead's email")
+        return tuple(lead.lower() for lead in leads)
+
+    @field_validator("rubric")
+    @classmethod
+    def _no_reserved_keys(cls, rubric: dict[str, RubricKey]) -> dict[str, RubricKey]:
+        for key in rubric:
+            if key in CONTROL_KEYS or key.endswith(FINAL_SUFFIX) or key.startswith("goldgate."):
+                raise ValueError(f"{key!r} is reserved for finals and marks; use another key")
+        return rubric
+
+    @model_validator(mode="after")
+    def _queues_fit(self) -> Self:
+        names = [queue.name for queue in self.queues]
+        for index, queue in enumerate(self.queues):
+            if names.count(queue.name) > 1:
+                raise ValueError(f"queues[{index}].name: {queue.name!r} is listed twice; keep one")
+            for key in queue.keys or ():
+                if key not in self.rubric:
+                    raise ValueError(
+                        f"queues[{index}].keys: {key!r} is not in the rubric. "
+                        + suggest(key, self.rubric)
+                    )
+        return self

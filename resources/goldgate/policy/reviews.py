@@ -1,0 +1,23 @@
+"""Settings of the review rules."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from goldgate.policy.section import Section
+
+
+class Reviews(Section):
+    """How reviews are read."""
+
+    correction_markers: tuple[Annotated[str, Field(min_length=1)], ...] = (
+        "should be",
+        "should have",
+        "should say",
+        "correct answer is",
+    )
+    """A reviewer's comment that holds one of these phrases proposes a correction."""
+    allowed_child_runs: tuple[str, ...] = ()
+    """Names of child runs that may become examples. Otherwise only root runs do."""
+    output_field: str | None = None
+    """The output field that a plain-text correction replaces. Default: the one with the reply."""

@@ -1,0 +1,99 @@
+"""The questions that reviewers answer, and what counts as a pass."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from goldgate.errors import suggest
+from goldgate.policy.section import Section
+
+FINAL_SUFFIX = ".final"
+CONTROL_KEYS = ("corrected_output", "corrected_trajectory", "exclude")
+
+_RANGE_FIELDS = {"min", "max", "pass_at", "tolerance", "lower_is_better"}
+_FIELDS_BY_SCALE = {
+    "binary": {"lower_is_better"},
+    "ordinal": _RANGE_FIELDS,
+    "continuous": _RANGE_FIELDS,
+    "categorical": {"categories", "passing", "agreement", "multi_select"},
+}
+
+
+class JudgeScores(Section):
+    """Where the judge's score for a rubric key is found, when that differs from the reviewers'."""
+
+    key: str | None = None
+    """The feedback key that the judge writes. Default: the rubric key."""
+    min: float | None = None
+    """The judge's score that stands for the rubric's `min`. Default: the same."""
+    max: float | None = None
+    """The judge's score that stands for the rubric's `max`. Below `min`, it reverses the scale."""
+
+    @model_validator(mode="after")
+    def _whole_range(self) -> Self:
+        if (self.min is None) != (self.max is None) or (
+            self.min is not None and self.min == self.max
+        ):
+            raise ValueError("give both min and max, as two different numbers, or neither")
+        return self
+
+
+class RubricKey(Section):
+    """One question of the rubric."""
+
+    scale: Literal["binary", "ordinal", "continuous", "categorical"]
+    """`binary` is 0 or 1, `ordinal` whole numbers, `continuous` any number in the range."""
+    required: bool = True
+    """A review counts only once it answers every required key."""
+    min: float = 0
+    """The lowest score of an ordinal or continuous key."""
+    max: float = 1
+    """The highest score of an ordinal or continuous key."""
+    pass_at: float = 0.5
+    """The worst score that passes. Ordinal and continuous keys must give it."""
+    tolerance: float = Field(default=0, ge=0)
+    """Reviewers agree when their scores are at most this far apart, on one side of `pass_at`."""
+    lower_is_better: bool = False
+    """Scores up to `pass_at` pass. On a binary key, 0 passes."""
+    categories: tuple[str, ...] = ()
+    """The labels of a categorical key."""
+    passing: tuple[str, ...] = ()
+    """The labels that pass. With none, the key describes runs and neither passes nor fails them."""
+    agreement: Literal["unanimous", "majority"] = "unanimous"
+    """Whether a strict majority is enough on a categorical key."""
+    multi_select: bool = False
+    """An answer may hold several labels. It passes when all of them do."""
+    judge: JudgeScores = JudgeScores()
+    """The judge's key and scale, when they differ."""
+
+    @model_validator(mode="after")
+    def _fits_its_scale(self) -> Self:
+        foreign = set().union(*_FIELDS_BY_SCALE.values()) - _FIELDS_BY_SCALE[self.scale]
+        if misplaced := sorted(foreign & self.model_fields_set):
+            raise ValueError(f"{misplaced[0]} does not apply to the {self.scale} scale; remove it")
+        if self.scale == "categorical":
+            self._check_categories()
+        elif self.scale != "binary":
+            self._check_range()
+        return self
+
+    def _check_range(self) -> None:
+        needed = {"min", "max", "pass_at"} if self.scale == "ordinal" else {"pass_at"}
+        if missing := sorted(needed - self.model_fields_set):
+            raise ValueError(f"the {self.scale} scale needs {' and '.join(missing)}")
+        if self.min >= self.max:
+            raise ValueError(f"min ({self.min:g}) must be below max ({self.max:g})")
+        if not self.min <= self.pass_at <= self.max:
+            raise ValueError(f"pass_at must lie between {self.min:g} and {self.max:g}")
+        if self.scale == "ordinal" and (self.min % 1 or self.max % 1):
+            raise ValueError("min and max must be whole numbers; or use the continuous scale")
+
+    def _check_categories(self) -> None:
+        if len({label.casefold() for label in self.categories}) < max(2, len(self.categories)):
+            raise ValueError("categories needs two or more labels, each given once")
+        for label in self.passing:
+            if label not in self.categories:
+                raise ValueError(
+                    f"passing names {label!r}, which is no category. "
+                    + suggest(label, self.categories)
+                )

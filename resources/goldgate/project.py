@@ -1,0 +1,68 @@
+"""One policy, with everything that it reads and writes. Assets and commands take this."""
+
+from contextlib import ExitStack, closing
+from functools import cached_property
+from typing import Self
+
+from filelock import FileLock
+
+from goldgate.api.client import Api, Record
+from goldgate.api.connection import Connection
+from goldgate.api.workspace import find_project
+from goldgate.errors import UsageError
+from goldgate.lake.delta import Lake
+from goldgate.policy import Policy
+from goldgate.redaction import Redactor
+from goldgate.tables.session import Tables
+
+
+class Project:
+    """Each part is opened on first use, and closed when the `with` block ends."""
+
+    def __init__(self, policy: Policy, connection: Connection | None = None) -> None:
+        self.policy = policy
+        self._connection = connection
+        self._opened = ExitStack()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._opened.close()
+
+    @cached_property
+    def api(self) -> Api:
+        api = Api(self._connection or Connection.from_environment(), self.policy.ingest)
+        return self._opened.enter_context(closing(api))
+
+    @cached_property
+    def lake(self) -> Lake:
+        return self._opened.enter_context(closing(Lake(self.policy.data_dir / "lake")))
+
+    @cached_property
+    def redactor(self) -> Redactor:
+        return Redactor(self.policy.redaction, self.lake.pseudonym_key())
+
+    @cached_property
+    def tables(self) -> Tables:
+        return self._opened.enter_context(closing(Tables(self.policy, self.lake, self.redactor)))
+
+    @cached_property
+    def tracing_project(self) -> Record:
+        """LangSmith's record of the project, once it is known to be the one in this lake."""
+        found = find_project(self.api, self.policy.project)
+        other = self.tables.value("select name from raw_projects where id != $id", id=found["id"])
+        if other is not None:
+            raise UsageError(
+                f"data_dir: {self.policy.data_dir} holds another LangSmith project, {other!r}. "
+                "Give each project its own data_dir."
+            )
+        return found
+
+    @property
+    def id(self) -> str:
+        return str(self.tracing_project["id"])
+
+    def exclusive(self, work: str) -> FileLock:
+        """A lock between jobs on this lake. The system frees it when its holder dies."""
+        return FileLock(self.lake.root / f"{work}.lock")

@@ -1,0 +1,1 @@
+"""Table declarations, and the DuckDB session that builds them from the lake."""

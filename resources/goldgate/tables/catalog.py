@@ -1,0 +1,133 @@
+"""Every table's declaration, read from the files beside the code that it belongs to.
+
+A lake table is a `raw_*.toml` file. A derived table is a `.sql` file that opens with the same
+TOML in a comment. DuckDB comments, Dagster metadata, checks and docs all come from there.
+"""
+
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from pydantic import BaseModel, ConfigDict
+
+import goldgate
+
+
+class Column(NamedTuple):
+    type: str
+    about: str
+    path: str | None = None
+    """Where a lake column is in the API's record, dotted. Default: under its own name."""
+
+
+class Check(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    about: str
+    """What must hold, and what to do when it does not."""
+    failing: str
+    """A query over `this` whose first column names the rows at fault."""
+    blocking: bool = True
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    name: str
+    subject: str
+    """The package that declares it."""
+    kind: Literal["raw", "view", "internal", "public"]
+    """Views are inlined where used. Only public tables reach the warehouse."""
+    about: str
+    key: tuple[str, ...] = ()
+    columns: dict[str, Column] = {}
+    sql: str = ""
+    checks: dict[str, Check] = {}
+    metrics: str | None = None
+    """A query over `this` that gives (name, number) rows for Dagster to plot."""
+    compute: str | None = None
+    """`module:function`, which turns the query's rows into the table's."""
+    uses: tuple[str, ...] = ()
+    """Tables that `compute` reads for itself."""
+    reuse_by: tuple[str, ...] = ()
+    """Columns of both query and table. `compute` sees only values that the last build lacks."""
+    required: tuple[str, ...] = ()
+    """Lake columns, besides `id`, without which a record is set aside."""
+    time: str | None = None
+    """A required lake column that never changes for an id, to narrow the search for versions."""
+    written_by: tuple[str, ...] | None = None
+    """The assets that fill a lake table. Default: the one named after it."""
+
+    @property
+    def all_checks(self) -> dict[str, Check]:
+        key = ", ".join(f'"{name}"' for name in self.key)
+        has_null = " or ".join(f'"{name}" is null' for name in self.key)
+        unique = Check(
+            about=f"Each row has its own ({', '.join(self.key)}), and none is null.",
+            failing=f"select concat_ws(' ', {key}) from this group by {key} "
+            f"having count(*) > 1 or {has_null}",
+        )
+        return {"key_is_unique": unique, **self.checks}
+
+    @property
+    def empty_sql(self) -> str:
+        nulls = (f'null::{column.type} as "{name}"' for name, column in self.columns.items())
+        return f"select {', '.join(nulls)} where false"
+
+
+LAKE_COLUMNS = {
+    "observed_at": Column("timestamptz", "When Goldgate read this version."),
+    "is_deleted": Column("boolean", "A tombstone: the record was deleted in LangSmith."),
+}
+
+
+def package_files(pattern: str) -> Iterator[Path]:
+    for folder in sorted(set(goldgate.__path__)):
+        yield from sorted(Path(folder).rglob(pattern))
+
+
+@cache
+def catalog() -> Mapping[str, Table]:
+    tables = [_declared(path, path.read_text("utf-8")) for path in package_files("raw_*.toml")]
+    for path in package_files("*.sql"):
+        if header := re.match(r"/\*(.*?)\n\*/(.*)", path.read_text("utf-8"), re.DOTALL):
+            tables.append(_declared(path, header[1], sql=header[2].strip()))
+    by_name = {table.name: table for table in tables}
+    assert len(by_name) == len(tables), "two files declare one table"
+    return by_name
+
+
+@cache
+def tables_named_in(sql: str) -> tuple[str, ...]:
+    """The declared tables after `from` or `join`, or given to `latest()` or `live()`."""
+    code = re.sub(r"--.*", "", sql)
+    named = re.findall(r"\b(?:from\s+|join\s+)(?:(?:latest|live)\(\s*)?(\w+)", code)
+    return tuple(sorted(catalog().keys() & named))
+
+
+def inputs_of(table: Table) -> tuple[str, ...]:
+    queries = [table.sql, table.metrics or "", *(check.failing for check in table.checks.values())]
+    return tuple(sorted({*tables_named_in("\n".join(queries)), *table.uses}))
+
+
+@cache
+def code_digest() -> str:
+    """Changes with any source file, so that no table outlives the code that built it."""
+    sources = (path for kind in ("*.py", "*.sql", "*.toml") for path in package_files(kind))
+    return sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+
+
+def _declared(path: Path, toml: str, sql: str = "") -> Table:
+    root = next(folder for folder in goldgate.__path__ if path.is_relative_to(folder))
+    try:
+        fields = tomllib.loads(toml)
+        if not sql:
+            fields |= {"kind": "raw", "columns": fields["columns"] | LAKE_COLUMNS}
+        return Table(name=path.stem, subject=path.relative_to(root).parts[0], sql=sql, **fields)
+    except ValueError as error:
+        error.add_note(f"in the declaration of {path.name}")
+        raise

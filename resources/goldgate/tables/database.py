@@ -1,0 +1,46 @@
+"""The in-memory DuckDB session in which tables are built."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+from duckdb.func import PythonUDFType
+
+from goldgate.policy import Policy
+from goldgate.tables.catalog import package_files
+from goldgate.tables.sql import OFFLINE
+
+
+def connect(
+    policy: Policy, scratch: Path, redact_text: Callable[[str], str]
+) -> duckdb.DuckDBPyConnection:
+    limits = {"memory_limit": f"{policy.memory_gb}GB", "temp_directory": str(scratch)}
+    database = duckdb.connect(config=OFFLINE | limits)
+    database.execute("set global TimeZone = 'UTC'")
+    bind_policy(database, policy)
+    redact_once = lru_cache(maxsize=100_000)(redact_text)
+
+    def redact_labels(labels: pa.ChunkedArray) -> pa.Array:
+        distinct = labels.combine_chunks().dictionary_encode()
+        redacted = [redact_once(label) for label in distinct.dictionary.to_pylist()]
+        return pa.array(redacted, pa.string()).take(distinct.indices)
+
+    text = duckdb.sqltypes.VARCHAR
+    database.create_function("redact_labels", redact_labels, [text], text, type=PythonUDFType.ARROW)
+    shared = Path(__file__).with_name("macros.sql")
+    for macros in sorted(package_files("macros.sql"), key=lambda path: path != shared):
+        database.execute(macros.read_text("utf-8"))
+    return database
+
+
+def bind_policy(database: duckdb.DuckDBPyConnection, policy: Policy) -> duckdb.DuckDBPyConnection:
+    """What `setting()` reads. Each cursor has variables of its own."""
+    database.execute("set enable_progress_bar = false")
+    settings = policy.model_dump_json(exclude={"alerts"})
+    return database.execute("set variable policy = ?::json", [settings])
+
+
+def json_lines(lines: list[bytes]) -> pa.Array:
+    return pa.array(lines, pa.large_binary()).view(pa.large_string())

@@ -1,0 +1,24 @@
+"""Pieces of DuckDB statements that cannot be bound as parameters."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import orjson
+
+OFFLINE: dict[str, Any] = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+}
+
+
+def literal(text: object) -> str:
+    """For the statements that take no parameters: views, comments, `attach` and `copy`."""
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+def read_parquet(files: Iterable[object]) -> str:
+    return f"read_parquet([{', '.join(map(literal, files))}], hive_partitioning = false)"
+
+
+def from_json(column: str, structure: Mapping[str, Any]) -> str:
+    return f"from_json({column}, {literal(orjson.dumps(structure).decode())})"

@@ -1,0 +1,87 @@
+"""`warehouse.duckdb`: the public tables, in a file that analysts can keep open.
+
+Each publication is a new file, and `warehouse.duckdb` is a link to the newest. Renaming over an
+open database would let its stale write-ahead log be replayed onto the new one.
+"""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import duckdb
+from filelock import FileLock
+
+from goldgate.errors import GoldgateError
+from goldgate.files import replacing
+from goldgate.tables.catalog import Table, catalog
+from goldgate.tables.sql import OFFLINE, literal
+
+if TYPE_CHECKING:
+    from goldgate.tables.session import Tables
+
+FILE_NAME = "warehouse.duckdb"
+_OLDEST_READER = "v1.4.0"
+
+
+def public_tables() -> list[Table]:
+    return [table for table in catalog().values() if table.kind == "public"]
+
+
+def publish(tables: "Tables") -> Path:
+    link = tables.policy.data_dir / FILE_NAME
+    editions = link.with_name("warehouses")
+    editions.mkdir(exist_ok=True)
+    with FileLock(tables.lake.root / "warehouse.lock"):
+        # Without a fresh look, a slow job could publish older data over a quicker one's.
+        tables.lake.refresh()
+        for table in public_tables():
+            tables.ensure(table.name)
+        edition = editions / f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}" / FILE_NAME
+        edition.parent.mkdir()
+        _write(tables.database, edition)
+        # The previous edition stays for anyone who has just followed the link to it.
+        keep = {edition.parent.resolve(), link.resolve().parent}
+        with replacing(link) as draft:
+            draft.symlink_to(edition.relative_to(link.parent))
+        for folder in editions.iterdir():
+            if folder.resolve() not in keep:
+                shutil.rmtree(folder, ignore_errors=True)
+    return link
+
+
+def _write(database: duckdb.DuckDBPyConnection, path: Path) -> None:
+    database.execute(f"attach {literal(path)} as edition (storage_version '{_OLDEST_READER}')")
+    try:
+        statements = []
+        for table in public_tables():
+            target = f"edition.{table.name}"
+            statements.append(f"create table {target} as from {table.name}")
+            statements.append(f"comment on table {target} is {literal(table.about.strip())}")
+            statements += [
+                f'comment on column {target}."{name}" is {literal(column.about)}'
+                for name, column in table.columns.items()
+            ]
+        with database.cursor() as cursor:
+            cursor.execute(";".join(["begin", *statements, "commit", "checkpoint edition"]))
+    finally:
+        database.execute("detach edition")
+
+
+@contextmanager
+def open_warehouse(data_dir: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+    """Read-only, and in UTC."""
+    path = (data_dir / FILE_NAME).resolve()
+    if not path.exists():
+        raise GoldgateError(f"There is no {FILE_NAME} in {data_dir} yet. Run `goldgate run`.")
+    with ExitStack() as stack:
+        try:
+            database = duckdb.connect(path, read_only=True, config=OFFLINE)
+        except duckdb.IOException:
+            # An analyst's shell opens the file for writing by default, which locks readers out.
+            copy = shutil.copy(path, stack.enter_context(tempfile.TemporaryDirectory()))
+            database = duckdb.connect(copy, read_only=True, config=OFFLINE)
+        yield stack.enter_context(database).execute("set TimeZone = 'UTC'")
