@@ -1,0 +1,125 @@
+"""Makes Dagster assets of table declarations, and gives every asset the same conventions."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import dagster as dg
+
+from goldgate.lake.loading import Counts
+from goldgate.project import Project
+from goldgate.tables.catalog import Table, catalog, inputs_of
+from goldgate.tables.checks import CheckResult, ChecksFailed
+
+ProjectResource = dg.ResourceParam[Project]
+"""The annotation of an asset's `goldgate` parameter."""
+
+ON_DEMAND = {"goldgate/on_demand": ""}
+"""Tags an asset that the daily job leaves out."""
+
+
+def asset_key(name: str) -> dg.AssetKey:
+    """Prefixed, as names like `runs` would clash in a Dagster project that Goldgate is added to."""
+    return dg.AssetKey(["goldgate", name])
+
+
+def assets_behind(names: Iterable[str]) -> set[str]:
+    """The assets that produce those tables. A name that is no table is taken as an asset's."""
+    found: set[str] = set()
+    for name in names:
+        table = catalog().get(name)
+        if table and table.kind == "view":
+            found |= assets_behind(inputs_of(table))
+        elif table and table.written_by is not None:
+            found.update(table.written_by)
+        else:
+            found.add(name)
+    return found
+
+
+def asset_options(
+    name: str, group: str, after: Iterable[str], *, description: str | None = None
+) -> dict[str, Any]:
+    """Arguments for `dg.asset`. `after` names assets; a table of the same name adds its docs."""
+    table = catalog().get(name)
+    return {
+        "key": asset_key(name),
+        "group_name": group,
+        "deps": [asset_key(upstream) for upstream in sorted(after)],
+        "description": description or (table.about if table else None),
+        "metadata": _documentation(table) if table else {},
+        "kinds": {"deltalake" if table.kind == "raw" else "duckdb"} if table else None,
+    }
+
+
+def lake_asset(
+    name: str,
+    group: str,
+    read: Callable[[Project], Counts],
+    *after: str,
+    table: str | None = None,
+    description: str | None = None,
+) -> dg.AssetsDefinition:
+    """An asset that runs `read`, which appends to `table`: by default, the one it is named after."""
+
+    @dg.asset(**asset_options(name, group, after, description=description))
+    def read_into_lake(goldgate: ProjectResource) -> dg.MaterializeResult[None]:
+        counts = read(goldgate)
+        rows = goldgate.tables.value(f"select count(*) from {table or name}")
+        return dg.MaterializeResult(metadata={"dagster/row_count": rows, **counts.metadata()})
+
+    return read_into_lake
+
+
+def table_assets() -> list[dg.AssetsDefinition]:
+    return [_table_asset(t) for t in catalog().values() if t.kind in ("internal", "public")]
+
+
+def _table_asset(table: Table) -> dg.AssetsDefinition:
+    key = asset_key(table.name)
+    checks = [
+        dg.AssetCheckSpec(name, asset=key, description=check.about, blocking=check.blocking)
+        for name, check in table.all_checks.items()
+    ]
+    options = asset_options(table.name, table.subject, assets_behind(inputs_of(table)))
+
+    @dg.asset(**options, check_specs=checks)
+    def build(
+        goldgate: ProjectResource,
+    ) -> Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]:
+        tables = goldgate.tables
+        try:
+            results = tables.check(table.name)
+        except ChecksFailed as failure:
+            if failure.table is table:
+                yield from map(_check_result, failure.results)
+            raise
+        metadata = {"dagster/row_count": tables.value(f"select count(*) from {table.name}")}
+        if table.metrics:
+            numbers = (
+                f"with this as (from {table.name}) from ({table.metrics}\n) as m(name, number)"
+            )
+            metadata |= tables.query(f"{numbers} where number is not null").fetchall()
+        yield dg.MaterializeResult(
+            metadata=metadata, check_results=list(map(_check_result, results))
+        )
+
+    return build
+
+
+def _check_result(result: CheckResult) -> dg.AssetCheckResult:
+    severity = dg.AssetCheckSeverity
+    return dg.AssetCheckResult(
+        check_name=result.name,
+        passed=not result.failing_count,
+        severity=severity.ERROR if result.check.blocking else severity.WARN,
+        description=result.check.about if result.failing_count else None,
+        metadata={"failing_rows": result.failing_count, "failing_ids": list(result.failing_ids)},
+    )
+
+
+def _documentation(table: Table) -> dict[str, Any]:
+    columns = [dg.TableColumn(name, c.type, c.about) for name, c in table.columns.items()]
+    published = {"dagster/table_name": f"warehouse.main.{table.name}"}
+    return {"dagster/column_schema": dg.TableSchema(columns)} | (
+        published if table.kind == "public" else {}
+    )

@@ -1,0 +1,20 @@
+-- Runs in review, and turns of threads in review, that are not stored in their finished form.
+with wanted as (
+    select run_id, start_time from queue_items where item_type = 'RUN' and is_in_review
+    union all
+    select id, start_time
+    from raw_runs
+    where is_root
+        and thread_id in (select thread_id from queue_items where item_type = 'THREAD' and is_in_review)
+),
+
+dealt_with as (
+    select id as run_id from raw_payloads where end_time is not null
+    union all
+    -- A record that was set aside is tried again each week, in case it or the limit has changed.
+    select record_id
+    from live(raw_rejections)
+    where source = 'raw_payloads' and (current_date - observed_at::date + 1) % 7 != 0
+)
+
+select run_id, min(start_time) as start_time from wanted anti join dealt_with using (run_id) group by run_id

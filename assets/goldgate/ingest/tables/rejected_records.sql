@@ -1,0 +1,20 @@
+/*
+kind = "public"
+about = "One row per record that was set aside as malformed or oversized. The rest loaded."
+key = ["source", "record_id"]
+
+[columns]
+source = ["text", "What kind of record it is: runs, payloads, feedback and so on."]
+record_id = ["text", "Its id in LangSmith."]
+run_id = ["text", "The run that it belongs to."]
+key = ["text", "Its feedback key."]
+reason = ["text", "What is wrong with it."]
+rejected_at = ["timestamptz", "When it was first set aside."]
+
+[checks.every_record_loaded]
+about = "These records were set aside. `rejected_records` gives each one's reason."
+failing = "select record_id from this"
+blocking = false
+*/
+select replace(source, 'raw_', '') as source, record_id, run_id, key, reason, observed_at as rejected_at
+from live(raw_rejections)

@@ -1,0 +1,39 @@
+"""Takes snapshots of the workspace's small collections."""
+
+from goldgate.api import workspace
+from goldgate.errors import UsageError, suggest
+from goldgate.lake.loading import Counts, store, store_snapshot
+from goldgate.project import Project
+
+
+def read_project(project: Project) -> Counts:
+    return store(project.tables, "raw_projects", [project.tracing_project])
+
+
+def read_members(project: Project) -> Counts:
+    return store_snapshot(project.tables, "raw_members", workspace.members(project.api))
+
+
+def read_rules(project: Project) -> Counts:
+    return store_snapshot(project.tables, "raw_rules", workspace.rules(project.api, project.id))
+
+
+def read_feedback_configs(project: Project) -> Counts:
+    configs = workspace.feedback_configs(project.api)
+    return store(project.tables, "raw_feedback_configs", configs)
+
+
+def read_queues(project: Project) -> Counts:
+    listed = workspace.queues(project.api)
+    names = {queue["name"] for queue in listed}
+    for index, wanted in enumerate(project.policy.queues):
+        if wanted.name not in names:
+            raise UsageError(
+                f"queues[{index}].name: LangSmith has no annotation queue {wanted.name!r}. "
+                + suggest(wanted.name, names)
+            )
+    followed = {queue.name for queue in project.policy.queues}
+    queues = [
+        workspace.queue(project.api, each["id"]) for each in listed if each["name"] in followed
+    ]
+    return store_snapshot(project.tables, "raw_queues", queues)
