@@ -1,0 +1,1 @@
+"""How far reviewers and the judge can be trusted."""

@@ -1,0 +1,87 @@
+/*
+kind = "public"
+about = "One row per queued run or thread: how its review stands, and why the gate holds it back."
+key = ["run_id"]
+metrics = "select coalesce(hold_reason, 'exportable'), count(*) from this group by all"
+
+[columns]
+run_id = ["text", "The run. For a thread, its last turn before the first review."]
+thread_id = ["text", "Its thread, if it has one."]
+is_thread = ["boolean", "Whether the whole thread was reviewed."]
+state = ["text", "excluded, pending, disputed, adjudicated or agreed."]
+hold_reason = ["text", "Why it is not in the dataset. Null if it is exportable."]
+queues = ["text[]", "The queues that it has been in."]
+category = ["text", "The run's category."]
+required_reviews = ["integer", "The highest reviewer count among its queues."]
+counted_reviews = ["integer", "Reviews that count."]
+reviewers = ["text[]", "Whose reviews count."]
+approver = ["text", "The lead who corrected the output, or else set the latest final."]
+is_corrected = ["boolean", "Whether a lead corrected the output."]
+duplicate_of = ["text", "The run that stands for this one's input."]
+start_time = ["timestamptz", "When the run started."]
+queued_at = ["timestamptz", "When it was first queued."]
+decided_at = ["timestamptz", "When the last counted review or lead's final came in."]
+
+[checks.only_approved_runs_pass]
+about = "A run that passes the gate is agreed with enough reviews, or a lead has decided it."
+failing = """
+select run_id from this
+where hold_reason is null
+    and not (state = 'agreed' and counted_reviews >= required_reviews)
+    and not (state = 'adjudicated' and run_id in (select run_id from finals where is_by_lead))
+"""
+*/
+with set_aside as (
+    -- A tool run or a final that could not be read may be the one that matters.
+    select run_id from rejected_records where source = 'payloads' or ends_with(key, '.final')
+),
+
+lucky as (
+    select run_id from verdicts semi join unreliable_keys using (key) where not has_final
+),
+
+gated as (
+    select
+        outcomes.*,
+        runs.thread_id,
+        runs.category,
+        runs.start_time,
+        cases.input_hash,
+        cases.reference_hash,
+        outcomes.corrected_output is not null as is_corrected,
+        case
+            when state not in ('agreed', 'adjudicated') then state
+            when runs.end_time is null or cases.reference_outputs is null or run_id in (from set_aside)
+                then 'run_incomplete'
+            when runs.is_root is false and not list_contains(setting_list('reviews.allowed_child_runs'), runs.name)
+                then 'not_root'
+            when not is_corrected and not is_passing then 'needs_correction'
+            when run_id in (from lucky) then 'unreliable_rubric'
+            when len(cases.pii_kinds) > 0 then 'pii'
+        end as own_hold_reason
+    from review_outcomes as outcomes
+    left join runs using (run_id)
+    left join cases using (run_id)
+),
+
+inputs as (
+    select
+        input_hash,
+        count(distinct reference_hash) filter (is_corrected) > 1 as has_conflict,
+        -- A lead's correction outranks a model's answer. The earliest run keeps the choice stable.
+        arg_min(run_id, (not is_corrected, start_time, run_id)) as standing_run_id
+    from gated
+    where own_hold_reason is null
+    group by input_hash
+)
+
+select
+    *,
+    case
+        when own_hold_reason is not null then own_hold_reason
+        when has_conflict then 'conflicting_reference'
+        when run_id != standing_run_id then 'duplicate_input'
+    end as hold_reason,
+    if(hold_reason = 'duplicate_input', standing_run_id, null) as duplicate_of
+from gated
+left join inputs using (input_hash)

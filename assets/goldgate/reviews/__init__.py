@@ -1,0 +1,1 @@
+"""The review rules: who said what, what counts, where people agree, and what a lead settled."""

@@ -1,0 +1,69 @@
+create macro folded(labels) as [lower(trim(label)) for label in labels];
+
+-- LangSmith's required_if and visible_if, on a map from key to score. Null with no condition.
+create macro condition_holds(condition, given) as case
+    when len((condition).rules) > 0 then
+        list_aggregate(
+            [
+                case rule.op
+                    when 'is_empty' then not coalesce(map_contains(given, rule.key), false)
+                    when 'is_not_empty' then coalesce(map_contains(given, rule.key), false)
+                    else coalesce(list_contains(rule."values", given[rule.key]), false)
+                end::integer
+                for rule in (condition).rules
+            ],
+            'sum'
+        ) >= if((condition)."join" = 'any', 1, len((condition).rules))
+end;
+
+-- A JSON value that says something: not null, blank text, or an empty list or object.
+create macro non_blank_json(content) as case
+    when non_blank(content ->> '$') not in ('{}', '[]') then content::json
+end;
+
+-- The score as a number, if it fits the key's scale. Only a judge may answer between the steps.
+create macro score_in_scale(score, rubric, is_judge) as case
+    when (rubric).scale != 'categorical'
+        and score between (rubric).min and (rubric).max
+        and (is_judge or (rubric).scale = 'continuous' or score = round(score))
+        then score
+end;
+
+create macro numeric_answer(score, value) as coalesce(
+    score,
+    case json_type(value) when 'BOOLEAN' then value::boolean::double else try_cast(value ->> '$' as double) end
+);
+
+-- The labels that a row names, whether by text, by a list, or by the number in LangSmith's config.
+create macro given_labels(score, value, rubric) as case
+    when (rubric).scale != 'categorical' then null
+    when json_type(value) = 'ARRAY' then value ->> '$[*]'
+    when json_type(value, '$.values') = 'ARRAY' then value ->> '$.values[*]'
+    when value is not null then [value ->> '$']
+    when score is not null
+        then [coalesce((rubric).config_labels[list_position((rubric).config_scores, score)], format('{:g}', score))]
+end;
+
+-- Those labels in the policy's spelling and order, if every one is a category.
+create macro labels_in_scale(labels, rubric) as case
+    when len(labels) > 0
+        and (len(labels) = 1 or (rubric).multi_select)
+        and list_has_all(folded((rubric).categories), folded(labels))
+        then [label for label in (rubric).categories if list_contains(folded(labels), lower(label))]
+end;
+
+-- Null when there is no answer, or the key has no notion of passing.
+create macro answer_passes(score, labels, rubric) as case
+    when (rubric).scale = 'categorical'
+        then if(len((rubric).passing) > 0, list_has_all((rubric).passing, labels), null)
+    when (rubric).lower_is_better then score <= (rubric).pass_at
+    else score >= (rubric).pass_at
+end;
+
+-- Whether a row of `queue_keys` must be answered by someone whose answers so far are `given`.
+create macro is_needed(asked, given) as
+    coalesce(condition_holds((asked).visible_if, given), true)
+    and coalesce(condition_holds((asked).required_if, given), (asked).is_required);
+
+-- A feedback value that is safe to publish without its trace: a label, not prose.
+create macro short_label(value) as redact(if(length(value ->> '$') <= 60, value ->> '$', null));

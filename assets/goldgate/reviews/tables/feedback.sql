@@ -1,0 +1,86 @@
+/*
+kind = "public"
+about = "One row per live feedback row, with the role of whoever wrote it. Roles never mix."
+key = ["feedback_id"]
+
+[columns]
+feedback_id = ["text", "The feedback's id in LangSmith."]
+run_id = ["text", "The run that it is about. For a queued thread, the turn at which it is frozen."]
+thread_id = ["text", "The thread that it is about, for thread feedback."]
+key = ["text", "Its key."]
+score = ["double", "Its score as written. True is 1 and false is 0."]
+value = ["text", "Its label, redacted. Longer text is given only for runs in review."]
+comment = ["text", "Its comment, redacted. Only for runs in review, whose trace shows what to redact."]
+correction = ["json", "Its correction, redacted. Only for runs in review."]
+role = ["text", "reviewer, adjudicator, judge, user, pipeline or ignored."]
+ignored_reason = ["text", "not_set_by_a_lead, not_about_a_run or unknown_source."]
+author = ["text", "The reviewer's or lead's email."]
+source_type = ["text", "LangSmith's source: app, api, model or auto_eval."]
+judge_version = ["text", "The version that the judge gave in the row's metadata."]
+is_error = ["boolean", "Whether the evaluator failed. Its score is then no score."]
+is_out_of_scale = ["boolean", "Whether a person's answer does not fit the rubric, and so is no answer."]
+created_at = ["timestamptz", "When it was written."]
+modified_at = ["timestamptz", "When it was last edited."]
+
+[checks.answers_fit_the_scale]
+about = "These answers are outside their key's scale and do not count. Mend them, or the rubric."
+failing = "select feedback_id from this where is_out_of_scale"
+blocking = false
+*/
+with by_people as (
+    select
+        feedback_id,
+        said.run_id,
+        coalesce(finals.set_by, said.person) as author,
+        said.is_final,
+        finals.is_by_lead,
+        said.is_answer and said.key in (select key from rubric) and said.score is null and said.label is null
+            as is_out_of_scale
+    from review_feedback as said
+    left join finals using (feedback_id)
+    where said.is_current
+),
+
+roles as (
+    select
+        stored.*,
+        coalesce(by_people.run_id, stored.run_id, frozen.run_id) as reviewed_run_id,
+        by_people.author,
+        by_people.is_out_of_scale,
+        case
+            when stored.run_id is null and stored.thread_id is null then 'not_about_a_run'
+            when ends_with(key, '.final') then if(is_by_lead, null, 'not_set_by_a_lead')
+            when source_type not in ('app', 'api', 'model', 'auto_eval') then 'unknown_source'
+        end as ignored_reason
+    from live(raw_feedback) as stored
+    left join by_people on by_people.feedback_id = stored.id
+    left join (from thread_turns where position = 0) as frozen using (thread_id)
+)
+
+select
+    id as feedback_id,
+    reviewed_run_id as run_id,
+    redact(thread_id) as thread_id,
+    key,
+    score,
+    coalesce(texts.value, short_label(roles.value)) as value,
+    texts.comment,
+    texts.correction,
+    case
+        when ignored_reason is not null then 'ignored'
+        when starts_with(key, 'goldgate.') then 'pipeline'
+        when ends_with(key, '.final') then 'adjudicator'
+        when source_type in ('model', 'auto_eval') then 'judge'
+        when source_type = 'app' and coalesce(ls_user_id, user_id) is not null then 'reviewer'
+        else 'user'
+    end as role,
+    ignored_reason,
+    author,
+    source_type,
+    judge_version,
+    coalesce(error not in ('false', ''), false) as is_error,
+    coalesce(is_out_of_scale, false) as is_out_of_scale,
+    created_at,
+    modified_at
+from roles
+left join feedback_texts as texts on texts.feedback_id = roles.id and texts.observed_at = roles.observed_at

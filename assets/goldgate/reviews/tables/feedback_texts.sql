@@ -1,0 +1,22 @@
+/*
+kind = "internal"
+about = "One row per version of feedback on a run in review that holds text, redacted with its trace."
+key = ["feedback_id", "observed_at"]
+compute = "goldgate.reviews.texts:redact_feedback"
+reuse_by = ["run_id", "source_hash"]
+
+[columns]
+feedback_id = ["text", "The feedback."]
+observed_at = ["timestamptz", "When Goldgate read this version."]
+run_id = ["text", "The reviewed run."]
+source_hash = ["text", "Changes when the run's trace or feedback does."]
+value = ["text", "Its value, redacted."]
+comment = ["text", "Its comment, redacted."]
+correction = ["json", "Its correction, redacted."]
+*/
+with traces as (select run_id, max(observed_at) as read_at, count(*) as parts from trace_parts group by run_id)
+
+select run_id, concat_ws('/', read_at, parts, max(observed_at), count(*)) as source_hash
+from written_feedback
+join traces using (run_id)
+group by run_id, read_at, parts

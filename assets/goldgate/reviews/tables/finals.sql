@@ -1,0 +1,101 @@
+/*
+kind = "internal"
+about = "One row per live `<key>.final` feedback, with who set it."
+key = ["feedback_id"]
+
+[columns]
+feedback_id = ["text", "The feedback."]
+run_id = ["text", "The reviewed run."]
+key = ["text", "The key that it settles."]
+set_by = ["text", "Its author, or else whoever the item says set it."]
+set_at = ["timestamptz", "When it took its present form."]
+is_by_lead = ["boolean", "Whether a lead set it, now or when it was first counted."]
+stands = ["boolean", "Whether it is the latest of the leads' finals for its run and key."]
+is_readable = ["boolean", "Whether it fits its key's scale."]
+given_score = ["double", "Its score as written."]
+score = ["double", "Its score, if that fits the scale."]
+label = ["text", "Its category, if that fits the scale."]
+passes = ["boolean", "Whether that answer passes."]
+content = ["json", "The corrected output or trajectory, unredacted."]
+signature = ["text", "A hash of its id, author and content."]
+*/
+with item_finals as (
+    select
+        items.run_id,
+        unnest(
+            from_json(
+                asked.finals,
+                '[{
+                    "key": "text",
+                    "final_set_by": "text",
+                    "final_set_at": "timestamptz",
+                    "final": {"score": "double", "value": "text", "values": ["text"]}
+                }]'
+            ),
+            max_depth := 2
+        )
+    from latest(raw_item_finals) as asked
+    join review_items as items on items.item_id = asked.id
+),
+
+written as (
+    select
+        *,
+        case when key in ('corrected_output', 'corrected_trajectory')
+            then coalesce(correction, value, to_json(comment))
+        end as content
+    from review_feedback
+    where is_final and is_current
+),
+
+-- The item vouches only for a row that says what the item's final says. Anyone with an API key
+-- can write a row under a final's key.
+vouched as (
+    select written.feedback_id, arg_max_null(final_set_by, coalesce(final_set_at, '-infinity')) as setter_id
+    from written
+    join item_finals using (run_id, key)
+    where written.person is null
+        and written.correction is null
+        and (written.content is null or written.value is not null)
+        and coalesce(
+            written.given_score = final.score,
+            (written.value ->> '$') = final.value,
+            list_has_all(folded(final."values"), folded(string_split(written.label, ' + '))),
+            false
+        )
+    group by all
+),
+
+attributed as (
+    select
+        written.*,
+        coalesce(written.person, people.person) as set_by,
+        md5(to_json([feedback_id, recency.modified_at::text, given_score::text, value::text, content::text]))
+            as signature
+    from written
+    left join vouched using (feedback_id)
+    left join people on people.id = vouched.setter_id
+),
+
+judged as (
+    select
+        *,
+        coalesce(list_contains(setting_list('leads'), set_by), false)
+            or signature in (select id from raw_lead_finals) as is_by_lead,
+        case
+            when key in ('corrected_output', 'corrected_trajectory') then content is not null
+            when key = 'exclude' or key in (select key from rubric) then is_answer
+            else false
+        end as says_something
+    from attributed
+)
+
+select
+    *,
+    recency.modified_at as set_at,
+    is_by_lead and says_something and row_number() over (
+        partition by run_id, key, is_by_lead, says_something order by recency desc
+    ) = 1 as stands,
+    coalesce(score is not null or label is not null or content is not null or (key = 'exclude' and given_score in (0, 1)), false)
+        as is_readable
+from judged

@@ -1,0 +1,85 @@
+/*
+kind = "internal"
+about = "One row per version of a reviewer's feedback or of a final, read against the rubric."
+key = ["feedback_id", "observed_at"]
+
+[columns]
+feedback_id = ["text", "The feedback."]
+observed_at = ["timestamptz", "When Goldgate read this version."]
+is_current = ["boolean", "Whether this is the newest version of a row that still exists."]
+run_id = ["text", "The reviewed run. For a thread, the turn at which it is frozen."]
+person = ["text", "Its author. Only a final can have none."]
+key = ["text", "Its key, without `.final`."]
+is_final = ["boolean", "Whether it was written under `<key>.final`."]
+is_answer = ["boolean", "Whether it holds a score or a value, and not just a comment."]
+given_score = ["double", "Its score as LangSmith's own conditions see it."]
+score = ["double", "Its score, if that fits the key's scale."]
+label = ["text", "Its categories, if they fit the key's scale, joined by ` + `."]
+passes = ["boolean", "Whether that answer passes."]
+value = ["json", "Its label or text, unredacted."]
+comment = ["text", "Its comment, unredacted."]
+correction = ["json", "Its correction, unredacted."]
+recency = ["struct(modified_at timestamptz, created_at timestamptz, id text)", "Orders rows, latest last."]
+*/
+with placed as (
+    select
+        feedback.* replace (
+            coalesce(thread.run_id, later_turn.run_id, feedback.run_id) as run_id,
+            regexp_replace(feedback.key, '\.final$', '') as key,
+            non_blank_json(feedback.value) as value,
+            non_blank(feedback.comment) as comment,
+            non_blank_json(feedback.correction) as correction
+        ),
+        people.person,
+        ends_with(feedback.key, '.final') as is_final
+    from human_feedback as feedback
+    left join people on people.id = coalesce(feedback.ls_user_id, feedback.user_id)
+    left join (select distinct thread_id, run_id from review_items) as thread
+        on thread.thread_id = feedback.thread_id
+    -- LangSmith writes a thread's final on its latest turn, which may be past the frozen one.
+    left join (
+        select turn_id, run_id from thread_turns
+        where position > 0 and turn_id not in (select run_id from review_items)
+    ) as later_turn
+        on later_turn.turn_id = feedback.run_id and ends_with(feedback.key, '.final')
+),
+
+labelled as (
+    select placed.*, rubric, given_labels(score, value, rubric) as given_labels
+    from placed
+    left join rubric using (key)
+    where run_id is not null and (is_final or person is not null)
+),
+
+-- A multi-select answer may arrive as one row a label.
+label_rows as (
+    select run_id, person, key, is_final, flatten(list(given_labels)) as all_labels
+    from labelled
+    where rubric.multi_select and is_current and coalesce(json_type(value) = 'VARCHAR', true)
+    group by all
+),
+
+scaled as (
+    select
+        labelled.*,
+        score_in_scale(numeric_answer(score, value), rubric, false) as valid_score,
+        labels_in_scale(coalesce(all_labels, given_labels), rubric) as labels
+    from labelled
+    left join label_rows
+        on (label_rows.run_id, label_rows.person, label_rows.key, label_rows.is_final)
+            is not distinct from (labelled.run_id, labelled.person, labelled.key, labelled.is_final)
+        and labelled.is_current
+        and coalesce(json_type(value) = 'VARCHAR', true)
+)
+
+select
+    * exclude (score),
+    score is not null or value is not null as is_answer,
+    coalesce(
+        numeric_answer(score, value), rubric.config_scores[list_position(rubric.config_labels, labels[1])]
+    ) as given_score,
+    valid_score as score,
+    array_to_string(labels, ' + ') as label,
+    answer_passes(valid_score, labels, rubric) as passes,
+    {'modified_at': modified_at, 'created_at': created_at, 'id': feedback_id} as recency
+from scaled

@@ -1,0 +1,39 @@
+/*
+kind = "public"
+about = "One row per queued run and person who completed or answered it."
+key = ["run_id", "reviewer"]
+
+[columns]
+run_id = ["text", "The run."]
+reviewer = ["text", "The reviewer's email."]
+is_completed = ["boolean", "Whether they marked the item as done."]
+is_counted = ["boolean", "Whether they completed it and answered every required key, and at least one."]
+missing_keys = ["text[]", "Required keys that they left out, or answered outside the scale."]
+reviewed_at = ["timestamptz", "When they last answered."]
+*/
+with completed as (
+    select
+        run_id,
+        person,
+        bool_or(is_counted) as is_counted,
+        list_sort(list(key) filter (is_missing)) as missing_keys
+    from asked_questions
+    group by all
+),
+
+answered as (
+    select run_id, person, max(answered_at) as reviewed_at
+    from latest_answers
+    semi join review_items using (run_id)
+    group by all
+)
+
+select
+    run_id,
+    person as reviewer,
+    is_counted is not null as is_completed,
+    coalesce(is_counted, false) as is_counted,
+    coalesce(missing_keys, []) as missing_keys,
+    reviewed_at
+from completed
+full join answered using (run_id, person)

@@ -1,0 +1,61 @@
+/*
+kind = "public"
+about = "One row per rubric key: those in the policy, and the queues' assertions."
+key = ["key"]
+
+[columns]
+key = ["text", "The feedback key."]
+scale = ["text", "binary, ordinal, continuous or categorical."]
+is_required = ["boolean", "Whether a review must answer it."]
+is_assertion = ["boolean", "True for a queue's assertion that the policy does not list."]
+min = ["double", "The lowest score."]
+max = ["double", "The highest score."]
+pass_at = ["double", "The worst score that passes."]
+tolerance = ["double", "How far apart agreeing scores may be."]
+lower_is_better = ["boolean", "Whether low scores pass."]
+categories = ["text[]", "The labels of a categorical key."]
+passing = ["text[]", "The labels that pass."]
+agreement = ["text", "unanimous or majority."]
+multi_select = ["boolean", "Whether an answer may hold several labels."]
+judge_key = ["text", "The feedback key that the judge writes."]
+judge_min = ["double", "The judge's score that stands for min."]
+judge_max = ["double", "The judge's score that stands for max."]
+config_scores = ["double[]", "The category numbers in LangSmith's config for the key."]
+config_labels = ["text[]", "Their labels, in the same order."]
+*/
+with declared as (
+    select key, value as rules, false as is_assertion from json_each(setting('rubric'))
+),
+
+assertions as (
+    select distinct
+        feedback_key as key,
+        '{"scale": "binary", "required": true, "min": 0, "max": 1, "pass_at": 1, "tolerance": 0}'::json as rules,
+        true as is_assertion
+    from queue_rubric_items
+    where is_assertion and feedback_key not in (select key from declared)
+),
+
+keys as (from declared union all from assertions)
+
+select
+    keys.key,
+    rules ->> 'scale' as scale,
+    rules ->> 'required' as is_required,
+    is_assertion,
+    rules ->> 'min' as min,
+    rules ->> 'max' as max,
+    rules ->> 'pass_at' as pass_at,
+    rules ->> 'tolerance' as tolerance,
+    coalesce(rules ->> 'lower_is_better', 'false') as lower_is_better,
+    rules ->> '$.categories[*]' as categories,
+    rules ->> '$.passing[*]' as passing,
+    coalesce(rules ->> 'agreement', 'unanimous') as agreement,
+    coalesce(rules ->> 'multi_select', 'false') as multi_select,
+    coalesce(rules ->> '$.judge.key', keys.key) as judge_key,
+    coalesce(rules ->> '$.judge.min', rules ->> 'min') as judge_min,
+    coalesce(rules ->> '$.judge.max', rules ->> 'max') as judge_max,
+    [category.value for category in from_json(configs.categories, '[{"value": "double"}]')] as config_scores,
+    [category.label for category in from_json(configs.categories, '[{"label": "text"}]')] as config_labels
+from keys
+left join latest(raw_feedback_configs) as configs on configs.id = keys.key

@@ -1,0 +1,1 @@
+pipelines/goldgate/dagster.yaml

@@ -1,0 +1,37 @@
+from datetime import datetime
+
+import click
+
+from goldgate.errors import UsageError
+
+_DAY = click.DateTime(["%Y-%m-%d"])
+
+
+@click.command("run")
+@click.option("--from", "first", type=_DAY, metavar="DAY", help="Read again from this day.")
+@click.option("--to", "last", type=_DAY, metavar="DAY", help="Read through this day.")
+def command(first: datetime | None, last: datetime | None) -> None:
+    """Read LangSmith, rebuild the tables and publish.
+
+    With no days given, catches up from the policy's start_date through today (UTC). With either,
+    reads every day in the range in full, even those already read.
+    """
+    from goldgate.policy import load_policy
+
+    policy = load_policy()
+
+    from goldgate.automation.daily import JOB_NAME, catch_up, day_range
+    from goldgate.cli.running import run_job
+    from goldgate.ingest.ledger import today
+    from goldgate.project import Project
+
+    start, end = first.date() if first else policy.start_date, last.date() if last else today()
+    if not policy.start_date <= start <= end <= today():
+        raise UsageError(
+            f"The days must run forwards between start_date ({policy.start_date}) and today "
+            f"({today()}), not from {start} to {end}."
+        )
+    with Project(policy) as project:
+        run_job(
+            project, JOB_NAME, **(day_range(start, end) if first or last else catch_up(project))
+        )

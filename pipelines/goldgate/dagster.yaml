@@ -1,0 +1,16 @@
+telemetry:
+  enabled: false
+
+# Marks runs whose process has died as failed.
+run_monitoring:
+  enabled: true
+  free_slots_after_run_end_seconds: 60
+
+# Goldgate's jobs are safe side by side. More than a few only compete for the request budget.
+concurrency:
+  runs:
+    max_concurrent_runs: 3
+
+retention:
+  sensor:
+    purge_after_days: 7

@@ -1,0 +1,40 @@
+"""Goldgate's Dagster code location."""
+
+from collections.abc import Iterator
+from importlib import import_module
+from pkgutil import iter_modules
+
+import dagster as dg
+
+from goldgate import automation
+from goldgate.graph import table_assets
+from goldgate.ingest.assets import daily_assets
+from goldgate.policy import Policy, load_policy
+from goldgate.project import Project
+from goldgate.tables.catalog import package_files
+
+
+@dg.definitions
+def defs() -> dg.Definitions:
+    return build_definitions(load_policy())
+
+
+def build_definitions(policy: Policy, project: Project | None = None) -> dg.Definitions:
+    """Every asset, job, schedule and sensor. Given a `project`, all runs share it."""
+
+    @dg.resource(description="The policy, the lake and the connection to LangSmith.")
+    def open_project() -> Iterator[Project]:
+        with Project(policy) as opened:
+            yield opened
+
+    subjects = [
+        import_module(f"goldgate.{p.parent.name}.assets") for p in package_files("assets.py")
+    ]
+    triggers = [
+        import_module(f"{automation.__name__}.{module.name}").definitions(policy)
+        for module in iter_modules(automation.__path__)
+    ]
+    assets = [*daily_assets(policy), *table_assets(), *dg.load_assets_from_modules(subjects)]
+    return dg.Definitions.merge(
+        dg.Definitions(assets=assets, resources={"goldgate": project or open_project}), *triggers
+    )

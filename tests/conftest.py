@@ -1,0 +1,62 @@
+import os
+import pickle
+from contextlib import ExitStack
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+import duckdb
+import pytest
+from filelock import FileLock
+
+from goldgate.sandbox.demo import simulate
+from support.stage import Stage
+
+
+def pytest_configure():
+    """No test may inherit a real workspace, or fall back to a public host."""
+    for name in list(os.environ):
+        if name.startswith(("LANGSMITH_", "LANGCHAIN_", "GOLDGATE_", "DAGSTER_")):
+            del os.environ[name]
+    os.environ.update(DAGSTER_DISABLE_TELEMETRY="1", GOLDGATE_PSEUDONYM_KEY="the tests' key")
+
+
+@pytest.fixture
+def stage(tmp_path):
+    """`stage(story)`, or `stage(scenario, policy)`, with any of the sandbox's switches."""
+    folders = (tmp_path / f"stage{number}" for number in count())
+    with ExitStack() as stack:
+
+        def start(source, policy=None, **switches):
+            scenario = getattr(source, "scenario", source)
+            return stack.enter_context(
+                Stage(next(folders), scenario, policy or source.policy, **switches)
+            )
+
+        yield start
+
+
+@dataclass
+class FinishedDemo:
+    folder: Path
+    truths: object
+    requests: list
+
+    def query(self, sql, *values):
+        with duckdb.connect(self.folder / "data" / "warehouse.duckdb", read_only=True) as database:
+            return database.execute(sql, values).fetchall()
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory, worker_id):
+    """The full demo after one `goldgate run`, shared by all workers. Tests only read it."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base if worker_id == "master" else base.parent) / "demo"
+    saved = folder / "finished.pickle"
+    with FileLock(folder.with_suffix(".lock")):
+        if not saved.exists():
+            simulated = simulate()
+            with Stage(folder, simulated.scenario, simulated.policy) as staged:
+                staged.goldgate("run")
+                saved.write_bytes(pickle.dumps((simulated.truths, list(staged.sandbox.requests))))
+    return FinishedDemo(folder, *pickle.loads(saved.read_bytes()))
