@@ -44,6 +44,15 @@ def test_no_depth_is_too_great(redactor):
     assert nested == redactor.redact_text(EMAIL) != EMAIL
 
 
+def test_a_vague_key_excuses_nothing(redactor):
+    trace = {
+        "id": "536-90-4399",
+        "reference": "4111111111111111",
+        "authorization": "Key " + "a1" * 9,
+    }
+    assert list(kinds_only(redactor.redact(trace)).values()) == ["NATIONAL_ID", "CARD", "SECRET"]
+
+
 def test_keys_that_share_a_pseudonym_keep_their_values(redactor):
     assert list(redactor.redact({EMAIL: 1, EMAIL.upper(): 2}).values()) == [1, 2]
 
@@ -99,6 +108,8 @@ def test_a_bare_name_is_personal_in_a_persons_record(redactor, record):
         {"order_id": "4155552671", "said": "Where is 4155552671?", "total": 4155552671},
         {"app_version": "1.2.3.4", "created": 1793536245123, "token": "Hello", "mobile": True},
         {"properties": {"first_name": {"type": "string", "description": "Such as Noah"}}},
+        {"id": 4155552671, "role": "user", "name": "user", "has_address": "yes"},
+        {"store": {"name": "Acme Store", "phone": None}},
         {"email": "sent", "dob": "unknown", "phone": None, "address": ""},
     ],
 )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, TypeVar
 
@@ -149,6 +149,16 @@ class Datasets:
                 self._client.create_examples(dataset_id=dataset_id, examples=creations)
             except LangSmithConflictError:
                 raise IdTakenError("LangSmith refused new examples: their ids are taken.") from None
+            except LangSmithNotFoundError:
+                if not any(each.source_run_id for each in batch.values()):
+                    raise
+                self._create_past_expired_runs(dataset_id, batch)
+
+    def _create_past_expired_runs(self, dataset_id: str, batch: Examples) -> None:
+        """A server may refuse a link to an expired run. Only those examples go without one."""
+        for id_, example in batch.items():
+            alone = example if len(batch) > 1 else replace(example, source_run_id=None)
+            self.create(dataset_id, {id_: alone})
 
     def update(self, dataset_id: str, examples: Examples) -> None:
         for batch in batches(examples):

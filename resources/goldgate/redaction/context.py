@@ -7,21 +7,21 @@ from goldgate.redaction.decoding import MASK
 _LOOK_BACK = 40
 _THINGS = (
     r"order|invoice|tracking|ticket|sku|isbn|ean|upc|gtin|serial|item|product|part|booking|"
-    r"reservation|confirmation|reference|ref|transaction|txn|shipment|case|request|trace|span|"
+    r"reservation|confirmation|transaction|txn|shipment|case|request|trace|span|"
     r"job|amount|total|price|balance|cost|size|bytes|count|seed|timestamp|epoch"
 )
-_THING_WORDS = frozenset(_THINGS.split("|"))
-_VERSION_WORDS = frozenset(
-    {"v", "ver", "version", "build", "release", "firmware", "sdk", "section"}
-    | {"upgrade", "upgraded", "update", "updated"}
+_THING_WORDS = frozenset(_THINGS.split("|")) | {"reference", "ref"}
+_VERSION_WORDS = frozenset({"v", "ver", "version", "build", "release", "firmware", "sdk"})
+_UPDATE_WORDS = frozenset({"upgrade", "upgraded", "update", "updated", "section"})
+_FILLERS = frozenset(
+    {"id", "ids", "number", "num", "no", "no.", "code", "is", "was", "to", "from", "of"}
 )
-_FILLERS = frozenset({"id", "ids", "number", "num", "no", "code", "is", "was", "to", "from", "of"})
-_WORD = re.compile(r"[^\W_]+")
+_WORD = re.compile(r"no\.|[^\W_]+|[,.;!?\n]")
 
-THING_KEY = re.compile(rf"^ids?$|(?:^|_)(?:{_THINGS}|version)s?(?:_(?:id|number|no|code)s?)?$")
-_PRODUCT = re.compile(r"(?:^\W*| )\w+/$")
+THING_KEY = re.compile(rf"(?:^|_)(?:{_THINGS}|version)s?(?:_(?:id|number|no|code)s?)?$")
+_PRODUCT = re.compile(r"(?:^\W*| )[A-Z]\w+/$")
 _PHONE = re.compile(r"phone|\btel|call|mobile|\bcell|\bfax|whatsapp|\bsms|\btext|reach")
-_PHONE_LABEL = re.compile(r"(?:phone|tel|mobile|cell|fax|card|ssn|call)[-.]$", re.IGNORECASE)
+_LABEL = re.compile(r"(?:phone|tel|mobile|cell|fax|card|ssn|call)[-.]?$", re.IGNORECASE)
 _JOINED_BEFORE = re.compile(r"(?:[A-Za-z0-9]|[A-Za-z0-9]-|\d\.)$")
 _JOINED_AFTER = re.compile(r"(?!(?:x|ext)\.? ?\d{1,5}\b)[A-Za-z0-9]|[-.]\d|-[0-9a-f]{4}-")
 
@@ -50,7 +50,12 @@ def follows_version(text: str, start: int) -> bool:
     before = _before(text, start)
     if before.endswith("/"):
         return _PRODUCT.search(before) is not None
-    return before.endswith(("==", "~=")) or _subject(before) in _VERSION_WORDS
+    subject, is_small = _subject(before), text[start + 1] == "."
+    return (
+        before.endswith(("==", "~="))
+        or subject in _VERSION_WORDS
+        or (subject in _UPDATE_WORDS and is_small)
+    )
 
 
 def follows_phone_word(text: str, start: int) -> bool:
@@ -62,7 +67,7 @@ def starts_alone(text: str, start: int) -> bool:
     return not (
         text[start] not in "+("
         and _JOINED_BEFORE.search(text[max(0, start - 2) : start])
-        and not _PHONE_LABEL.search(text[max(0, start - 7) : start])
+        and not _LABEL.search(text[max(0, start - 7) : start])
     )
 
 

@@ -10,11 +10,13 @@ from goldgate.redaction.spans import PSEUDONYM
 
 # Verdicts on a key that are not kinds of personal data. A policy's kinds never begin with `_`.
 THING = "_thing"
+ANY_ID = "_any_id"
+_BUSINESS = "_business"
 _PERSON = "_person"
 _BARE_NAME = "_bare_name"
 _TOKEN = "_token"
 _NOT_PERSONAL = "_not_personal"
-_FINAL_VERDICTS = frozenset({None, THING})
+_FINAL_VERDICTS = frozenset({None, THING, ANY_ID})
 
 _PEOPLE = (
     "account_holder applicant attendee beneficiary buyer caller cardholder contact customer "
@@ -23,7 +25,7 @@ _PEOPLE = (
 )
 _FIELDS = {
     "name": "first_name last_name middle_name full_name given_name family_name maiden_name "
-    "legal_name preferred_name surname forename nickname fname lname name_on_card holder_name "
+    "legal_name preferred_name surname forename nickname fname lname name_on_card holder_name my_name "
     + " ".join(f"{person}_name" for person in _PEOPLE.split() if person != "user"),
     "address": "address addr address_line street street_name house_number zip zip_code postcode "
     "postal_code ship_to bill_to",
@@ -35,17 +37,22 @@ _FIELDS = {
     "national_id": "ssn social_security_number national_id tax_id passport passport_number "
     "drivers_license driver_license drivers_license_number national_insurance_number",
     "secret": "password passwd passphrase secret api_key secret_key access_key private_key "
-    "access_token refresh_token auth_token api_token session_token id_token cookie",
+    "access_token refresh_token auth_token api_token session_token id_token",
     _PERSON: _PEOPLE,
+    _BUSINESS: "business company hotel merchant organization restaurant shop store vendor",
     _NOT_PERSONAL: "ip_address mac_address web_address server_address memory_address "
     "contract_address bind_address remote_addr",
 }
-_EXACT = {"name": _BARE_NAME, "displayname": _BARE_NAME, "token": _TOKEN, "authorization": _TOKEN}
+_EXACT = {
+    **dict.fromkeys(("name", "displayname"), _BARE_NAME),
+    **dict.fromkeys(("token", "authorization", "cookie"), _TOKEN),
+    **dict.fromkeys(("id", "ids", "reference"), ANY_ID),
+}
 
 # Parts of an address or a name that single out nobody, and that an app often branches on.
 _COARSE = re.compile(
     r"(?:^|_)(?:city|town|state|province|region|country|country_code|type|kind|label|status|"
-    r"title|id|at|verified|default|primary|description|error|message)$"
+    r"title|id|at|verified|default|primary|description|error|message|result)$"
 )
 _OF_A_PERSON = re.compile(r"(?:customer|user|patient|member|employee)_id|age|gender")
 _OF_A_THING = frozenset({"price", "sku", "quantity", "run_type", "arguments", "args", "parameters"})
@@ -121,7 +128,9 @@ class Fields:
         if kind == _BARE_NAME:
             return "name" if self._names_a_person(record, value, around) else None
         if kind == _TOKEN:  # a model's output is made of tokens too
-            is_credential = isinstance(value, str) and re.fullmatch(r"(?=.*\d)\S{16,}", value)
+            is_credential = isinstance(value, str) and re.fullmatch(
+                r"(?=.*\d)(?:\w+ )?\S{16,}.*", value
+            )
             return "secret" if is_credential and self._finds_secrets else None
         if kind or around is None or around.startswith("_"):
             return kind
@@ -136,7 +145,7 @@ class Fields:
 
     def _names_a_person(self, record: dict[str, Any], value: Any, around: str | None) -> bool:
         """Tools and products have a `name` too."""
-        if not self._finds_names or not _OF_A_THING.isdisjoint(record):
+        if not self._finds_names or around == _BUSINESS or not _OF_A_THING.isdisjoint(record):
             return False
         if isinstance(value, dict):
             return "first" in value or "last" in value or "given" in value
@@ -153,6 +162,7 @@ class Fields:
 
 _BLANKS = frozenset(
     {"", "n/a", "na", "none", "null", "unknown", "string", "str", "true", "false", "redacted"}
+    | {"yes", "no", "user", "human", "customer", "guest", "anonymous"}
 )
 
 
@@ -163,5 +173,5 @@ def fits(kind: str, value: str) -> bool:
     if kind == "email":
         return "@" in value and len(value.split()) == 1
     if kind in ("phone", "card", "iban", "national_id", "birth_date"):
-        return len(value) <= 60 and sum(map(str.isdigit, value)) >= (5 if kind == "phone" else 2)
+        return len(value) <= 60 and sum(map(str.isdigit, value)) >= (5 if kind == "phone" else 1)
     return True

@@ -28,6 +28,7 @@ _UNQUOTED = {
     "secret": re.compile(r"(?=[^\s\0]*[\d!@#$%^*])[^\s\0\"'&<{$*][^\s\0\"'&]{4,}[^\s\0\"'&.,;)}]"),
     **dict.fromkeys(("phone", "card", "national_id"), re.compile(_NUMBER)),
 }
+_LAST_ON_ITS_LINE = re.compile(r"\w{10,}$", re.MULTILINE)
 _ASSIGNED = re.compile(r"[^\s\0\"'&,;(){}<>\[\]]+(?![^\s\"'&,;)}])")
 
 
@@ -59,6 +60,8 @@ def labelled_value(
         found = _ASSIGNED.match(text, value_start, limit) if is_assigned else None
         if not found and kind in _UNQUOTED:
             found = _UNQUOTED[kind].match(text, value_start, limit)
+        if not found and kind == "secret" and link != " is ":
+            found = _LAST_ON_ITS_LINE.match(text, value_start, limit)
         # `first_name=first_name` is code.
         if not found or fields.of_label(found[0]) == kind:
             return

@@ -14,7 +14,7 @@ from goldgate.policy.redaction import Redaction
 from goldgate.redaction.decoding import Decoded
 from goldgate.redaction.detector import Detector
 from goldgate.redaction.document import Document
-from goldgate.redaction.fields import THING, Fields
+from goldgate.redaction.fields import ANY_ID, THING, Fields
 from goldgate.redaction.hidden import hidden_texts, streamed_texts
 from goldgate.redaction.prose import ProseNames
 from goldgate.redaction.recurrences import Recurrences
@@ -65,7 +65,7 @@ class Redactor:
             leaf: self._read_short(*leaf) if len(leaf[0]) <= _SHORT else self._read(*leaf)
             for leaf in tree.leaves
         }
-        identifiers = {text for text, kind in readings if kind == THING}
+        identifiers = {text for text, kind in readings if kind in (THING, ANY_ID)}
         recurrences = Recurrences(
             (decoded.text[span.start : span.end], span)
             for decoded, _, named in readings.values()

@@ -43,6 +43,7 @@ _CARD_NETWORKS = re.compile(
     r"4\d{12}(?:\d{3}){0,2}|(?:5\d|6\d|2[2-7]|35)\d{14}|3[47]\d{13}|3[0689]\d{12}"
     r"|(?:5[06-8]|6\d)\d{10,17}|(?:1800|2131)\d{11}"
 )
+_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d[.-]\d\d[.-]\d{4}")
 _SHORTEST_ACCOUNT = 13
 _WORD_END = re.compile(r"[^\W_]\b")
 
@@ -88,6 +89,8 @@ def _is_iban(number: str) -> bool:
 
 def _national_id(is_valid: Callable[[str], bool], text: str, start: int, end: int) -> Span | None:
     number = compact(text[start:end])
+    if _DATE.fullmatch(text, start, end):
+        return None
     if context.starts_alone(text, start) and context.ends_alone(text, end) and is_valid(number):
         return (
             None if context.follows_thing(text, start) else Span(start, end, "national_id", number)
@@ -119,6 +122,7 @@ _SECRETS = (
     r"|hooks\.slack\.com/services/[\w/]+|eyJ[\w-]{8,}\.eyJ[\w-]+\.[\w-]*)",
     r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:[^-\x00]|-[^-\x00])*(?:-----END [A-Z ]+-----)?",
     r"\b(?i:bearer|authorization\W{1,4}(?:basic|token)) +([\w.~+/-]{12,}=*)",
+    r"\b(?i:token|cookie) ?[:=] ?(?:\w+=)?([A-Za-z]*\d[\w.~+/-]{8,})",
     r"://[^\s:/@\x00]*:([^\s/@\x00]+)@",
 )
 _NATIONAL_IDS: dict[str, Callable[[str], bool]] = {
