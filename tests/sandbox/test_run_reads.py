@@ -4,12 +4,10 @@ import pytest
 from support.small_workspace import PROJECT, START, at, feedback, run, uid, v1_time
 
 FAMILY = [
-    run(
-        "root", metadata={"session_id": "t/1", "env": "prod"}, tags=["vip"], inputs={"q": "Refund"}
-    ),
+    run("root", metadata={"session_id": "t1", "env": "prod"}, tags=["vip"], inputs={"q": "Refund"}),
     run("tool", 0.0001, trace_id=uid("root"), run_type="TOOL", error="boom"),
     run("llm", 0.0002, trace_id=uid("root"), run_type="LLM", total_tokens=30),
-    run("turn", 1, extra={"metadata": {"thread_id": "t/1", "env": "test"}}),
+    run("turn", 1, extra={"metadata": {"thread_id": "t1", "env": "test"}}),
     run("other", 2, end_time=None),
 ]
 SCORES = [
@@ -64,9 +62,9 @@ def test_an_empty_page_can_carry_a_cursor(sandbox):
         ({"trace_id": uid("root")}, "root tool llm"),
         ({"ids": [uid("llm"), uid("absent")]}, "llm"),
         ({"filter": f'in(trace_id, ["{uid("root")}", "{uid("other")}"])'}, "root tool llm other"),
-        ({"filter": 'eq(thread_id, "t/1")'}, "root turn"),
-        ({"filter": 'or(eq(thread_id, "t/1"), eq(name, "llm"))'}, "root llm turn"),
-        ({"filter": 'not(eq(thread_id, "t/1"))', "is_root": True}, "other"),
+        ({"filter": 'eq(thread_id, "t1")'}, "root turn"),
+        ({"filter": 'or(eq(thread_id, "t1"), eq(name, "llm"))'}, "root llm turn"),
+        ({"filter": 'not(eq(thread_id, "t1"))', "is_root": True}, "other"),
         ({"filter": 'and(eq(is_root, false), neq(run_type, "tool"))'}, "llm"),
         ({"filter": 'eq(status, "pending")'}, "other"),
         ({"filter": 'has(tags, "vip")'}, "root"),
@@ -74,7 +72,7 @@ def test_an_empty_page_can_carry_a_cursor(sandbox):
         ({"filter": 'search("refund")'}, "root"),
         ({"filter": 'eq(name, "and(or(")'}, ""),
         ({"filter": 'and(eq(metadata_key, "env"), eq(metadata_value, "prod"))'}, "root"),
-        ({"filter": 'and(eq(metadata_key, "env"), eq(metadata_value, "t/1"))'}, ""),
+        ({"filter": 'and(eq(metadata_key, "env"), eq(metadata_value, "t1"))'}, ""),
         ({"filter": 'and(eq(feedback_key, "correct"), lt(feedback_score, 0.5))'}, "turn"),
         ({"filter": "feedback.correct:*", "min_feedback_modified_at": at(5)}, "root"),
         ({"filter": 'eq(feedback_key, "tone")', "min_feedback_modified_at": at(5)}, ""),
@@ -139,10 +137,10 @@ def test_a_trace_reads_in_order_with_its_ancestry_filled_in(serve):
 
 
 def test_threads_come_from_metadata_and_list_their_turns_oldest_first(serve):
-    api = serve(runs=FAMILY, is_well_formed=False).api
+    api = serve(runs=FAMILY).api
     (thread,) = api.threads.query(project_id=PROJECT, min_start_time=START)
-    assert (thread.thread_id, thread.count, thread.last_trace_id) == ("t/1", 2, uid("turn"))
-    turns = api.threads.list_traces("t/1", project_id=PROJECT, selects=["NAME"], page_size=1)
+    assert (thread.thread_id, thread.count, thread.last_trace_id) == ("t1", 2, uid("turn"))
+    turns = api.threads.list_traces("t1", project_id=PROJECT, selects=["NAME"], page_size=1)
     assert [turn.name for turn in turns] == ["root", "turn"]
 
 

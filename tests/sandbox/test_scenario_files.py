@@ -19,7 +19,17 @@ def test_windows_files_blank_lines_and_missing_files(tmp_path):
     assert Scenario.read(tmp_path) == Scenario(projects=[{"name": "a"}, {"name": "b"}])
 
 
-@pytest.mark.parametrize("line", [b'{"name": ', b"[1]", b'{"id": "x"}', b'{"name": "\xff"}'])
+@pytest.mark.parametrize(
+    "line",
+    [
+        b'{"name": ',
+        b"[1]",
+        b'{"id": "x"}',
+        b'{"name": "a", "id": []}',
+        b'{"name": "a", "commits": [1]}',
+        b'{"name": "\xff"}',
+    ],
+)
 def test_a_malformed_line_is_named(tmp_path, line):
     (tmp_path / "projects.jsonl").write_bytes(b'{"name": "a"}\n' + line)
     with pytest.raises(GoldgateError, match=r"projects\.jsonl, line 2: "):

@@ -9,14 +9,15 @@ from typing import Self
 from goldgate.errors import GoldgateError, suggest
 from goldgate.sandbox.records import Row, dumps, loads
 
-# Every other field can be filled in, or is served as it stands.
-REQUIRED_FIELDS = {
-    "projects": ("name",),
-    "queues": ("name",),
-    "queue_items": ("queue_id",),
-    "feedback_configs": ("feedback_key",),
-    "prompts": ("name",),
+# What the sandbox itself needs of a record. Every other field is filled in, or served as it stands.
+REQUIRED_TEXT = {
+    "projects": "name",
+    "queues": "name",
+    "queue_items": "queue_id",
+    "feedback_configs": "feedback_key",
+    "prompts": "name",
 }
+LISTS_OF = {"commits": dict, "rubric_items": dict, "completed_by": str}
 
 
 @dataclass
@@ -57,13 +58,12 @@ class Scenario:
 
 
 def _read_rows(path: Path) -> Iterator[Row]:
-    required = REQUIRED_FIELDS.get(path.stem, ())
     with path.open("rb") as file:
         for number, line in enumerate(file, start=1):
             if not (text := line.removeprefix(BOM_UTF8).strip()):
                 continue
             try:
-                yield _parse_row(text, required)
+                yield _parse_row(text, path.stem)
             except ValueError as error:
                 raise GoldgateError(
                     f"{path}, line {number}: {getattr(error, 'msg', error)}. "
@@ -71,11 +71,18 @@ def _read_rows(path: Path) -> Iterator[Row]:
                 ) from None
 
 
-def _parse_row(text: bytes, required: tuple[str, ...]) -> Row:
+def _parse_row(text: bytes, kind: str) -> Row:
     row = loads(text)
     if not isinstance(row, dict):
         raise ValueError("not a JSON object")
-    for name in required:
-        if not isinstance(row.get(name), str):
-            raise ValueError(f"the record needs text under {name!r}")
+    if (name := REQUIRED_TEXT.get(kind)) and not isinstance(row.get(name), str):
+        raise ValueError(f"the record needs text under {name!r}")
+    if isinstance(row.get("id"), list | dict):
+        raise ValueError("'id' must be text")
+    for name in LISTS_OF.keys() & row.keys():
+        entries, entry_type = row[name] or [], LISTS_OF[name]
+        if not isinstance(entries, list) or not all(isinstance(e, entry_type) for e in entries):
+            raise ValueError(
+                f"{name!r} must be a list of {'ids' if entry_type is str else 'objects'}"
+            )
     return row

@@ -31,7 +31,7 @@ class Prompt:
     def from_scenario(cls, row: Row) -> Self:
         """A tag named on several commits has moved from each to the next."""
         prompt = cls(row["name"])
-        for given in row.get("commits", ()):
+        for given in row.get("commits") or ():
             fields = {name: value for name, value in given.items() if name != "tags"}
             commit = prompt.commit(fields)
             for tag in given.get("tags", ()):

@@ -64,10 +64,10 @@ class Items(Table):
             "last_reviewed_time": None,
             "assigned_to": [],
             "reserved_by": [],
-            "completed_by": [],
             "source_type": "UI",
             "status": "open",
             **given,
+            "completed_by": given.get("completed_by") or [],
         }
         ordered_by = ["last_reviewed_time"] if item["status"] == "archived" else []
         self.put(item, first_time(item, *ordered_by, "added_at"))

@@ -91,7 +91,7 @@ class State:
 
     def reviews_of(self, item: Row) -> list[Row]:
         """For each key of an item, the latest answers of those who completed it, and any final."""
-        reviewers = {self.person_id(each) for each in item["completed_by"] or ()}
+        reviewers = {self.person_id(each) for each in item["completed_by"]}
         rubric = self.queues.get(item["queue_id"], {}).get("rubric_items") or ()
         asked = {each["feedback_key"] for each in rubric}
         answers: dict[str, dict[str, Row]] = defaultdict(dict)
