@@ -1,5 +1,6 @@
 """The assets that fill the lake."""
 
+import warnings
 from datetime import date, timedelta
 
 import dagster as dg
@@ -12,6 +13,8 @@ from goldgate.policy import Policy
 from goldgate.project import Project
 
 GROUP = "ingest"
+
+warnings.filterwarnings("ignore", ".*`backfill_policy`", dg.BetaWarning)
 
 
 class DaysConfig(dg.Config):

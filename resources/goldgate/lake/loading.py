@@ -126,7 +126,7 @@ class Load:
                 f"select min({column}) as low, max({column}) as high from batch"
             )
             nearby = f"where {column} between $low and $high"
-        return self._tables.query(
+        return self._tables.arrow(
             f"""
             with old as (
                 select * from {self._table.name} semi join batch using (id) {nearby}
@@ -138,7 +138,7 @@ class Load:
                 and (old.id is null or old.is_deleted or {differs})
             """,
             **span,
-        ).to_arrow_table()
+        )
 
     def _reject(self, record: object, reason: str) -> None:
         def field(name: str) -> str | None:
@@ -184,10 +184,10 @@ def store_snapshot(tables: Tables, name: str, records: Iterable[Mapping[str, Any
 
 def tombstone(tables: Tables, name: str, ids: list[str]) -> None:
     if ids:
-        last_versions = tables.query(
+        last_versions = tables.arrow(
             f"select * replace ($now as observed_at, true as is_deleted) from live({name}) "
             "where id in (select unnest($ids))",
             ids=ids,
             now=datetime.now(UTC),
         )
-        tables.lake.append(name, last_versions.to_arrow_table())
+        tables.lake.append(name, last_versions)

@@ -57,6 +57,9 @@ class Tables:
         """The result as dicts, with JSON columns parsed."""
         return list(_as_dicts(self.query(query, **values)))
 
+    def arrow(self, query: Query, /, **values: Any) -> pa.Table:
+        return self.database.sql(self._prepared(query), params=values).to_arrow_table()
+
     def stream(self, query: Query, /, **values: Any) -> Iterator[Row]:
         """As `rows`, in bounded memory. Other queries may run meanwhile."""
         sql = self._prepared(query)
@@ -132,13 +135,13 @@ class Tables:
     def _computed(self, table: Table) -> str:
         database, target = self.database, f"computed_{table.name}"
         database.execute(f"create or replace table {target} as {table.empty_sql}")
-        work = database.execute(table.sql).to_arrow_table()
+        work = database.sql(table.sql).to_arrow_table()
         if table.reuse_by and (previous := self.store.newest(table.name, self._recipe)):
             same = f"using ({', '.join(table.reuse_by)})"
             database.execute(
                 f"insert into {target} from {read_parquet([previous])} semi join work {same}"
             )
-            work = database.execute(f"from work anti join {target} {same}").to_arrow_table()
+            work = database.sql(f"from work anti join {target} {same}").to_arrow_table()
         compute: Compute = resolve_name(str(table.compute))
         result = compute(work, self)
         if isinstance(result, pd.DataFrame):
