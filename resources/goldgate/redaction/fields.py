@@ -25,7 +25,8 @@ _PEOPLE = (
 )
 _FIELDS = {
     "name": "first_name last_name middle_name full_name given_name family_name maiden_name "
-    "legal_name preferred_name surname forename nickname fname lname name_on_card holder_name my_name "
+    "legal_name preferred_name surname forename nickname fname lname name_on_card "
+    "holder_name my_name "
     + " ".join(f"{person}_name" for person in _PEOPLE.split() if person != "user"),
     "address": "address addr address_line street street_name house_number zip zip_code postcode "
     "postal_code ship_to bill_to",
