@@ -93,8 +93,8 @@ snapshots = [
     lake_asset("raw_projects", GROUP, workspace.read_project),
     lake_asset("raw_members", GROUP, workspace.read_members, "raw_projects"),
     lake_asset("raw_rules", GROUP, workspace.read_rules, "raw_projects"),
-    lake_asset("raw_feedback_configs", GROUP, workspace.read_feedback_configs, "raw_projects"),
-    lake_asset("raw_queues", GROUP, workspace.read_queues, "raw_projects"),
+    lake_asset("raw_feedback_configs", GROUP, workspace.read_feedback_configs, "queue_setup"),
+    lake_asset("raw_queues", GROUP, workspace.read_queues, "queue_setup"),
     lake_asset("raw_queue_items", GROUP, _recent_items, "raw_queues"),
     lake_asset("raw_payloads", GROUP, runs.read_review_payloads, "queue_items", "raw_runs"),
     lake_asset(

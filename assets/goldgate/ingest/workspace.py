@@ -30,7 +30,7 @@ def read_queues(project: Project) -> Counts:
         if wanted.name not in names:
             raise UsageError(
                 f"queues[{index}].name: LangSmith has no annotation queue {wanted.name!r}. "
-                + suggest(wanted.name, names)
+                f"{suggest(wanted.name, names)} With write: true, a new name creates a queue."
             )
     followed = {queue.name for queue in project.policy.queues}
     queues = [

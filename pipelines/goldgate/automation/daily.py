@@ -11,6 +11,7 @@ from goldgate.ingest.ledger import first_due_day, today
 from goldgate.jobs import GOLDGATE_ASSETS, asset_job
 from goldgate.policy import Policy
 from goldgate.project import Project
+from goldgate.queues.backfills import CATCH_UP
 
 JOB_NAME = "goldgate_daily"
 
@@ -20,7 +21,8 @@ def catch_up(project: Project) -> dict[str, Any]:
     only_due = DaysConfig(only_due=True)
     steps = (asset_key(name).to_python_identifier() for name in ("raw_runs", "raw_feedback"))
     config = dg.RunConfig(ops=dict.fromkeys(steps, only_due))
-    return day_range(first_due_day(project), today()) | {"run_config": config.to_config_dict()}
+    tags = day_range(first_due_day(project), today())["tags"] | CATCH_UP
+    return {"tags": tags, "run_config": config.to_config_dict()}
 
 
 def day_range(first: date, last: date) -> dict[str, Any]:

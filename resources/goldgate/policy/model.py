@@ -8,16 +8,19 @@ from typing import Self
 from pydantic import Field, PrivateAttr, field_validator, model_validator
 
 from goldgate.errors import suggest
-from goldgate.policy.dataset import Dataset
-from goldgate.policy.redaction import Redaction
+from goldgate.policy.alerts import Alerts
 from goldgate.policy.calibration import Calibration
-from goldgate.policy.judge import Judge
-from goldgate.policy.trajectories import Trajectories
+from goldgate.policy.dataset import Dataset
 from goldgate.policy.ingest import Ingest
+from goldgate.policy.judge import Judge
 from goldgate.policy.queues import Queue
+from goldgate.policy.redaction import Redaction
 from goldgate.policy.reviews import Reviews
-from goldgate.policy.rubric import CONTROL_KEYS, FINAL_SUFFIX, RubricKey
+from goldgate.policy.routing import Routing
+from goldgate.policy.rubric import CONTROL_KEYS, FINAL_SUFFIX, MAX_KEY_LENGTH, RubricKey
 from goldgate.policy.section import Section
+from goldgate.policy.staffing import Staffing
+from goldgate.policy.trajectories import Trajectories
 
 
 class Policy(Section):
@@ -53,6 +56,9 @@ class Policy(Section):
     calibration: Calibration = Calibration()
     judge: Judge = Judge()
     trajectories: Trajectories = Trajectories()
+    routing: Routing = Routing()
+    staffing: Staffing = Staffing()
+    alerts: Alerts = Alerts()
     ingest: Ingest = Ingest()
 
     _folder: Path = PrivateAttr(default_factory=Path.cwd)
@@ -94,6 +100,8 @@ class Policy(Section):
         for key in rubric:
             if key in CONTROL_KEYS or key.endswith(FINAL_SUFFIX) or key.startswith("goldgate."):
                 raise ValueError(f"{key!r} is reserved for finals and marks; use another key")
+            if not 0 < len(key) <= MAX_KEY_LENGTH:
+                raise ValueError(f"a key must have 1 to {MAX_KEY_LENGTH} characters; rename it")
         return rubric
 
     @model_validator(mode="after")
@@ -108,4 +116,14 @@ class Policy(Section):
                         f"queues[{index}].keys: {key!r} is not in the rubric. "
                         + suggest(key, self.rubric)
                     )
+            if scored := queue.notes.keys() & self.rubric.keys():
+                raise ValueError(
+                    f"queues[{index}].notes: {min(scored)!r} is a rubric key; rename it"
+                )
+            if queue.high_risk_only and not self.routing.high_risk_categories:
+                raise ValueError(
+                    f"queues[{index}].high_risk_only: list routing.high_risk_categories too"
+                )
+        if sum(queue.sample_rate is not None for queue in self.queues) > 1:
+            raise ValueError("queues: there is one calibration sample; keep one sample_rate")
         return self

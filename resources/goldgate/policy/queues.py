@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from goldgate.policy.routing import Reason
 from goldgate.policy.section import Section
 
 
@@ -20,9 +21,29 @@ class Queue(Section):
     """The rubric keys that this queue asks. Default: all."""
     sample_rate: float | None = Field(default=None, gt=0, le=1)
     """The share of runs that Goldgate draws. Without it, a LangSmith rule feeds the queue."""
+    route: tuple[Reason, ...] = ()
+    """Why Goldgate sends a run to this triage queue. Without any, LangSmith's rules feed it."""
+    high_risk_only: bool = False
+    """Take only `routing.high_risk_categories`. Queues with more reviewers pick first."""
+    item_type: Literal["run", "thread"] = "run"
+    """With `thread`, a routed run brings its whole thread."""
+    daily_cap: int | None = Field(default=None, ge=0)
+    """The most items that Goldgate adds in a day. Default: it follows measured throughput."""
+    description: str | None = None
+    """Shown in LangSmith's list of queues."""
+    instructions: str | None = None
+    """Shown to reviewers above the rubric."""
+    notes: dict[str, str] = Field(default_factory=dict)
+    """Optional free-text questions, as feedback key and wording."""
+    reservation_minutes: int | None = Field(default=None, ge=0)
+    """How long an opened item is held for its reviewer. 0 turns reservations off."""
 
     @model_validator(mode="after")
-    def _only_calibration_samples(self) -> Self:
+    def _fits_its_role(self) -> Self:
         if self.sample_rate is not None and self.role != "calibration":
             raise ValueError("sample_rate applies only to a queue with role: calibration")
+        if self.route and self.role != "triage":
+            raise ValueError("route applies only to a queue with role: triage")
+        if not self.route and (self.high_risk_only or self.item_type == "thread"):
+            raise ValueError("high_risk_only and item_type apply only to a queue with a route")
         return self

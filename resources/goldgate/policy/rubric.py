@@ -1,6 +1,7 @@
 """The questions that reviewers answer, and what counts as a pass."""
 
-from typing import Literal, Self
+import re
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -8,11 +9,12 @@ from goldgate.errors import suggest
 from goldgate.policy.section import Section
 
 FINAL_SUFFIX = ".final"
+MAX_KEY_LENGTH = 180 - len(FINAL_SUFFIX)  # LangSmith's limit must hold for the final too.
 CONTROL_KEYS = ("corrected_output", "corrected_trajectory", "exclude")
 
 _RANGE_FIELDS = {"min", "max", "pass_at", "tolerance", "lower_is_better"}
 _FIELDS_BY_SCALE = {
-    "binary": {"lower_is_better"},
+    "binary": {"lower_is_better", "assertion"},
     "ordinal": _RANGE_FIELDS,
     "continuous": _RANGE_FIELDS,
     "categorical": {"categories", "passing", "agreement", "multi_select"},
@@ -63,6 +65,14 @@ class RubricKey(Section):
     """Whether a strict majority is enough on a categorical key."""
     multi_select: bool = False
     """An answer may hold several labels. It passes when all of them do."""
+    assertion: bool = False
+    """Show a binary key as an assertion: a statement that must hold."""
+    description: str | None = None
+    """The question, as reviewers read it."""
+    anchors: dict[Annotated[str, Field(coerce_numbers_to_str=True)], str] = Field(
+        default_factory=dict
+    )
+    """What a score or a label means, such as `{1: Useless, 5: Leaves nothing to ask}`."""
     judge: JudgeScores = JudgeScores()
     """The judge's key and scale, when they differ."""
 
@@ -75,7 +85,21 @@ class RubricKey(Section):
             self._check_categories()
         elif self.scale != "binary":
             self._check_range()
+        if self.assertion and (self.lower_is_better or not self.required):
+            raise ValueError("an assertion is required and passes at 1; remove what says otherwise")
+        for anchor in self.anchors:
+            self._check_anchor(anchor)
         return self
+
+    def _check_anchor(self, anchor: str) -> None:
+        if self.scale == "categorical":
+            if anchor not in self.categories:
+                raise ValueError(
+                    f"anchors names {anchor!r}, which is no category. "
+                    + suggest(anchor, self.categories)
+                )
+        elif not (re.fullmatch(r"-?\d+(\.\d+)?", anchor) and self.min <= float(anchor) <= self.max):
+            raise ValueError(f"anchors: {anchor!r} is no score from {self.min:g} to {self.max:g}")
 
     def _check_range(self) -> None:
         needed = {"min", "max", "pass_at"} if self.scale == "ordinal" else {"pass_at"}
