@@ -137,3 +137,11 @@ def test_copies_of_a_run_in_one_thread_add_no_certainty():
     assert (copied.alpha_low, copied.alpha_high) == pytest.approx(
         (once.alpha_low, once.alpha_high), abs=0.01
     )
+
+
+def test_one_thread_id_on_every_run_changes_nothing():
+    items, values = long_form(np.random.default_rng(0).integers(5, size=(100, 2)))
+
+    in_one = measure_agreement(items, values, "interval", threads=np.zeros(200, dtype=int))
+
+    assert in_one == measure_agreement(items, values, "interval")

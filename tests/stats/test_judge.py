@@ -150,5 +150,6 @@ def test_a_judge_as_noisy_as_the_reviewers_meets_the_ceiling():
     ceiling = human_ceiling(*panel_of(table))
 
     assert ceiling.human.value == pytest.approx(np.mean(table[:, :3] == table[:, [1, 2, 0]]))
-    assert ceiling.judge.value == pytest.approx(np.mean(table[:, :3] == table[:, 3:]))
+    judge = np.mean(table[:, :3] == table[:, 3:])
+    assert ceiling.gap.value == pytest.approx(judge - ceiling.human.value)
     assert ceiling.gap.low < 0 < ceiling.gap.high

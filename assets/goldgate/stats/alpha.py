@@ -3,9 +3,9 @@
 from typing import Literal
 
 import numpy as np
-from scipy.special import stdtrit
 
 from goldgate.stats.arrays import Codes, Floats, sum_by
+from goldgate.stats.intervals import clustered_variance, t_reach
 from goldgate.stats.tally import Tally
 
 Level = Literal["nominal", "ordinal", "interval"]
@@ -33,15 +33,13 @@ def alpha_interval(tally: Tally, level: Level, threads: Codes) -> tuple[float, f
     alpha, influence = _alpha_and_influence(smoothed, weights, level)
     influence -= weights @ influence / weights.sum()
     n_items = len(tally.sizes)
-    of_threads, of_prior = sum_by(threads, influence[:n_items]), influence[n_items:]
-    variance = of_threads @ of_threads + weights[n_items:] @ of_prior**2
-    degrees = max(len(of_threads) - 1, 1)
-    error = np.sqrt(variance * (degrees + 1) / degrees)
+    variance, degrees = clustered_variance(influence[:n_items], threads)
+    variance += float(weights[n_items:] @ influence[n_items:] ** 2)
 
     # With m ratings an item, alpha runs from -1 / (m - 1) to 1; uneven items can take it lower.
     floor = max(1 / (float(np.mean(tally.sizes)) - 1), 0.1 - alpha)
     odds = (floor + alpha) / (1 - alpha)
-    reach = stdtrit(degrees, 0.975) * error * (1 + floor) / ((floor + alpha) * (1 - alpha))
+    reach = t_reach(variance, degrees) * (1 + floor) / ((floor + alpha) * (1 - alpha))
     low, high = 1 - (1 + floor) / (1 + odds * np.exp(np.array([-1, 1]) * min(reach, 50)))
     return max(float(low), -1.0), float(high)
 

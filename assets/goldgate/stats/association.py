@@ -1,10 +1,9 @@
 """Cohen's kappa and Spearman's correlation between two raters, on a weighted sample."""
 
 import numpy as np
-from scipy.special import stdtrit
 
 from goldgate.stats.arrays import Floats, sum_by
-from goldgate.stats.intervals import Estimate
+from goldgate.stats.intervals import Estimate, clustered_variance, t_reach
 from goldgate.stats.sample import Sample
 
 _PRIOR_RUNS = 4.0
@@ -18,7 +17,7 @@ def cohen_kappa(sample: Sample, first: Floats, second: Floats) -> Estimate | Non
     """Kappa for two run-by-class tables whose rows sum to one. None if one class has it all."""
     used = (first + second).any(axis=0)
     n_classes = int(used.sum())
-    if n_classes < 2 or sample.n_draws < 2:
+    if n_classes < 2 or len(first) < 2:
         return None
     first, second, classes = first[:, used], second[:, used], np.eye(n_classes)
     kappa, _ = _kappa(sample.weights, first, second)
@@ -83,11 +82,10 @@ def _total_below(values: Floats, amounts: Floats) -> Floats:
 def _fisher_interval(
     value: float, sample: Sample, weights: Floats, smoothed: float, influence: Floats
 ) -> Estimate:
-    n_runs, degrees = len(sample.weights), max(sample.n_draws - 1, 1)
+    n_runs = len(sample.weights)
     influence = (influence - np.average(influence, weights=weights)) / weights.sum()
-    of_threads = sum_by(sample.threads, (weights * influence)[:n_runs])
-    variance = of_threads @ of_threads + (weights * influence**2)[n_runs:].sum()
-    reach = stdtrit(degrees, 0.975) * np.sqrt(variance * (degrees + 1) / degrees)
+    variance, degrees = clustered_variance((weights * influence)[:n_runs], sample.threads)
+    reach = t_reach(variance + (weights * influence**2)[n_runs:].sum(), degrees)
     smoothed = float(np.clip(smoothed, -1 + 1e-12, 1 - 1e-12))
     low, high = np.tanh(np.arctanh(smoothed) + np.array([-reach, reach]) / (1 - smoothed**2))
     return Estimate(value, min(float(low), value), max(float(high), value))

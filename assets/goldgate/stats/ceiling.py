@@ -44,10 +44,8 @@ class Panel:
 class Ceiling:
     human: Estimate | None
     """How often a reviewer gives another reviewer's verdict."""
-    judge: Estimate | None
-    """How often the judge does, on the same runs."""
     gap: Estimate | None
-    """Judge minus human."""
+    """How often the judge does on the same runs, minus that."""
 
 
 @dataclass(frozen=True)
@@ -64,8 +62,7 @@ class AltTest:
 def human_ceiling(panel: Panel, human: Floats, judge: Floats) -> Ceiling:
     """`human` and `judge` hold a verdict or label for each rating."""
     by_human, by_judge = map(panel.per_run, panel.matches(human, judge))
-    sample = panel.sample
-    return Ceiling(sample.share(by_human), sample.share(by_judge), sample.mean(by_judge - by_human))
+    return Ceiling(panel.sample.share(by_human), panel.sample.mean(by_judge - by_human))
 
 
 def alt_test(
@@ -88,9 +85,9 @@ def alt_test(
     for reviewer in regulars:
         theirs = panel.reviewers == reviewer
         sample = panel.sample.where(panel.items[theirs])
-        error = max(np.sqrt(sample.variance(wins[theirs])), ROUNDING)
+        variance, degrees = sample.variance(wins[theirs])
         shortfall = -sample.average(wins[theirs]) - margin
-        p_values.append(stdtr(max(sample.n_draws - 1, 1), shortfall / error))
+        p_values.append(stdtr(degrees, shortfall / max(np.sqrt(variance), ROUNDING)))
         advantages.append(sample.average(wins[theirs] >= 0))
     n_won = _benjamini_yekutieli_rejections(np.array(p_values))
     return AltTest(len(regulars), n_won / len(regulars), float(np.mean(advantages)))

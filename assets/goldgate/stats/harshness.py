@@ -88,7 +88,7 @@ def _fit(
 
     # The first eigenvector moves every reviewer alike, which the runs' own effects absorb.
     strengths, directions = np.linalg.eigh(information)
-    root = directions[:, 1:] / np.sqrt(strengths[1:])
+    root = directions[:, 1:] / np.sqrt(strengths[1:]) @ directions[:, 1:].T
     effects = root @ (root.T @ sum_by(reviewers, within_item(values)))
 
     squares = sum_by(reviewers, within_item(values - effects[reviewers]) ** 2)

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import ndtri, stdtrit
 
-from goldgate.stats.arrays import Floats
+from goldgate.stats.arrays import Codes, Floats, sum_by
 
 Z_95 = float(ndtri(0.975))
 
@@ -22,3 +22,19 @@ def wilson_limits(share: Floats | float, n: Floats | float) -> tuple[Floats, Flo
     reach = Z_95 * np.sqrt(n * share * (1 - share) + Z_95**2 / 4)
     low, high = (centre - reach) / (n + Z_95**2), (centre + reach) / (n + Z_95**2)
     return np.clip(low, 0, share), np.clip(high, share, 1)
+
+
+def clustered_variance(parts: Floats, threads: Codes) -> tuple[float, int]:
+    """The variance of a sum of centred parts, one for each run, and its degrees of freedom.
+
+    `threads` numbers each run's thread from zero. Sharing a thread never makes a sum surer, and a
+    single thread for everything is a constant in the app's code, not a conversation.
+    """
+    of_threads = sum_by(threads, parts)
+    degrees = max((len(of_threads) if len(of_threads) > 1 else len(parts)) - 1, 1)
+    return float(max(of_threads @ of_threads, parts @ parts)) * (degrees + 1) / degrees, degrees
+
+
+def t_reach(variance: float, degrees: int) -> float:
+    """Half the width of a t interval."""
+    return float(stdtrit(degrees, 0.975) * np.sqrt(variance))

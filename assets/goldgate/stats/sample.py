@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import stdtrit
 
 from goldgate.stats.arrays import Codes, Flags, Floats, renumber, sum_by
-from goldgate.stats.intervals import Estimate, wilson_limits
+from goldgate.stats.intervals import Estimate, clustered_variance, t_reach, wilson_limits
 
 
 @dataclass(frozen=True)
@@ -28,10 +27,6 @@ class Sample:
         return type(self)(self.weights[kept], renumber(self.threads[kept]))
 
     @property
-    def n_draws(self) -> int:
-        return int(self.threads.max(initial=-1)) + 1
-
-    @property
     def effective_size(self) -> float:
         """Kish's: the size of an equally weighted sample that is as precise."""
         return float(self.weights.sum() ** 2 / (self.weights @ self.weights))
@@ -39,18 +34,16 @@ class Sample:
     def average(self, values: Floats | Flags) -> float:
         return float(np.average(values, weights=self.weights))
 
-    def variance(self, values: Floats) -> float:
-        """The sampling variance of `average(values)`."""
+    def variance(self, values: Floats) -> tuple[float, int]:
+        """The sampling variance of `average(values)`, and its degrees of freedom."""
         parts = self.weights * (values - self.average(values)) / self.weights.sum()
-        of_threads = sum_by(self.threads, parts)
-        return float(of_threads @ of_threads) * self.n_draws / max(self.n_draws - 1, 1)
+        return clustered_variance(parts, self.threads)
 
     def mean(self, values: Floats) -> Estimate | None:
-        """The mean with a t interval, given two draws or more."""
-        if self.n_draws < 2:
+        """The mean with a t interval, given two runs or more."""
+        if len(values) < 2:
             return None
-        centre = self.average(values)
-        reach = float(stdtrit(self.n_draws - 1, 0.975) * np.sqrt(self.variance(values)))
+        centre, reach = self.average(values), t_reach(*self.variance(values))
         return Estimate(centre, centre - reach, centre + reach)
 
     def share(self, hits: Floats | Flags, among: Floats | Flags | None = None) -> Estimate | None:

@@ -44,5 +44,9 @@ class Calibration(Section):
     reviewer_expertise: Literal["expert", "trained", "crowd"] = "trained"
     """Sets how far the judge may trail a reviewer in the alt-test: 0.2, 0.15 or 0.1."""
 
+    user_pass_at: dict[str, float] = Field(default_factory=dict)
+    """The lowest score that shows approval, for each key of user feedback, such as `stars: 4`.
+    Keys scored from 0 to 1 and rubric keys need no entry."""
+
     drift: Drift = Drift()
     """When a change in the judge raises an alarm."""

@@ -1,0 +1,75 @@
+"""Between query results and the arrays that the statistics take."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+
+from goldgate.stats.alpha import Level
+from goldgate.stats.intervals import Estimate
+from goldgate.tables.session import Row, Tables
+
+Group = dict[str, Any]
+"""One row of a query that aggregates with `list()`. Its lists are arrays, in one shared order."""
+
+_LEVELS: dict[str, Level] = {"ordinal": "ordinal", "continuous": "interval"}
+
+
+@dataclass(frozen=True)
+class Scale:
+    """What the statistics need to know about a rubric key."""
+
+    level: Level
+    names: dict[float, str]
+    """Each value that an answer can take, and how it is written. Empty on a continuous key."""
+    span: float
+    """From the lowest score to the highest, or from fail to pass on a categorical key."""
+    tolerance: float
+    is_categorical: bool
+    can_fail: bool
+    lower_is_better: bool
+
+    @classmethod
+    def of(cls, key: Row) -> Self:
+        is_categorical = key["scale"] == "categorical"
+        names = {float(code): label for code, label in enumerate(key["labels"] or (), start=1)}
+        if key["scale"] in ("binary", "ordinal"):
+            names = {float(step): str(step) for step in range(int(key["min"]), int(key["max"]) + 1)}
+        return cls(
+            level=_LEVELS.get(key["scale"], "nominal"),
+            names=names,
+            span=key["max"] - key["min"],
+            tolerance=key["tolerance"],
+            is_categorical=is_categorical,
+            can_fail=not is_categorical or bool(key["passing"]),
+            lower_is_better=key["lower_is_better"],
+        )
+
+    @property
+    def is_ordered(self) -> bool:
+        return self.level != "nominal"
+
+
+def scales(tables: Tables) -> dict[str, Scale]:
+    keys = tables.rows("from rubric left join key_labels using (key) order by key")
+    return {key["key"]: Scale.of(key) for key in keys}
+
+
+def groups(rows: pa.Table, order_by: str) -> Iterator[Group]:
+    """Lists are put in the order of the one named, so that sums repeat to the last digit."""
+    lists = [field.name for field in rows.schema if pa.types.is_list(field.type)]
+    for index, group in enumerate(rows.drop_columns(lists).to_pylist()):
+        arrays = {name: rows[name][index].values.to_numpy(zero_copy_only=False) for name in lists}
+        order = np.argsort(arrays[order_by])
+        yield group | {name: values[order] for name, values in arrays.items()}
+
+
+def with_limits(**estimates: Estimate | None) -> Row:
+    """The columns `x`, `x_low` and `x_high` for each estimate `x`."""
+    return {
+        name + suffix: figure
+        for name, estimate in estimates.items()
+        for suffix, figure in zip(("", "_low", "_high"), estimate or (None,) * 3, strict=True)
+    }

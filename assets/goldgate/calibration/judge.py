@@ -1,0 +1,148 @@
+"""The judge against people, on the calibration sample."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from goldgate.calibration import readings
+from goldgate.calibration.groups import Scale, scales, with_limits
+from goldgate.policy import Policy
+from goldgate.stats.arrays import Floats
+from goldgate.stats.association import cohen_kappa, spearman
+from goldgate.stats.ceiling import ALT_TEST_MARGINS, Panel, alt_test, human_ceiling
+from goldgate.stats.pass_rate import corrected_pass_rate
+from goldgate.stats.sample import Sample
+from goldgate.tables.session import Row, Tables
+
+_VERSION = ["key", "judge_version"]
+
+
+def judge_agreement(comparisons: pa.Table, tables: Tables) -> Iterator[Row]:
+    scale_of = scales(tables)
+    unclear = {row["key"] for row in tables.rows("from unreliable_keys")}
+    answers = tables.arrow("from sampled_answers order by run_id, key, reviewer").to_pandas()
+    for (key, _), runs in comparisons.to_pandas().groupby(_VERSION):
+        row = _figures(runs, scale_of[key])
+        panel = answers[answers["key"] == key]
+        row |= _against_reviewers(_compared(runs), panel, scale_of[key], tables.policy)
+        row["verdict"] = "unclear_rubric" if key in unclear else _verdict(row, tables.policy)
+        yield row | {"reading": readings.of_judge(row)}
+
+
+def judge_agreement_weekly(comparisons: pa.Table, tables: Tables) -> Iterator[Row]:
+    scale_of = scales(tables)
+    for (key, _, week), runs in comparisons.to_pandas().groupby([*_VERSION, "week"]):
+        yield _figures(runs, scale_of[key]) | {"week": week}
+
+
+def pass_rates(totals: pa.Table, tables: Tables) -> Iterator[Row]:
+    compared = _compared(tables.arrow("from judge_comparisons order by run_id").to_pandas())
+    for row in totals.to_pylist():
+        is_theirs = (compared[_VERSION] == [row[name] for name in _VERSION]).all(axis="columns")
+        runs = compared[is_theirs]
+        rate = None
+        if len(runs):
+            judge, human = runs["judge_passes"].to_numpy(bool), _numbers(runs, "human_passes")
+            rate = corrected_pass_rate(
+                _sample(runs), judge, human, row["judge_rate"], row["n_runs"]
+            )
+        names = ("corrected_rate", "corrected_low", "corrected_high")
+        row |= dict(zip(names, rate or (None,) * 3, strict=True), n_reviewed=len(runs))
+        yield row | {"reading": readings.of_pass_rate(row)}
+
+
+def _compared(runs: pd.DataFrame) -> pd.DataFrame:
+    return runs[runs["agreement"].notna()]
+
+
+def _numbers(runs: pd.DataFrame, column: str) -> Floats:
+    return runs[column].to_numpy(float)
+
+
+def _sample(runs: pd.DataFrame) -> Sample:
+    return Sample(_numbers(runs, "weight"), pd.factorize(runs["cluster_id"])[0])
+
+
+def _figures(sampled: pd.DataFrame, scale: Scale) -> Row:
+    runs, problems = _compared(sampled), sampled["judge_problem"]
+    n_unreviewed = int(sampled["is_unreviewed"].sum())
+    row = {name: sampled[name].iloc[0] for name in _VERSION} | {
+        "n_items": len(runs),
+        "n_sampled": len(sampled),
+        "n_unreviewed": n_unreviewed,
+        "unreviewed_share": n_unreviewed / len(sampled),
+        "n_judge_errors": problems.isin(["error", "out_of_scale"]).sum(),
+        "n_judge_missing": (problems == "missing").sum(),
+    }
+    if runs.empty:
+        return row
+    sample, agrees = _sample(runs), _numbers(runs, "agreement")
+    is_open = runs["is_open_dispute"].to_numpy(bool)
+    row |= with_limits(agreement=sample.share(agrees)) | {
+        "effective_items": sample.effective_size,
+        "open_dispute_share": sample.average(is_open),
+        "agreement_at_worst": sample.average(np.where(is_open, 0, agrees)),
+        "agreement_at_best": sample.average(np.where(is_open, 1, agrees)),
+    }
+    row |= _on_verdicts(runs, sample) if scale.can_fail else _on_labels(runs, sample)
+    if not scale.is_categorical:
+        judge, human = _numbers(runs, "judge_score"), _numbers(runs, "human_score")
+        row |= with_limits(
+            spearman=spearman(sample, judge, human), mean_difference=sample.mean(judge - human)
+        )
+        row["mean_difference"] = sample.average(judge - human)
+    return row
+
+
+def _on_verdicts(runs: pd.DataFrame, sample: Sample) -> Row:
+    judge, human = _numbers(runs, "judge_passes"), _numbers(runs, "human_passes")
+    return {"n_blind_spots": np.sum(judge - human == 1)} | with_limits(
+        kappa=cohen_kappa(sample, *(np.column_stack([1 - side, side]) for side in (judge, human))),
+        tpr=sample.share(judge, among=human),
+        tnr=sample.share(1 - judge, among=1 - human),
+    )
+
+
+def _on_labels(runs: pd.DataFrame, sample: Sample) -> Row:
+    labels = sorted({*runs["judge_label"], *runs["human_labels"].explode()})
+    judge = np.equal.outer(runs["judge_label"].to_numpy(str), labels).astype(float)
+    human = np.array([np.isin(labels, tied) / len(tied) for tied in runs["human_labels"]])
+    return with_limits(kappa=cohen_kappa(sample, judge, human))
+
+
+def _against_reviewers(
+    runs: pd.DataFrame, answers: pd.DataFrame, scale: Scale, policy: Policy
+) -> Row:
+    rated = answers.merge(runs, on="run_id")
+    if rated.empty:
+        return {}
+    items, reviewers = (pd.factorize(rated[name])[0] for name in ("run_id", "reviewer"))
+    panel = Panel(_sample(rated.drop_duplicates("run_id")), items, reviewers)
+
+    def sides(column: str) -> tuple[Floats, Floats]:
+        both = pd.concat([rated[column], rated[f"judge_{column}"]])
+        values = (pd.factorize(both)[0] if column == "label" else both.to_numpy()).astype(float)
+        return values[: len(rated)], values[len(rated) :]
+
+    ceiling = human_ceiling(panel, *sides("passes" if scale.can_fail else "label"))
+    row = with_limits(ceiling=ceiling.human, ceiling_gap=ceiling.gap)
+    answer = "score" if scale.is_ordered else "label" if scale.is_categorical else "passes"
+    margin = ALT_TEST_MARGINS[policy.calibration.reviewer_expertise]
+    if test := alt_test(panel, *sides(answer), is_ordered=scale.is_ordered, margin=margin):
+        row |= {
+            "alt_test_winning_rate": test.winning_rate,
+            "alt_test_advantage": test.advantage_probability,
+            "passes_alt_test": test.winning_rate >= 0.5,
+        }
+    return row
+
+
+def _verdict(row: Row, policy: Policy) -> str:
+    """By kappa, since a judge that passes everything agrees often and can pass the alt-test."""
+    if row["n_items"] < policy.calibration.min_runs or row["kappa"] is None:
+        return "too_few_runs"
+    if row["kappa_high"] < policy.min_reliability:
+        return "unreliable"
+    return "reliable" if row["kappa_low"] >= policy.min_reliability else "too_few_runs"

@@ -1,0 +1,54 @@
+-- Whether two answers to a key agree, by the review rules.
+create macro answers_agree(score, label, passes, other_score, other_label, other_passes, rubric) as if(
+    (rubric).scale = 'categorical',
+    label = other_label,
+    round(abs(score - other_score), 9) <= (rubric).tolerance and passes = other_passes
+);
+
+-- A judge's score on the reviewers' scale. It stays exact where the two scales are the same.
+create macro on_rubric_scale(score, rubric) as if(
+    (rubric).judge_min = (rubric).min and (rubric).judge_max = (rubric).max,
+    score,
+    round(
+        (rubric).min + ((rubric).max - (rubric).min)
+            * (score - (rubric).judge_min) / ((rubric).judge_max - (rubric).judge_min),
+        9
+    )
+);
+
+-- Of the rows of `judge_feedback` for one run, key and version: the latest that holds a score.
+create macro standing_scores(written) as table
+select * from query_table(written)
+qualify row_number() over (
+    partition by run_id, key, judge_version order by problem is null desc, scored_at desc, feedback_id
+) = 1;
+
+-- 1 if the judge gives the people's verdict, or their label on a key that cannot fail, and else 0.
+-- Where people tie it is a fraction, so that hard runs are neither dropped nor decided for them.
+create macro verdict_agreement(judge_passes, judge_label, human_passes, human_labels) as coalesce(
+    1 - abs(judge_passes::integer - human_passes),
+    list_contains(human_labels, judge_label)::integer / len(human_labels)
+);
+
+create macro week_of(day) as date_trunc('week', day)::date;
+
+-- An aggregate: a group of `shared_answers`, as the arrays that agreement is measured on.
+create macro gathered_answers(answer) as {
+    positions: list((answer).position),
+    items: list((answer).item),
+    "values": list((answer).value),
+    threads: list((answer).thread),
+    n_disputed: count(*) filter ((answer).marks_a_dispute),
+    pass_share: avg((answer).passes)
+};
+
+-- What is still drifting in `judge_drift`. A version that stopped scoring a week before the key's
+-- newest day has been replaced, and no longer matters.
+create macro current_drifts(days) as table
+with last_days as (
+    select key, judge_version, arg_max(drifts, day) as drifts
+    from query_table(days)
+    group by key, judge_version
+    qualify max(day) > max(max(day)) over (partition by key) - 7
+)
+select key || ' ' || judge_version as judge, unnest(drifts) as drift from last_days;

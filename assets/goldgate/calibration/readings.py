@@ -1,0 +1,144 @@
+"""Each row's figures in a few sentences, for a lead who is not a statistician."""
+
+from math import isnan
+
+from goldgate.calibration.groups import Scale
+from goldgate.stats.agreement import NO_SHARED_RUNS, NO_VARIATION
+from goldgate.tables.session import Row
+
+_DOMINANT = 0.9
+"""Past this share for one answer, high raw agreement can sit beside an alpha near zero."""
+
+_JUDGE_VERDICTS = {
+    "reliable": "The judge tracks the reviewers",
+    "unreliable": "Do not rely on this judge",
+    "unclear_rubric": "Reviewers agree too little on this key to measure a judge against",
+    "too_few_runs": "Too few runs for a verdict on the judge",
+}
+_DRIFTS = {
+    "agreement": "agrees less with reviewers",
+    "harshness": "is harsher",
+    "leniency": "is more lenient",
+}
+
+
+def of_agreement(row: Row, scale: Scale) -> str:
+    if row["undefined_reason"] == NO_SHARED_RUNS:
+        return "No run has two reviews, so agreement is unknown. Have two people review a sample."
+    runs = _runs(row["n_items"])
+    if row["undefined_reason"] == NO_VARIATION:
+        return f"Every answer on {runs} is the same, so agreement cannot be told from luck."
+
+    share = row["within_tolerance"] if scale.is_ordered else row["raw_agreement"]
+    near = f"within {scale.tolerance:g} of each other" if scale.tolerance else "the same"
+    facts = f"on {runs}, two reviewers' answers are {near} {share:.0%} of the time"
+    if row["alpha"] is not None:
+        facts += f"; alpha is {_with_range(row, 'alpha', '.2f')}, where 0 is luck and 1 is perfect"
+    opening, advice = {
+        "reliable": ("Reliable", ""),
+        "unclear_rubric": ("Unclear rubric", " Reword the question, or add examples to it."),
+        "too_few_runs": ("Too few runs for a verdict", _more_runs(row["more_runs_needed"])),
+    }[row["verdict"]]
+    return f"{opening}: {facts}.{_dominant_answer(row)}{advice}"
+
+
+def _more_runs(needed: int | None) -> str:
+    if needed is None:
+        return " Alpha is so near the threshold that more runs are unlikely to settle it."
+    return f" About {needed:,} more should settle it."
+
+
+def _dominant_answer(row: Row) -> str:
+    shares = row["class_shares"] or {}
+    commonest = max(shares, key=shares.__getitem__, default=None)
+    if commonest is None or shares[commonest] < _DOMINANT:
+        return ""
+    return (
+        f" {shares[commonest]:.0%} of answers are {commonest}, which makes agreeing easy (AC1 is "
+        f"{row['ac1']:.2f}). When one reviewer gives the rarest answer, another gives it too "
+        f"{row['rare_class_agreement']:.0%} of the time."
+    )
+
+
+def of_reviewer(row: Row, scale: Scale) -> str:
+    if not row["n_shared"]:
+        return "Shares no run with another reviewer, so cannot be compared."
+    runs = _runs(row["n_shared"])
+    peers = f"Agrees with peers {row['peer_agreement']:.0%} of the time."
+    if not scale.can_fail:
+        return peers
+    if isnan(row["p_value"]):
+        return f"Too few shared runs or peers to tell harsh from fair. {peers}"
+    if not row["is_outlier"]:
+        return f"No clear difference from the median reviewer on {runs}. {peers}"
+    size, is_harsh = abs(row["bias"]), row["leaning"] == "harsh"
+    if scale.is_ordered:
+        gap = f"scores {size:.2g} {'lower' if row['bias'] < 0 else 'higher'}"
+    else:
+        gap = f"passes {100 * size:.0f} {'fewer' if is_harsh else 'more'} runs in 100"
+    return (
+        f"{row['leaning'].capitalize()}: {gap} than the median reviewer would, on {runs} shared "
+        f"with others. {peers} Their answers still count."
+    )
+
+
+def of_judge(row: Row) -> str:
+    gaps = {
+        "Still unreviewed": row["n_unreviewed"],
+        "Without a usable judge score": row["n_judge_errors"] + row["n_judge_missing"],
+    }
+    left_out = "".join(
+        f" {gap}: {n:,} of {row['n_sampled']:,} sampled." for gap, n in gaps.items() if n
+    )
+    if not row["n_items"]:
+        return f"No sampled run has both a review and a score from this judge.{left_out}"
+    text = (
+        f"{_JUDGE_VERDICTS[row['verdict']]}: on {_runs(row['n_items'])} drawn at random, it gives "
+        f"the reviewers' verdict {_with_range(row, 'agreement', '.0%')} of the time."
+    )
+    if row.get("tnr") is not None:
+        text += f" It catches {_with_range(row, 'tnr', '.0%')} of the runs that they fail."
+    if row.get("ceiling_gap") is not None:
+        rank = "more often than" if row["ceiling_gap_low"] > 0 else "about as often as"
+        rank = "less often than" if row["ceiling_gap_high"] < 0 else rank
+        text += (
+            f" It matches a single reviewer {rank} another reviewer does "
+            f"({row['ceiling'] + row['ceiling_gap']:.0%} against {row['ceiling']:.0%})."
+        )
+    worst, best = f"{row['agreement_at_worst']:.0%}", f"{row['agreement_at_best']:.0%}"
+    if worst != best:
+        text += f" Open disputes could move its agreement anywhere from {worst} to {best}."
+    return text + left_out
+
+
+def of_pass_rate(row: Row) -> str:
+    raw = f"The judge passes {row['judge_rate']:.1%} of {_runs(row['n_runs'])}."
+    if row["corrected_rate"] is None:
+        return f"{raw} No sampled run has been reviewed, so its errors are unknown."
+    return (
+        f"{raw} Going by its errors on {_runs(row['n_reviewed'])} drawn at random, reviewers would "
+        f"pass {row['corrected_rate']:.1%} ({row['corrected_low']:.1%} to "
+        f"{row['corrected_high']:.1%})."
+    )
+
+
+def of_drift(row: Row) -> str:
+    if row["is_drifting"]:
+        changes = " and ".join(_DRIFTS[name] for name in row["alarms"] or row["drifts"])
+        return (
+            f"{'Alarm' if row['is_alarm'] else 'Still drifting'}: the judge {changes} than in its "
+            f"baseline, when it agreed {row['baseline_agreement']:.0%} of the time."
+        )
+    return {
+        "waiting": "Reviews of this day are still arriving, so it does not count yet.",
+        "baseline": "This day helps to set the baseline.",
+        "watched": "No clear change from the baseline.",
+    }[row["status"]]
+
+
+def _runs(count: int) -> str:
+    return "1 run" if count == 1 else f"{count:,} runs"
+
+
+def _with_range(row: Row, name: str, style: str) -> str:
+    return f"{row[name]:z{style}} ({row[f'{name}_low']:z{style}} to {row[f'{name}_high']:z{style}})"

@@ -1,0 +1,50 @@
+/*
+kind = "view"
+about = "One row per judge feedback row and rubric key that it answers, on the reviewers' scale."
+*/
+with written as (
+    select
+        feedback_id,
+        coalesce(run_id, 'thread:' || thread_id) as run_id,
+        rubric,
+        judge_version,
+        is_error,
+        coalesce(modified_at, created_at) as scored_at,
+        created_at,
+        score as given_score,
+        if(
+            regexp_matches(value, '^[\[{]|^(true|false)$'), try_cast(value as json), to_json(value)
+        ) as given_value
+    from feedback
+    join rubric on rubric.judge_key = feedback.key
+    where role = 'judge'
+),
+
+on_scale as (
+    select
+        *,
+        if(
+            is_error,
+            null,
+            score_in_scale(on_rubric_scale(numeric_answer(given_score, given_value), rubric), rubric, true)
+        ) as score,
+        if(is_error, null, labels_in_scale(given_labels(given_score, given_value, rubric), rubric)) as labels
+    from written
+)
+
+select
+    feedback_id,
+    run_id,
+    rubric.key,
+    coalesce(redact(on_scale.judge_version), 'unknown') as judge_version,
+    score,
+    array_to_string(labels, ' + ') as label,
+    answer_passes(score, labels, rubric) as passes,
+    case
+        when is_error then 'error'
+        when score is not null or labels is not null then null
+        when given_score is null and given_value is null then 'missing'
+        else 'out_of_scale'
+    end as problem,
+    scored_at
+from on_scale

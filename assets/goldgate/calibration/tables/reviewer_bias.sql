@@ -1,0 +1,32 @@
+/*
+kind = "public"
+about = """One row per rubric key and reviewer: their harshness on shared runs, and their agreement \
+with peers and finals. Nobody's answers are dropped for it."""
+key = ["key", "reviewer"]
+compute = "goldgate.calibration.reviewers:reviewer_bias"
+uses = ["rubric", "key_labels", "reviewer_codes", "reviewer_records"]
+
+[columns]
+key = ["text", "The rubric key."]
+reviewer = ["text", "The reviewer's email."]
+n_answers = ["integer", "Their counted answers."]
+n_shared = ["integer", "Those on runs that someone else also answered."]
+pass_rate = ["double", "The share of their answers that pass. It depends on which runs they got."]
+peer_agreement = ["double", "How often another reviewer of the same run agrees with them."]
+n_finals = ["integer", "Their answers on which a lead set a final."]
+final_agreement = ["double", "How often the final agrees with them."]
+bias = ["double", "raw_bias, shrunk towards zero as far as it could be noise."]
+raw_bias = ["double", "Their score minus the median reviewer's on the same run. On a categorical key, their pass rate."]
+raw_bias_low = ["double", "Its lower 95% limit."]
+raw_bias_high = ["double", "Its upper 95% limit."]
+p_value = ["double", "Corrected for all reviewers and keys. Null under 10 shared runs or 3 reviewers."]
+is_outlier = ["boolean", "Whether the bias is significant, and at least outlier_margin of the scale."]
+leaning = ["text", "harsh or lenient, for an outlier."]
+reading = ["text", "The row in plain words."]
+
+[checks.no_outliers]
+about = "On these keys a reviewer scores unlike the rest. Go through some shared runs together."
+failing = "select distinct key from this where is_outlier"
+blocking = false
+*/
+from answers_by_key
