@@ -1,7 +1,7 @@
 """Makes Dagster assets of table declarations, and gives every asset the same conventions."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from typing import Any, TypedDict
 
 import dagster as dg
 
@@ -36,9 +36,18 @@ def assets_behind(names: Iterable[str]) -> set[str]:
     return found
 
 
+class AssetOptions(TypedDict):
+    key: dg.AssetKey
+    group_name: str
+    deps: list[dg.AssetKey]
+    description: str | None
+    metadata: dict[str, Any]
+    kinds: set[str] | None
+
+
 def asset_options(
     name: str, group: str, after: Iterable[str], *, description: str | None = None
-) -> dict[str, Any]:
+) -> AssetOptions:
     """Arguments for `dg.asset`. `after` names assets; a table of the same name adds its docs."""
     table = catalog().get(name)
     return {
@@ -59,7 +68,7 @@ def lake_asset(
     table: str | None = None,
     description: str | None = None,
 ) -> dg.AssetsDefinition:
-    """An asset that runs `read`, which appends to `table`: by default, the one it is named after."""
+    """An asset that runs `read`, which appends to `table`, or else to its namesake."""
 
     @dg.asset(**asset_options(name, group, after, description=description))
     def read_into_lake(goldgate: ProjectResource) -> dg.MaterializeResult[None]:

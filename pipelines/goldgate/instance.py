@@ -24,15 +24,23 @@ def dagster_home(policy: Policy) -> Path:
 
 
 def open_instance(policy: Policy) -> dg.DagsterInstance:
-    """For a run in this process, whose output belongs on the terminal and not in Dagster's files."""
+    """For a run in this process, whose output belongs on the terminal."""
     home = dagster_home(policy)
     home.mkdir(parents=True, exist_ok=True)
-    overrides = {"compute_logs": _class("dagster._core.storage.noop_compute_log_manager.NoOpComputeLogManager")}
+    overrides = {
+        "compute_logs": _class(
+            "dagster._core.storage.noop_compute_log_manager.NoOpComputeLogManager"
+        )
+    }
     settings = home / "dagster.yaml"
     if not settings.exists() or "storage:" not in settings.read_text("utf-8"):
         events = str(home / "history" / "runs")
-        overrides["event_log_storage"] = _class("goldgate.event_log.PooledEventLog", base_dir=events)
-    with FileLock(home / "setup.lock"):  # Two first runs would race to create the instance's tables.
+        overrides["event_log_storage"] = _class(
+            "goldgate.event_log.PooledEventLog", base_dir=events
+        )
+    with FileLock(
+        home / "setup.lock"
+    ):  # Two first runs would race to create the instance's tables.
         return dg.DagsterInstance.local_temp(str(home), overrides)
 
 

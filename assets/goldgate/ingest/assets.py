@@ -27,12 +27,13 @@ def daily_partitions(policy: Policy) -> dg.DailyPartitionsDefinition:
 
 
 def daily_assets(policy: Policy) -> list[dg.AssetsDefinition]:
-    by_day = {
-        "partitions_def": daily_partitions(policy),
-        "backfill_policy": dg.BackfillPolicy.multi_run(30),
-    }
+    by_day, monthly = daily_partitions(policy), dg.BackfillPolicy.multi_run(30)
 
-    @dg.asset(**asset_options("raw_runs", GROUP, ["raw_projects"]), **by_day)
+    @dg.asset(
+        **asset_options("raw_runs", GROUP, ["raw_projects"]),
+        partitions_def=by_day,
+        backfill_policy=monthly,
+    )
     def raw_runs(
         context: dg.AssetExecutionContext, goldgate: ProjectResource, config: DaysConfig
     ) -> None:
@@ -45,7 +46,11 @@ def daily_assets(policy: Policy) -> list[dg.AssetsDefinition]:
         )
 
     # Items come first, so that every completion we know of has its answers in the lake.
-    @dg.asset(**asset_options("raw_feedback", GROUP, ["raw_queue_items"]), **by_day)
+    @dg.asset(
+        **asset_options("raw_feedback", GROUP, ["raw_queue_items"]),
+        partitions_def=by_day,
+        backfill_policy=monthly,
+    )
     def raw_feedback(
         context: dg.AssetExecutionContext, goldgate: ProjectResource, config: DaysConfig
     ) -> None:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+import orjson
 import pyarrow as pa
 
 from goldgate.reviews.traces import read_traces
@@ -22,4 +23,6 @@ def redact_feedback(runs: pa.Table, tables: Tables) -> Iterator[Row]:
         texts = [{field: row[field] for field in _TEXT_FIELDS} for row in rows]
         redacted = tables.redactor.redact({**trace, "feedback": texts})["feedback"]
         for row, text in zip(rows, redacted, strict=True):
+            if tables.redactor.scan(orjson.dumps(text).decode()):
+                text = dict.fromkeys(_TEXT_FIELDS) | {"comment": "[withheld: personal data]"}
             yield row | text | {"source_hash": hashes[run_id]}

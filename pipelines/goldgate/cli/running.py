@@ -25,7 +25,7 @@ def run_job(
     run_id = str(uuid4())
     with open_instance(project.policy) as instance, _StepProgress(steps) as progress:
         instance.add_event_listener(run_id, progress.follow)
-        config = _QUIET | (run_config or {})
+        config = (run_config or {}) | _QUIET
         return job.execute_in_process(config, instance=instance, run_id=run_id, **arguments)
 
 

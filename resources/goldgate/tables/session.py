@@ -71,7 +71,7 @@ class Tables:
         return next((row[0] for row in self.query(query, **values).fetchall()), None)
 
     def ensure(self, name: str) -> None:
-        """Makes `name` queryable and current. Raises ChecksFailed, and keeps the last good build."""
+        """Makes `name` queryable and current. If a check fails, the last good build stays."""
         table, version = catalog()[name], self.version(name)
         if self._exposed.get(name) == version:
             return

@@ -22,6 +22,7 @@ def command(first: datetime | None, last: datetime | None) -> None:
 
     from goldgate.automation.daily import JOB_NAME, catch_up, day_range
     from goldgate.cli.running import run_job
+    from goldgate.cli.summary import print_summary
     from goldgate.ingest.ledger import today
     from goldgate.project import Project
 
@@ -35,3 +36,4 @@ def command(first: datetime | None, last: datetime | None) -> None:
         run_job(
             project, JOB_NAME, **(day_range(start, end) if first or last else catch_up(project))
         )
+    print_summary(policy)

@@ -1,0 +1,32 @@
+/*
+kind = "public"
+about = "One row per reason for which the gate holds a run, in the order that they are tried."
+key = ["hold_reason"]
+
+[columns]
+hold_reason = ["text", "As in review_states."]
+position = ["integer", "A run gets the first reason that applies."]
+meaning = ["text", "What it means."]
+next_step = ["text", "What releases such a run."]
+n_runs = ["integer", "Runs held for it now."]
+*/
+with reasons(position, hold_reason, meaning, next_step) as (
+    values
+    (1, 'excluded', 'A lead has excluded it.', 'Only clearing that final brings it back.'),
+    (2, 'pending', 'It has too few complete reviews.', 'Reviewers need to finish it.'),
+    (3, 'disputed', 'People disagree, or a proposed correction is unsettled.', 'A lead needs to set a final.'),
+    (4, 'run_incomplete', 'It has not ended, has no output, or part of it could not be read.', 'See rejected_records, or have a lead correct the output.'),
+    (5, 'not_root', 'It is a child run, whose inputs do not fit the app.', 'Queue its root, or name it in reviews.allowed_child_runs.'),
+    (6, 'needs_correction', 'Its output did not pass, so it cannot be the reference.', 'A lead needs to write corrected_output.final.'),
+    (7, 'unsafe_trajectory', 'Its tool calls break an invariant.', 'A lead needs to write corrected_trajectory.final.'),
+    (8, 'unreliable_rubric', 'It rests on a key where reviewers agree no more than by luck.', 'Reword that key, or have a lead set its final.'),
+    (9, 'pii', 'Something like personal data was left after redaction.', 'Add a pattern under redaction, or exclude it.'),
+    (10, 'conflicting_reference', 'Leads corrected runs with this input differently.', 'A lead needs to make the corrections match, or exclude one.'),
+    (11, 'duplicate_input', 'Another approved run already stands for this input.', 'Nothing needs doing.')
+)
+
+select reasons.*, count(run_id) as n_runs
+from reasons
+left join review_states using (hold_reason)
+group by all
+order by position

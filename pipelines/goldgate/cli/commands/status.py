@@ -1,0 +1,10 @@
+import click
+
+
+@click.command("status")
+def command() -> None:
+    """Summarise the last run: what was found, and what needs attention."""
+    from goldgate.cli.summary import print_summary
+    from goldgate.policy import load_policy
+
+    print_summary(load_policy())

@@ -1,0 +1,67 @@
+"""Runs the daily job against the sandbox, in a folder of its own."""
+
+import os
+import shutil
+from pathlib import Path
+
+from goldgate.api.connection import Connection
+from goldgate.automation.daily import JOB_NAME, catch_up
+from goldgate.cli.output import console
+from goldgate.cli.running import run_job
+from goldgate.cli.summary import print_summary
+from goldgate.cli.ui import serve
+from goldgate.errors import GoldgateError
+from goldgate.policy import load_policy
+from goldgate.project import Project
+from goldgate.sandbox import Sandbox
+from goldgate.sandbox.demo import simulate
+
+_MARKER = ".simulated"
+_API_KEY = "demo"
+
+
+def run_demo(folder: Path, ui_port: int | None) -> None:
+    _clear(folder)
+    # Nothing simulated may reach a real workspace, or a real Dagster instance's history.
+    for name in list(os.environ):
+        if name.startswith(("LANGSMITH_", "LANGCHAIN_", "GOLDGATE_")) or name == "DAGSTER_HOME":
+            del os.environ[name]
+    demo = simulate()
+    policy_file = (folder / "goldgate.yaml").absolute()
+    policy_file.write_text(demo.policy, "utf-8")
+    policy = load_policy(policy_file)
+    with Sandbox(demo.scenario) as sandbox:
+        with Project(policy, Connection(sandbox.url, _API_KEY)) as project:
+            run_job(project, JOB_NAME, **catch_up(project))
+            disputed = project.tables.value(
+                "select min(run_id) from review_states where state = 'disputed'"
+            )
+        print_summary(policy)
+        _print_next_steps(folder, disputed)
+        if ui_port:
+            serve(
+                policy_file,
+                ui_port,
+                {"LANGSMITH_ENDPOINT": sandbox.url, "LANGSMITH_API_KEY": _API_KEY},
+            )
+
+
+def _clear(folder: Path) -> None:
+    if (folder / _MARKER).exists():
+        shutil.rmtree(folder / "data", ignore_errors=True)
+    elif folder.exists() and any(folder.iterdir()):
+        raise GoldgateError(
+            f"{folder} exists and is not a demo's. Move it, or run from another folder."
+        )
+    folder.mkdir(exist_ok=True)
+    (folder / _MARKER).write_text(
+        "Everything in data/ is simulated. `goldgate demo` replaces it.\n"
+    )
+
+
+def _print_next_steps(folder: Path, disputed_run_id: str) -> None:
+    out = console()
+    out.print("\nAll of this is simulated. Next:", style="bold")
+    out.print(f"  cd {folder}")
+    out.print(f"  goldgate explain {disputed_run_id[:8]}")
+    out.print('  goldgate sql "select key, n_items, alpha from reviewer_agreement"')

@@ -1,0 +1,45 @@
+"""Starts Dagster's web server and daemon on this machine."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+import click
+
+from goldgate.errors import GoldgateError
+from goldgate.instance import dagster_home
+from goldgate.policy import load_policy
+
+_HOST = "127.0.0.1"
+
+
+def serve(policy_file: Path, port: int, connection: Mapping[str, str] | None = None) -> None:
+    """Runs until interrupted."""
+    home = dagster_home(load_policy(policy_file))
+    try:
+        socket.create_server((_HOST, port)).close()
+    except OSError as error:
+        raise GoldgateError(
+            f"Cannot use port {port}: {error.strerror}. Pick another with --port."
+        ) from None
+    environment = {
+        **os.environ,
+        **(connection or {}),
+        "DAGSTER_HOME": str(home),
+        "GOLDGATE_POLICY": str(policy_file),
+    }
+    # `dagster dev` comes with Dagster, where `dg dev` is a separate install that needs a checkout.
+    command = [sys.executable, "-W", "ignore", "-m", "dagster", "dev", "-m", "goldgate.definitions"]
+    options = ["--host", _HOST, "--port", str(port), "--log-level", "warning"]
+    click.echo(f"Starting Dagster at http://{_HOST}:{port}. Stop it with Ctrl-C.")
+    with subprocess.Popen(
+        command + options, env=environment, cwd=home, start_new_session=True
+    ) as dagster:
+        for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(stop, lambda *_: dagster.send_signal(signal.SIGINT))
+    if dagster.returncode:
+        raise GoldgateError(f"Dagster stopped with code {dagster.returncode}. Its log is above.")
