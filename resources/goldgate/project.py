@@ -32,7 +32,8 @@ class Project:
 
     @cached_property
     def api(self) -> Api:
-        api = Api(self._connection or Connection.from_environment(), self.policy.ingest)
+        connection = self._connection or Connection.from_environment()
+        api = Api(connection, self.policy.ingest, self.policy.data_dir / "request_budget")
         return self._opened.enter_context(closing(api))
 
     @cached_property

@@ -1,23 +1,24 @@
 """The SDK's two clients, behind one request budget and one retry policy."""
 
-import json
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from pathlib import Path
 from threading import Event
 from typing import Any
 
 import langsmith
-import orjson
 from tenacity import RetryCallState, Retrying, wait_exponential_jitter
 from urllib3.util import Retry
 
 from goldgate.api.budget import RequestBudget
 from goldgate.api.connection import Connection
-from goldgate.api.failures import LangSmithFailure, refused, unreachable
+from goldgate.api.failures import LangSmithFailure, misshapen, refused, unreachable
+from goldgate.api.replies import decode
 from goldgate.policy.ingest import Ingest
 
 Record = dict[str, Any]
 PAGE_SIZE = 100
+_CURSORS = {"next_cursor", "previous_cursor"}
 
 _backoff = wait_exponential_jitter(multiplier=0.25, max=15, jitter=0.25)
 
@@ -25,12 +26,16 @@ _backoff = wait_exponential_jitter(multiplier=0.25, max=15, jitter=0.25)
 class Api:
     """Safe to share between threads. Replies are plain JSON: typed models drop reviewer ids."""
 
-    def __init__(self, connection: Connection, settings: Ingest) -> None:
+    def __init__(
+        self, connection: Connection, settings: Ingest, budget_folder: Path | None = None
+    ) -> None:
         self.connection = connection
         self.settings = settings
         self._closed = Event()
         self._has_answered = False
-        self._budget = RequestBudget(settings.request_share, self._closed)
+        self._budget = RequestBudget(
+            connection, settings.request_share, budget_folder, self._closed
+        )
         self.generated = langsmith.Langsmith(
             base_url=connection.root,
             api_key=connection.api_key,
@@ -98,16 +103,29 @@ class Api:
         """Ends on a null cursor. An empty page does not mean the end."""
         cursor = None
         while True:
-            page = self.get(path, **query, page_size=PAGE_SIZE, cursor=cursor)
-            yield page.get("items") or []
-            if not (cursor := page.get("next_cursor")):
+            reply = self.get(path, **query, page_size=PAGE_SIZE, cursor=cursor)
+            records, cursor = self.cursor_page(reply, path)
+            yield records
+            if not cursor:
                 return
+
+    def cursor_page(self, reply: object, path: str) -> tuple[list[Record], str | None]:
+        """A reply's records and next cursor. An empty list may be null or left out."""
+        if not isinstance(reply, dict) or ("items" not in reply and reply.keys() - _CURSORS):
+            raise misshapen(self.connection.host, path)
+        return self.records(reply.get("items") or [], path), reply.get("next_cursor")
+
+    def records(self, reply: object, path: str) -> list[Record]:
+        """Anything else, such as a gateway's error sent as 200, must not pass for an empty page."""
+        if not (isinstance(reply, list) and set(map(type, reply)) <= {dict}):
+            raise misshapen(self.connection.host, path)
+        return reply
 
     def list_all(self, path: str, **query: Any) -> list[Record]:
         """Every record of a small, offset-paged collection."""
         records: list[Record] = []
         while True:
-            page = self.get(path, **query, limit=PAGE_SIZE, offset=len(records))
+            page = self.records(self.get(path, **query, limit=PAGE_SIZE, offset=len(records)), path)
             records += page
             if len(page) < PAGE_SIZE:
                 return records
@@ -115,11 +133,13 @@ class Api:
     def _send(self, method: str, path: str, query: Record, body: object) -> Any:
         self._budget.spend(path)
         host = self.connection.host
-        arguments: Record = {"cast_to": bytes, "options": {"params": query}}
+        # A redirect would carry the API key to wherever it points.
+        options = {"params": query, "follow_redirects": False}
+        arguments: Record = {"cast_to": bytes, "options": options}
         if method != "GET":
             arguments["body"] = body
         try:
-            reply = _decode(getattr(self.generated, method.lower())(path, **arguments))
+            reply = decode(getattr(self.generated, method.lower())(path, **arguments))
         except langsmith.APIStatusError as error:
             raise refused(host, f"{method} {path}", error) from None
         except langsmith.APITimeoutError:
@@ -156,12 +176,3 @@ def _failure(state: RetryCallState) -> LangSmithFailure | None:
 def _pause(state: RetryCallState) -> float:
     failure = _failure(state)
     return max(_backoff(state), failure.retry_after if failure else 0)
-
-
-def _decode(content: bytes) -> Any:
-    try:
-        return orjson.loads(content or b"null")
-    except orjson.JSONDecodeError:
-        # orjson refuses a whole page for one half-cut emoji. The lenient parser lets the
-        # other records through, and the lake sets that one aside.
-        return json.loads(content)

@@ -31,6 +31,13 @@ def unreachable(host: str, cause: str) -> LangSmithFailure:
     )
 
 
+def misshapen(host: str, path: str) -> LangSmithFailure:
+    return LangSmithFailure(
+        f"The reply from {host} to {path} is not LangSmith's. "
+        "Check LANGSMITH_ENDPOINT and any proxy in between."
+    )
+
+
 def refused(host: str, request: str, error: APIStatusError) -> LangSmithFailure:
     status, response = error.status_code, error.response
     is_from_proxy = status == 403 and "json" not in response.headers.get("content-type", "")
@@ -40,7 +47,12 @@ def refused(host: str, request: str, error: APIStatusError) -> LangSmithFailure:
     elif "org_scoped_key_requires_workspace" in response.text:
         advice = "The key is organisation-wide. Set LANGSMITH_WORKSPACE_ID."
     elif status in (401, 403):
-        advice = "Check that LANGSMITH_API_KEY is a valid key with access to this workspace."
+        advice = (
+            "Check that LANGSMITH_API_KEY is a valid key for this region, "
+            "with access to the workspace in LANGSMITH_WORKSPACE_ID if that is set."
+        )
+    elif status < 400:
+        advice = "That is a redirect. Set LANGSMITH_ENDPOINT to the API's own address."
     elif status == 429:
         advice = "The rate limit or a usage cap did not clear. Lower ingest.request_share."
     elif is_transient:

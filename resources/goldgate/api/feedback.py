@@ -5,7 +5,7 @@ first, so we page by time instead: each request ends where the last page did.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import pairwise
@@ -19,7 +19,8 @@ from goldgate.api.times import format_time, parse_time
 _PATH = "/api/v1/feedback"
 _TICK = timedelta(microseconds=1)
 _RUNS_PER_REQUEST = 100  # About 4 kB of URL.
-_OVERLAP = 10
+_STRIDE = PAGE_SIZE - 10
+_FRUITLESS_ROUNDS = 10  # A server that repeats a row never adds up.
 _PAGES_WORTH_SPLITTING = 6
 
 
@@ -67,7 +68,7 @@ class _ByTime:
     newest: datetime | None
 
     def page(self, api: Api, offset: int = 0) -> list[Record]:
-        rows: list[Record] = api.get(
+        reply = api.get(
             _PATH,
             **self.filters,
             min_created_at=self.oldest and format_time(self.oldest),
@@ -75,7 +76,7 @@ class _ByTime:
             limit=PAGE_SIZE,
             offset=offset,
         )
-        return rows
+        return api.records(reply, _PATH)
 
     def __call__(self, api: Api, may_split: bool) -> Page:
         rows = self.page(api)
@@ -83,7 +84,7 @@ class _ByTime:
             return rows, []
         times = [time for row in rows if (time := parse_time(row.get("created_at")))]
         if not times or any(earlier < later for earlier, later in pairwise(times)):
-            return rows, [_ByOffset(self).after(rows)]
+            return rows, [_ByOffset(self)]
         first, last = times[0], times[-1]
         if first == last:
             # More rows share this instant than a page holds, and only offsets reach them.
@@ -105,21 +106,31 @@ class _ByTime:
 
 @dataclass(frozen=True)
 class _ByOffset:
-    """Pages overlap. One that holds no row of the page before has slid past some: step back."""
+    """For rows that time cannot tell apart.
+
+    Pages overlap: one that holds no row seen so far has slid past some, so we step back. The
+    last page tells how many rows there are. If the server shuffled some out of sight between
+    pages, we go round again.
+    """
 
     window: _ByTime
     offset: int = 0
-    previous_ids: frozenset[str] = frozenset()
+    seen: set[str] = field(default_factory=set)
+    """Shared along this chain of reads, which run one at a time."""
+    seen_by_round: tuple[int, ...] = ()
 
     def __call__(self, api: Api, may_split: bool) -> Page:
         rows = self.window.page(api, self.offset)
-        if self.offset and self.previous_ids.isdisjoint(row.get("id") for row in rows):
-            return rows, [replace(self, offset=max(0, self.offset - PAGE_SIZE + _OVERLAP))]
-        return rows, [self.after(rows)] if len(rows) == PAGE_SIZE else []
-
-    def after(self, rows: list[Record]) -> "_ByOffset":
-        ids = frozenset(row.get("id", "") for row in rows)
-        return replace(self, offset=self.offset + PAGE_SIZE - _OVERLAP, previous_ids=ids)
+        ids = {str(row.get("id") or row) for row in rows}
+        if self.offset and self.seen.isdisjoint(ids):
+            return rows, [replace(self, offset=self.offset - _STRIDE)]
+        self.seen.update(ids)
+        if len(rows) == PAGE_SIZE:
+            return rows, [replace(self, offset=self.offset + _STRIDE)]
+        is_complete = len(self.seen) >= self.offset + len(rows)
+        if is_complete or self.seen_by_round.count(len(self.seen)) >= _FRUITLESS_ROUNDS:
+            return rows, []
+        return rows, [replace(self, offset=0, seen_by_round=(*self.seen_by_round, len(self.seen)))]
 
 
 def _read_one(feedback_id: str, api: Api, may_split: bool) -> Page:

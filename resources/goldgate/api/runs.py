@@ -16,6 +16,7 @@ SUMMARY_FIELDS = (
 )
 PAYLOAD_FIELDS = (*SUMMARY_FIELDS, "INPUTS", "OUTPUTS", "ERROR")
 
+_PATH = "/api/v2/runs/query"
 _IDS_PER_QUERY = 100
 _MARGIN = timedelta(days=1)
 _LONGEST_SPAN = timedelta(days=398)  # With both margins, inside the API's 401 days.
@@ -43,9 +44,8 @@ class RunQuery:
             **self.conditions,
             **({"cursor": self.cursor} if self.cursor else {}),
         }
-        page = api.request("POST", "/api/v2/runs/query", body=body)
-        cursor = page.get("next_cursor")
-        return page["items"] or [], [replace(self, cursor=cursor)] if cursor else []
+        runs, cursor = api.cursor_page(api.request("POST", _PATH, body=body), _PATH)
+        return runs, [replace(self, cursor=cursor)] if cursor else []
 
     def read_all(self, api: Api) -> list[Record]:
         runs, rest = self(api)

@@ -1,0 +1,45 @@
+"""Turns a reply's bytes into records, so that one bad record does not fail its whole page."""
+
+import json
+import re
+from typing import Any
+
+import orjson
+
+# Deeper than the lake stores, so that the record is still set aside, and within Python's stack.
+_DEEPEST = 300
+_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
+
+
+def decode(content: bytes) -> Any:
+    """Raises ValueError if the reply as a whole is not JSON."""
+    try:
+        return orjson.loads(content or b"null")
+    except orjson.JSONDecodeError:
+        # orjson refuses a whole page for one half-cut emoji, or one bottomless value.
+        text = content.decode(errors="surrogateescape")
+    try:
+        return json.loads(text, parse_int=_as_orjson_would)
+    except RecursionError:
+        return json.loads(_pruned(text), parse_int=_as_orjson_would)
+
+
+def _as_orjson_would(digits: str) -> int | float:
+    return int(digits) if len(digits) <= 20 and -(2**63) <= int(digits) < 2**64 else float(digits)
+
+
+def _pruned(text: str) -> str:
+    """The JSON text with null in place of whatever is nested too deep to parse."""
+    kept, start, depth = [], 0, 0
+    for token in _STRING_OR_BRACKET.finditer(text):
+        bracket = text[token.start()]
+        if bracket in "[{":
+            depth += 1
+            if depth == _DEEPEST:
+                kept.append(text[start : token.start()] + "null")
+                start = len(text)
+        elif bracket in "]}":
+            if depth == _DEEPEST:
+                start = token.end()
+            depth -= 1
+    return "".join(kept) + text[start:]
