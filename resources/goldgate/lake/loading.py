@@ -18,7 +18,7 @@ from goldgate.tables.catalog import catalog
 from goldgate.tables.database import json_lines
 from goldgate.tables.session import Tables
 
-_BATCH_BYTES = 48 * 2**20
+_BATCH_BYTES = 32 * 2**20
 _REJECTIONS = "raw_rejections"
 
 
@@ -48,8 +48,7 @@ class Load:
         self._tables = tables
         self._table = catalog()[name]
         self._max_bytes = tables.policy.ingest.max_record_mb * 1e6
-        self._lines: list[bytes] = []
-        self._read_at: list[int] = []
+        self._pages: list[pa.RecordBatch] = []
         self._bytes = 0
         self._rejections: list[dict[str, str | None]] = []
 
@@ -66,6 +65,7 @@ class Load:
 
     def add(self, records: Iterable[Mapping[str, Any]]) -> None:
         """One page. Its records are stored in one transaction."""
+        lines = []
         for record in records:
             self.counts.read += 1
             try:
@@ -77,32 +77,32 @@ class Load:
             if len(line) > self._max_bytes:
                 self._reject(record, f"{len(line) / 1e6:.1f} MB is over ingest.max_record_mb")
                 continue
-            self._lines.append(line)
-            self._bytes += len(line)
-        self._read_at += [time.time_ns() // 1000] * (len(self._lines) - len(self._read_at))
+            lines.append(line)
+        if lines:
+            # Copied out at once: each of orjson's results holds on to a buffer of some kilobytes.
+            page = {"line": json_lines(lines), "observed_at": pa.repeat(_now(), len(lines))}
+            self._pages.append(pa.record_batch(page))
+            self._bytes += sum(map(len, lines))
         if self._bytes > _BATCH_BYTES:
             self.flush()
 
     def flush(self) -> None:
-        if self._lines:
+        if self._pages:
             self._store_batch()
         if self._rejections and self._table.name != _REJECTIONS:
             store(self._tables, _REJECTIONS, self._rejections)
-        self._lines, self._read_at, self._rejections, self._bytes = [], [], [], 0
+        self._pages, self._rejections, self._bytes = [], [], 0
 
     def _store_batch(self) -> None:
         database = self._tables.database
-        lines = {
-            "line": json_lines(self._lines),
-            "position": pa.arange(0, len(self._lines)),
-            "observed_at": pa.array(self._read_at, pa.timestamp("us", "UTC")),
-        }
-        database.register("lines", pa.table(lines))
+        lines = pa.Table.from_batches(self._pages).combine_chunks()
+        self._pages.clear()
+        database.register("lines", lines.append_column("position", pa.arange(0, len(lines))))
         database.execute(f"create or replace table batch as {parsing_sql(self._table, 'lines')}")
         database.unregister("lines")
         malformed = "select position, problem from batch where problem is not null"
         for position, problem in database.execute(malformed).fetchall():
-            self._reject(orjson.loads(self._lines[position]), problem)
+            self._reject(orjson.loads(lines["line"][position].as_py()), problem)
         database.execute(f"insert into {self.seen} select id from batch")
         database.execute("delete from batch where problem is not null")
 
@@ -157,6 +157,10 @@ class Load:
                 "reason": reason,
             }
         )
+
+
+def _now() -> pa.Scalar:
+    return pa.scalar(time.time_ns() // 1000, pa.timestamp("us", "UTC"))
 
 
 def load(tables: Tables, name: str, pages: Iterable[Iterable[Mapping[str, Any]]]) -> Counts:

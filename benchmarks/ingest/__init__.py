@@ -1,0 +1,1 @@
+"""Ingest beside the SDK's iterators and dlt: `python -m benchmarks.ingest --help`."""

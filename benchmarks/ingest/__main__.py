@@ -1,0 +1,140 @@
+import json
+import multiprocessing
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import click
+from benchmarks.ingest import rendered
+from benchmarks.ingest.traffic import PROJECT, Traffic
+
+from goldgate.api.budget import DOCUMENTED_LIMITS
+from goldgate.policy.ingest import Ingest
+from goldgate.sandbox import Before, Sandbox, Switches
+
+BASELINES = ("sdk", "dlt")
+NO_LIMITS = {"request_share": 1e6}
+
+
+@dataclass(frozen=True)
+class Result:
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+    answer: list[list[int]]
+
+    def __str__(self) -> str:
+        return f"{self.seconds:6.1f} s {self.cpu_seconds:6.1f} s CPU {self.megabytes:6.0f} MB"
+
+
+def python(url: str, key: str, policy: dict[str, Any], *arguments: str) -> str:
+    """Runs a module in a new folder. Rate limits are per key, so each side has its own."""
+    with TemporaryDirectory() as folder:
+        Path(folder, "goldgate.yaml").write_text(json.dumps(policy))
+        environment = {
+            **{k: v for k, v in os.environ.items() if not k.startswith(("LANG", "GOLDGATE_"))},
+            "LANGSMITH_ENDPOINT": url,
+            "LANGSMITH_API_KEY": key,
+            "PYTHONPATH": str(Path(__file__).parents[2]),
+        }
+        command = [sys.executable, "-m", *arguments]
+        return subprocess.check_output(command, cwd=folder, env=environment, text=True)
+
+
+def measure(side: str, url: str, traffic: Traffic, *kinds: str, **ingest: Any) -> Result:
+    arguments = ("benchmarks.ingest.sides", side, PROJECT, traffic.start.isoformat(), *kinds)
+    return Result(**json.loads(python(url, side, traffic.policy(**ingest), *arguments)))
+
+
+def compare(title: str, ours: Result, theirs: dict[str, Result]) -> None:
+    if any(result.answer != ours.answer for result in theirs.values()):
+        sys.exit(f"{title}: the sides loaded different rows.")
+    print(f"{title}: {' + '.join(f'{count:,}' for count, _ in ours.answer)} rows")
+    print(f"  goldgate {ours}")
+    for side, result in theirs.items():
+        speed, cpu = result.seconds / ours.seconds, result.cpu_seconds / ours.cpu_seconds
+        memory = ours.megabytes / result.megabytes
+        print(f"  {side:8} {result}  {speed:.1f}x, {cpu:.1f}x by CPU, {memory:.0%} of its memory")
+
+
+@contextmanager
+def rendered_pages(traffic: Traffic) -> Iterator[str]:
+    ours, theirs = multiprocessing.Pipe()
+    server = multiprocessing.Process(target=rendered.serve, args=(traffic, theirs), daemon=True)
+    server.start()
+    try:
+        yield ours.recv()
+    finally:
+        server.kill()
+
+
+@click.group()
+def main() -> None:
+    """Times ingest on simulated traffic, and checks that every side loaded the same rows."""
+
+
+@main.command()
+@click.option("--rows", default=1_000_000, help="Feedback rows. There is a run for every five.")
+def pages(rows: int) -> None:
+    """From pre-rendered pages, with no latency or limits."""
+    traffic = Traffic(rows, days=28)
+    with rendered_pages(traffic) as url:
+        for kind in ("runs", "feedback"):
+            ours = measure("goldgate", url, traffic, kind, **NO_LIMITS)
+            compare(kind, ours, {side: measure(side, url, traffic, kind) for side in BASELINES})
+
+
+@main.command()
+def memory() -> None:
+    """Goldgate alone, on one day of growing size."""
+    for rows in (250_000, 1_000_000, 2_000_000):
+        traffic = Traffic(rows, days=1)
+        with rendered_pages(traffic) as url:
+            result = measure("goldgate", url, traffic, "runs", "feedback", **NO_LIMITS)
+            compare("one day", result, {})
+
+
+@main.command()
+@click.option("--rows", default=150_000, help="Feedback rows. There is a run for every five.")
+def backfill(rows: int) -> None:
+    """From the sandbox, at 100 ms latency and under the documented rate limits."""
+    traffic, kinds, times = Traffic(rows, days=60), ("runs", "feedback"), []
+    with Sandbox(traffic.scenario(), Switches(latency_ms=100, rate_limits=True)) as sandbox:
+        sandbox.faults.add(
+            Before(lambda _: times.append(time.monotonic())), "/feedback", times=None
+        )
+        ours = measure("goldgate", sandbox.url, traffic, *kinds)
+        sandbox.faults.clear()
+        started = time.perf_counter()
+        python(sandbox.url, "whole run", traffic.policy(), "goldgate.cli", "run")
+        whole_run = time.perf_counter() - started
+        refusals = sum(request.status == 429 for request in sandbox.requests)
+        with ThreadPoolExecutor() as pool:  # They mostly wait, so they can wait together.
+            results = pool.map(lambda side: measure(side, sandbox.url, traffic, *kinds), BASELINES)
+            theirs = dict(zip(BASELINES, results, strict=True))
+    compare("backfill", ours, theirs)
+    ratios = ", ".join(f"{r.seconds / whole_run:.1f}x {side}" for side, r in theirs.items())
+    print(f"  a whole `goldgate run` {whole_run:.1f} s: {ratios}")
+    print(f"  {len(times):,} feedback requests, {refusals} answered 429, {budget_used(times)}")
+
+
+def budget_used(times: list[float]) -> str:
+    _, limit, seconds = DOCUMENTED_LIMITS["other"]
+    windows = (times[-1] - times[0]) // seconds
+    if not windows:
+        return "all within the budget's first minute"
+    sent = sum(moment < times[0] + windows * seconds for moment in times)
+    allowed = windows * limit * Ingest().request_share
+    return f"{sent / allowed:.0%} of the budget in {windows:.0f} full minutes"
+
+
+if __name__ == "__main__":
+    main()

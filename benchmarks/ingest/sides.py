@@ -1,0 +1,130 @@
+"""Three ways to get the same runs and feedback to disk, each measured in a process of its own.
+
+    python -m benchmarks.ingest.sides SIDE PROJECT_ID START [runs] [feedback]
+
+Each side imports its own libraries before the clock starts, and so pays only for their memory.
+"""
+
+import json
+import os
+import re
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+FIELDS = [
+    *("ID", "TRACE_ID", "THREAD_ID", "NAME", "RUN_TYPE", "STATUS", "IS_ROOT"),
+    *("START_TIME", "END_TIME", "METADATA", "TAGS"),
+]
+CHECKSUMS = {
+    "runs": "select count(*), bit_xor(hash(id::text, epoch_us(start_time), status)) from {}",
+    "feedback": "select count(*), bit_xor(hash(id::text, key, score::double)) from {}",
+}
+
+Side = tuple[Callable[[str], object], Callable[[str], Any]]
+"""What loads runs or feedback, and what gives the checksum of the result."""
+
+
+def goldgate(project_id: str, start: str) -> Side:
+    from goldgate.ingest import feedback, runs
+    from goldgate.ingest.ledger import days_between, today
+    from goldgate.policy import load_policy
+    from goldgate.project import Project
+
+    project = Project(load_policy())
+    days = days_between(project.policy.start_date, today())
+    return (
+        lambda kind: (runs if kind == "runs" else feedback).read_days(project, days),
+        lambda kind: project.tables.query(CHECKSUMS[kind].format(f"live(raw_{kind})")).fetchone(),
+    )
+
+
+def sdk(project_id: str, start: str) -> Side:
+    import duckdb
+    import langsmith
+    import pandas as pd
+
+    url, key = os.environ["LANGSMITH_ENDPOINT"], os.environ["LANGSMITH_API_KEY"]
+    database = duckdb.connect("sdk.duckdb")
+
+    def load(kind: str) -> None:
+        if kind == "runs":
+            runs = langsmith.Langsmith(base_url=url, api_key=key).runs.query(
+                project_ids=[project_id],
+                min_start_time=start,
+                is_root=True,
+                selects=FIELDS,
+                page_size=1000,
+            )
+            frame = pd.DataFrame(run.to_dict() for run in runs)
+        else:
+            rows = langsmith.Client(api_url=url, api_key=key).list_feedback(session=[project_id])
+            frame = pd.DataFrame(row.model_dump() for row in rows)
+        database.from_df(frame).create(kind)
+
+    return load, lambda kind: database.execute(CHECKSUMS[kind].format(kind)).fetchone()
+
+
+def dlt(project_id: str, start: str) -> Side:
+    os.environ.update(RUNTIME__DLTHUB_TELEMETRY="false", RUNTIME__LOG_LEVEL="ERROR")
+    import dlt as library
+    import duckdb
+    from dlt.sources.rest_api import rest_api_source
+
+    query = {"project_ids": [project_id], "min_start_time": start, "is_root": True}
+    endpoints = {
+        "runs": {
+            "path": "api/v2/runs/query",
+            "method": "POST",
+            "json": query | {"selects": FIELDS, "page_size": 1000},
+            "data_selector": "items",
+            "paginator": {
+                "type": "cursor",
+                "cursor_path": "next_cursor",
+                "cursor_body_path": "cursor",
+            },
+        },
+        "feedback": {
+            "path": "api/v1/feedback",
+            "params": {"session": project_id},
+            "data_selector": "$",
+            "paginator": {"type": "offset", "limit": 100, "total_path": None},
+        },
+    }
+    client = {
+        "base_url": os.environ["LANGSMITH_ENDPOINT"],
+        "headers": {"X-API-Key": os.environ["LANGSMITH_API_KEY"]},
+    }
+    pipeline = library.pipeline("loaded", "pipelines", destination="duckdb", dataset_name="raw")
+
+    def load(kind: str) -> None:
+        # Nested values stay JSON, as on the other sides, which also spares dlt its child tables.
+        resource = {"name": kind, "endpoint": endpoints[kind], "max_table_nesting": 0}
+        pipeline.run(rest_api_source({"client": client, "resources": [resource]}))
+
+    def checksum(kind: str) -> Any:
+        with duckdb.connect("loaded.duckdb") as database:
+            return database.execute(CHECKSUMS[kind].format(f"raw.{kind}")).fetchone()
+
+    return load, checksum
+
+
+def peak_megabytes() -> float:
+    """From Linux, as `getrusage` would include the peak of the process that started this one."""
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
+
+
+def main(side: str, project_id: str, start: str, *kinds: str) -> None:
+    load, checksum = {"goldgate": goldgate, "sdk": sdk, "dlt": dlt}[side](project_id, start)
+    wall, cpu = time.perf_counter(), time.process_time()
+    for kind in kinds:
+        load(kind)
+    cost = {"seconds": time.perf_counter() - wall, "cpu_seconds": time.process_time() - cpu}
+    cost["megabytes"] = peak_megabytes()
+    print(json.dumps(cost | {"answer": [checksum(kind) for kind in kinds]}))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
