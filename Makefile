@@ -26,6 +26,10 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/python scripts/check_imports.py
+	$(BIN)/python scripts/write_reference.py --check
+
+docs: install
+	$(BIN)/python scripts/write_reference.py
 
 # Pins the newest versions that fit. Run the tests before committing the result.
 constraints: install

@@ -1,0 +1,27 @@
+"""Addresses of pages in LangSmith's UI."""
+
+from dataclasses import dataclass
+from urllib.parse import quote, urlsplit
+
+from goldgate.api.connection import Connection
+
+
+@dataclass(frozen=True)
+class Links:
+    connection: Connection
+    workspace_id: str
+    project_id: str
+
+    def run(self, run_id: str) -> str:
+        return self._page("projects", "p", self.project_id, "r", run_id)
+
+    def queue(self, queue_id: str) -> str:
+        return self._page("annotation-queues", queue_id)
+
+    def _page(self, *steps: str) -> str:
+        # Cloud serves the UI from the API's host without its `api.` label; self-hosted, from the root.
+        root, host = urlsplit(self.connection.root), self.connection.host
+        if host.endswith(".smith.langchain.com"):
+            host = host.replace("api.", "", 1)
+        path = "/".join(quote(step, safe="") for step in ("o", self.workspace_id, *steps))
+        return f"{root.scheme}://{host}{root.path}/{path}"
