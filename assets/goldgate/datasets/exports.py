@@ -1,5 +1,7 @@
-"""Writes the approved examples as files under `exports/`."""
+"""Writes the approved examples as files under `exports/`, with a manifest to check them by."""
 
+import json
+from hashlib import file_digest
 from pathlib import Path
 
 from goldgate.files import replacing
@@ -7,16 +9,34 @@ from goldgate.project import Project
 from goldgate.tables.sql import literal
 
 _FORMATS = {"examples.parquet": "parquet", "examples.jsonl": "json"}
+_PER_SPLIT = "select unnest(splits) as split from examples"
 
 
 def write_exports(project: Project) -> Path:
     """Asks the gate afresh, and so does not rely on any check having run before it."""
-    folder = project.policy.data_dir / "exports"
+    policy, tables = project.policy, project.tables
+    folder = policy.data_dir / "exports"
     with project.exclusive("exports"):
         project.lake.refresh()
         for name, format_ in _FORMATS.items():
             with replacing(folder / name) as draft:
-                project.tables.query(
-                    f"copy (from examples order by source_run_id) to {literal(draft)} (format {format_})"
-                )
+                examples = "from examples order by source_run_id"
+                tables.query(f"copy ({examples}) to {literal(draft)} (format {format_})")
+        per_split = tables.query(
+            f"select split, count(*) from ({_PER_SPLIT}) group by all order by all"
+        )
+        manifest = {
+            "dataset": policy.dataset.name_for(policy.project),
+            "policy_hash": policy.digest,
+            "splits": dict(per_split.fetchall()),
+            "examples": tables.value("select count(*) from examples"),
+            "files": {name: _described(folder / name) for name in _FORMATS},
+        }
+        with replacing(folder / "manifest.json") as draft:
+            draft.write_text(json.dumps(manifest, indent=2) + "\n", "utf-8")
     return folder
+
+
+def _described(path: Path) -> dict[str, int | str]:
+    with path.open("rb") as file:
+        return {"bytes": path.stat().st_size, "sha256": file_digest(file, "sha256").hexdigest()}

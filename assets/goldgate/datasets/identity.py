@@ -5,9 +5,12 @@ generation, which is written in the id's last four digits.
 """
 
 import json
+import re
 from hashlib import sha256
 from typing import Any
 from uuid import UUID, uuid5
+
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 def example_id(dataset_id: str, key: str, generation: int = 0) -> str:
@@ -31,3 +34,7 @@ def content_hash(*values: Any) -> str:
     """Ignores what a server may change: the order of keys, and 1.0 for 1. True is not 1."""
     plain = json.loads(json.dumps(values), parse_float=_number)
     return sha256(json.dumps(plain, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def is_run_id(value: object) -> bool:
+    return isinstance(value, str) and _UUID.fullmatch(value) is not None

@@ -17,6 +17,8 @@ def add(datasets: Datasets, dataset_id: str, wanted: Wanted) -> None:
 
 def _create(datasets: Datasets, dataset_id: str, batch: Examples) -> None:
     for _ in range(_MAX_GENERATIONS):
+        if not batch:
+            return None
         try:
             return datasets.create(dataset_id, batch)
         except IdTakenError:
@@ -34,8 +36,8 @@ def apply(datasets: Datasets, dataset_id: str, changes: Difference) -> None:
     add(datasets, dataset_id, changes.create)
 
 
-def verify_and_tag(datasets: Datasets, dataset_id: str, wanted: Wanted, tag: str) -> str | None:
-    """Moves the tag to the latest version if that is exactly `wanted`, and returns the version."""
+def verify_and_tag(datasets: Datasets, dataset_id: str, wanted: Wanted, tag: str) -> Examples:
+    """Moves the tag to the latest version if that is exactly `wanted`, and returns its examples."""
     version = datasets.version(dataset_id)
     live = datasets.examples(dataset_id, version) if version else {}
     if left := difference(dataset_id, wanted, live):
@@ -45,7 +47,7 @@ def verify_and_tag(datasets: Datasets, dataset_id: str, wanted: Wanted, tag: str
             "moved. Someone may be editing the dataset. Run again."
         )
     move_tag(datasets, dataset_id, tag, version)
-    return version
+    return live
 
 
 def move_tag(datasets: Datasets, dataset_id: str, tag: str, version: str | None) -> None:

@@ -2,11 +2,15 @@
 
 import json
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from hashlib import sha256
 from typing import Any
 
+import pandas as pd
+import pyarrow as pa
+
 from goldgate.policy.dataset import HOLDOUT, Dataset, SplitRule
+from goldgate.tables.session import Tables
 
 _UNSPLIT = "base"  # LangSmith's name for no split.
 
@@ -30,22 +34,34 @@ def assign_splits(settings: Dataset, facts: Facts) -> list[str]:
     return sorted(met) or [_UNSPLIT]
 
 
+def with_splits(approved: pa.Table, tables: Tables) -> pd.DataFrame:
+    """Adds `splits` to rows that hold the fields of `Facts`."""
+    splits = []
+    for row in approved.select([each.name for each in fields(Facts)]).to_pylist():
+        tags, metadata = (json.loads(row[name] or "null") for name in ("tags", "metadata"))
+        row |= {"tags": tags or (), "metadata": metadata if isinstance(metadata, dict) else {}}
+        splits.append(assign_splits(tables.policy.dataset, Facts(**row)))
+    assigned = approved.append_column("splits", pa.array(splits, pa.list_(pa.string())))
+    frame: pd.DataFrame = assigned.to_pandas(types_mapper=pd.ArrowDtype)
+    return frame
+
+
 def _meets(facts: Facts, rule: SplitRule) -> bool:
     return (
-        (not rule.tags or _any_of(rule.tags, list(facts.tags)))
-        and (not rule.category or _any_of(rule.category, facts.category))
-        and all(_any_of(values, facts.metadata.get(key)) for key, values in rule.metadata.items())
+        (not rule.tags or is_any_of(rule.tags, list(facts.tags)))
+        and (not rule.category or is_any_of(rule.category, facts.category))
+        and all(is_any_of(values, facts.metadata.get(key)) for key, values in rule.metadata.items())
         and rule.state in (None, facts.state)
         and rule.corrected in (None, facts.is_corrected)
         and rule.calibration in (None, facts.is_calibration)
     )
 
 
-def _any_of(allowed: Collection[Any], actual: Any) -> bool:
+def is_any_of(allowed: Collection[Any], actual: Any) -> bool:
     """Compared as text, because `tier: 1` in YAML should meet "1" in a trace."""
     actuals = actual if isinstance(actual, list) else [actual]
     return not set(map(_as_text, allowed)).isdisjoint(map(_as_text, actuals))
 
 
 def _as_text(value: Any) -> str:
-    return (value if isinstance(value, str) else json.dumps(value)).casefold()
+    return (value if isinstance(value, str) else json.dumps(value, default=str)).casefold()

@@ -3,7 +3,9 @@
 import os
 import secrets
 import shutil
+from collections.abc import Collection
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from uuid import uuid4
 
@@ -16,7 +18,7 @@ from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_ra
 from goldgate.errors import GoldgateError
 from goldgate.files import replacing
 from goldgate.tables.catalog import Table
-from goldgate.tables.sql import read_parquet
+from goldgate.tables.sql import literal, read_parquet
 
 FORMAT_VERSION = 1
 
@@ -64,6 +66,11 @@ class Lake:
     def version(self, name: str) -> str:
         return self._snapshot(name).version
 
+    def version_now(self, name: str) -> str:
+        """As `version`, after a fresh look at that one table."""
+        self._snapshots.pop(name, None)
+        return self.version(name) if (self.root / name).exists() else ""
+
     def select_sql(self, table: Table) -> str:
         if not (files := self._snapshot(table.name).files):
             return table.empty_sql
@@ -81,6 +88,30 @@ class Lake:
         if rows.num_rows:
             write_deltalake(self.root / name, rows, mode="append", configuration=_NO_STATISTICS)
             self._snapshots.pop(name, None)
+
+    def erase(self, name: str, ids: Collection[str], *, keep_tombstones: bool = False) -> None:
+        """Removes every version of those records. The old files stay until `vacuum`."""
+        if ids:
+            # Delta logs the condition, which is why it may name nothing but record ids.
+            condition = f"id in ({', '.join(map(literal, ids))})"
+            DeltaTable(self.root / name).delete(
+                f"{condition} and not is_deleted" if keep_tombstones else condition
+            )
+            self._snapshots.pop(name, None)
+
+    def vacuum(self, name: str, *, at_once: bool = False) -> None:
+        """Deletes files that are no longer part of the table, once no job can be using them.
+
+        `at_once` does not wait for readers, which may then fail and have to be run again.
+        """
+        if self.version(name):
+            vacuum = partial(
+                DeltaTable(self.root / name).vacuum, dry_run=False, enforce_retention_duration=False
+            )
+            # Only a full vacuum finds what a killed writer left, but it must spare a live one's.
+            vacuum(retention_hours=1, full=True)
+            if at_once:
+                vacuum(retention_hours=0)
 
     def _snapshot(self, name: str) -> _Snapshot:
         if name not in self._snapshots:

@@ -2,8 +2,8 @@
 
 import operator
 import time
-from dataclasses import asdict, astuple, dataclass
 from collections.abc import Iterable, Mapping
+from dataclasses import asdict, astuple, dataclass
 from datetime import UTC, datetime
 from hashlib import sha256
 from types import TracebackType
@@ -13,6 +13,7 @@ from uuid import uuid4
 import orjson
 import pyarrow as pa
 
+from goldgate.lake.forgotten import FORGOTTEN, is_forgotten_sql
 from goldgate.lake.parsing import parsing_sql, record_columns
 from goldgate.tables.catalog import catalog
 from goldgate.tables.database import json_lines
@@ -105,6 +106,8 @@ class Load:
             self._reject(orjson.loads(lines["line"][position].as_py()), problem)
         database.execute(f"insert into {self.seen} select id from batch")
         database.execute("delete from batch where problem is not null")
+        if self._table.name != FORGOTTEN and self._tables.lake.version_now(FORGOTTEN):
+            self._tables.query(f"delete from batch where {is_forgotten_sql(self._table)}")
 
         changed = self._changed_rows()
         self._tables.lake.append(self._table.name, changed)

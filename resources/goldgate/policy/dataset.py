@@ -76,6 +76,9 @@ class Dataset(Section):
     payload_retention_days: int = Field(30, ge=1)
     """How long the lake keeps a payload that backs no example, judge label or open review."""
 
+    audit_schedule: str = "0 7 * * 1"
+    """When the audit runs: a cron expression, in UTC."""
+
     @field_validator("splits", mode="before")
     @classmethod
     def _added_to_the_defaults(cls, given: Any) -> Any:

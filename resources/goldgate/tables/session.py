@@ -4,6 +4,7 @@ Whoever reads a table gets it current and checked: it is rebuilt first if the la
 the code or the date has changed since its last build.
 """
 
+import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from functools import cache, cached_property
@@ -88,6 +89,11 @@ class Tables:
             source = f"from {read_parquet([path])}"
         self.database.execute(f"create or replace view {name} as {source}")
         self._exposed[name] = version
+
+    def discard_builds(self) -> None:
+        """Deletes every stored build, with whatever it holds that the lake no longer does."""
+        shutil.rmtree(self.store.root, ignore_errors=True)
+        self._exposed.clear()
 
     def check(self, name: str) -> list[CheckResult]:
         """Builds the table and reports all its checks. A stored build passed the blocking ones."""

@@ -48,7 +48,10 @@ labelled as (
     select placed.*, rubric, given_labels(score, value, rubric) as given_labels
     from placed
     left join rubric using (key)
-    where run_id is not null and (is_final or person is not null)
+    left join latest(raw_rereviews) as rereview on rereview.id = placed.run_id
+    where run_id is not null
+        and (is_final or person is not null)
+        and coalesce(modified_at > rereview.requested_at, true)
 ),
 
 -- A multi-select answer may arrive as one row a label.

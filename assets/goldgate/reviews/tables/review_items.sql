@@ -2,10 +2,14 @@
 kind = "view"
 about = "The queue items in review, each with the run that stands for it."
 */
+-- Completions from before a re-review no longer count.
+with superseded as (select unnest(earlier_items) from raw_rereviews)
+
 select
     items.* replace (
         -- A thread whose turns are gone has no run, and is still accounted for.
-        coalesce(items.run_id, frozen.run_id, 'thread:' || md5(items.thread_id)) as run_id
+        coalesce(items.run_id, frozen.run_id, 'thread:' || md5(items.thread_id)) as run_id,
+        if(items.item_id in (from superseded), [], items.completed_by) as completed_by
     )
 from queue_items as items
 left join thread_turns as frozen on frozen.thread_id = items.thread_id and frozen.position = 0

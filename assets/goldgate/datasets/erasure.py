@@ -1,0 +1,33 @@
+"""Erases forgotten runs from every version of Goldgate's datasets."""
+
+from goldgate.api.datasets import Datasets
+from goldgate.datasets.golden import (
+    judge_dataset,
+    named_run,
+    quarantine_dataset,
+    regression_dataset,
+)
+from goldgate.datasets.identity import example_id
+from goldgate.lake.loading import store
+from goldgate.project import Project
+
+# Removed examples cannot be listed, but their ids can be worked out.
+_GENERATIONS = 32
+
+
+def awaiting_erasure(project: Project) -> list[str]:
+    runs = project.tables.value("select list(id) from live(raw_forgotten) where awaits_langsmith")
+    return sorted(runs or ())
+
+
+def erase_from_langsmith(project: Project, datasets: Datasets) -> None:
+    if not (runs := set(awaiting_erasure(project))):
+        return
+    for dataset in (regression_dataset, quarantine_dataset, judge_dataset):
+        if dataset_id := dataset(project.policy).find_unless_foreign(datasets):
+            ids = {example_id(dataset_id, run, n) for run in runs for n in range(_GENERATIONS)}
+            ids |= {
+                i for i, live in datasets.examples(dataset_id).items() if named_run(live) in runs
+            }
+            datasets.erase(sorted(ids))
+    store(project.tables, "raw_forgotten", ({"id": run, "awaits_langsmith": False} for run in runs))

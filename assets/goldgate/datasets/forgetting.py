@@ -1,0 +1,68 @@
+"""Erases a run or a thread from everything that Goldgate keeps."""
+
+import shutil
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+from goldgate.datasets import publication
+from goldgate.datasets.exports import write_exports
+from goldgate.errors import GoldgateError, UsageError
+from goldgate.lake.forgotten import FORGOTTEN, is_forgotten_sql
+from goldgate.lake.loading import store
+from goldgate.project import Project
+from goldgate.tables.catalog import catalog
+from goldgate.tables.session import Row
+from goldgate.warehouse import publish
+
+_TO_FORGET = Path(__file__).with_name("queries") / "to_forget.sql"
+
+
+def forget(project: Project, ids: Iterable[str]) -> Counter[str]:
+    """Counts the runs and threads. They are recorded first, so a repeat can finish the job."""
+    found = {row["id"]: row["kind"] for id_ in ids for row in _resolved(project, id_.strip())}
+    with project.exclusive(publication.LOCK):
+        records = ({"id": id_, "awaits_langsmith": kind == "run"} for id_, kind in found.items())
+        store(project.tables, FORGOTTEN, records)
+        _erase_from_lake(project)
+    _erase_from_files(project)
+    return Counter(found.values())
+
+
+def forget_in_langsmith(project: Project) -> None:
+    """Erases the examples, and moves the tag past the versions that listed them."""
+    if halt := publication.publish(project).halt:
+        raise GoldgateError(f"The examples are erased, but another {halt}")
+
+
+def _resolved(project: Project, id_: str) -> list[Row]:
+    tables = project.tables
+    rows = tables.rows(_TO_FORGET, id=id_)
+    is_known = f"select true from {FORGOTTEN} where id in (lower($id), sha256($id))"
+    if not (rows or tables.value(is_known, id=id_)):
+        raise UsageError(
+            f"The lake has no run or thread {id_!r}, so nothing was erased. Check the id, or "
+            "read recent days first with `goldgate run`."
+        )
+    return rows
+
+
+def _erase_from_lake(project: Project) -> None:
+    project.lake.refresh()
+    for table in catalog().values():
+        # These two hold ids alone: what to keep out, and which marks to delete.
+        if table.kind == "raw" and table.name not in (FORGOTTEN, "raw_export_marks"):
+            rows = f"select list(distinct id) from {table.name} where {is_forgotten_sql(table)}"
+            project.lake.erase(table.name, project.tables.value(rows) or [])
+            project.lake.vacuum(table.name, at_once=True)
+    project.tables.discard_builds()
+
+
+def _erase_from_files(project: Project) -> None:
+    data_dir = project.policy.data_dir
+    (data_dir / "report.html").unlink(missing_ok=True)
+    write_exports(project)
+    current = publish(project.tables).resolve().parent
+    for edition in current.parent.iterdir():
+        if edition != current:
+            shutil.rmtree(edition)

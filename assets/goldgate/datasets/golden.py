@@ -1,0 +1,150 @@
+"""The regression dataset as it is in LangSmith, and as the gate says it should be."""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from goldgate.api.datasets import Datasets, Example, Examples
+from goldgate.api.runs import readable
+from goldgate.datasets.difference import matches
+from goldgate.datasets.identity import content_hash, example_id, is_run_id, stem
+from goldgate.errors import UsageError
+from goldgate.policy import Policy
+from goldgate.project import Project
+from goldgate.tables.session import Row
+
+METADATA = (
+    *("source_run_id", "thread_id", "category", "agent_version"),
+    *("state", "reviewers", "approver", "is_corrected"),
+)
+
+
+@dataclass(frozen=True)
+class OwnDataset:
+    name: str
+    owner: str
+    description: str = ""
+
+    def find(self, datasets: Datasets) -> str | None:
+        return datasets.find_own(self.name, self.owner)
+
+    def find_unless_foreign(self, datasets: Datasets) -> str | None:
+        """For clean-ups, which have no business in anyone else's dataset of this name."""
+        with suppress(UsageError):
+            return self.find(datasets)
+        return None
+
+    def ensure(self, datasets: Datasets) -> str:
+        return datasets.ensure_own(self.name, self.owner, self.description)
+
+
+def regression_dataset(policy: Policy) -> OwnDataset:
+    return OwnDataset(
+        policy.dataset.name_for(policy.project),
+        f"{policy.project}/regression",
+        "Approved examples, kept by Goldgate. Read the tag latest-approved. Edits are undone.",
+    )
+
+
+def quarantine_dataset(policy: Policy) -> OwnDataset:
+    name = regression_dataset(policy).name
+    return OwnDataset(
+        f"{name}-quarantine",
+        f"{policy.project}/quarantine",
+        f"Examples that Goldgate removed from {name}, as they had no approval.",
+    )
+
+
+def judge_dataset(policy: Policy) -> OwnDataset:
+    return OwnDataset(policy.judge.dataset_name(policy.project), f"{policy.project}/judge")
+
+
+@dataclass(frozen=True)
+class Observed:
+    dataset_id: str | None
+    version: str | None
+    live: Examples
+    published: dict[str, Row]
+    """What Goldgate last wrote there, by example id."""
+
+    def source_of(self, id_: str) -> str | None:
+        """The run that Goldgate made this example from. None for anyone else's example."""
+        if id_ in self.published:
+            return str(self.published[id_]["source_run_id"])
+        source = named_run(self.live[id_])
+        is_ours = source and stem(id_) == stem(example_id(str(self.dataset_id), source))
+        return source if is_ours else None
+
+
+def named_run(example: Example) -> str | None:
+    named = example.source_run_id or example.metadata.get("source_run_id")
+    return named if is_run_id(named) else None
+
+
+def published_hash(example: Example) -> str:
+    ours = {name: example.metadata.get(name) for name in METADATA}
+    return content_hash(example.inputs, example.outputs, ours)
+
+
+def observe(project: Project, datasets: Datasets) -> Observed:
+    if not (dataset_id := regression_dataset(project.policy).find(datasets)):
+        return Observed(None, None, {}, {})
+    version = datasets.version(dataset_id)
+    published = project.tables.rows(
+        "from live(raw_publications) where dataset_id = $id", id=dataset_id
+    )
+    live = datasets.examples(dataset_id, version) if version else {}
+    return Observed(dataset_id, version, live, {row["id"]: row for row in published})
+
+
+def wanted_examples(project: Project, observed: Observed) -> dict[str, Example]:
+    """By source run."""
+    wanted = {
+        row["source_run_id"]: Example(
+            row["inputs"],
+            row["reference_outputs"],
+            {name: row[name] for name in METADATA} | {"policy_hash": project.policy.digest},
+            frozenset(row["splits"]),
+            row["source_run_id"],
+        )
+        for row in project.tables.rows("from examples")
+    }
+    unknown: dict[str, Example] = {}
+    for id_, live in observed.live.items():
+        if (source := observed.source_of(id_)) is None:
+            continue
+        if source in wanted:
+            wanted[source] = _as_published(project, wanted[source], live)
+        elif id_ not in observed.published:
+            unknown[source] = live
+    return wanted | _past_checking(project, unknown)
+
+
+def _as_published(project: Project, wanted: Example, live: Example) -> Example:
+    added = live.metadata.keys() - wanted.metadata.keys()
+    blanked: dict[str, Any] = {
+        k: None for k in added if is_personal(project, {k: live.metadata[k]})
+    }
+    wanted = replace(wanted, metadata=wanted.metadata | blanked)
+    # A policy edit that leaves an example as it is does not rewrite it.
+    earlier = {"policy_hash": live.metadata.get("policy_hash") or project.policy.digest}
+    unchanged = replace(wanted, metadata=wanted.metadata | earlier)
+    return unchanged if matches(live, unchanged) else wanted
+
+
+def is_personal(project: Project, content: Any) -> bool:
+    return bool(project.redactor.scan(json.dumps(content)))
+
+
+def _past_checking(project: Project, unknown: dict[str, Example]) -> dict[str, Example]:
+    """Examples from before this lake, whose traces have expired: they are all that is left."""
+    if not unknown:
+        return {}
+    decided = project.tables.value(
+        "select list(run_id) from (select run_id from review_states semi join cases using (run_id) "
+        "union all select id from raw_forgotten)"
+    )
+    undecided = unknown.keys() - set(decided or ())
+    alive = readable(project.api, project.id, dict.fromkeys(undecided))
+    return {source: unknown[source] for source in undecided - alive}

@@ -1,0 +1,36 @@
+-- Each stored payload, with whether anything rests on it. Any completed review may back an example
+-- or a judge's label, under this policy or the next, unless a lead has excluded the run.
+with excluded as (select run_id from review_outcomes where state = 'excluded'),
+
+items as (
+    select run_id, thread_id
+    from latest(raw_queue_items)
+    where (status = 'open' and not is_deleted)
+        or id in (select id from raw_queue_items where len(completed_by) > 0 or status = 'archived')
+    union all
+    select run_id, null from finals
+),
+
+needed as (
+    select run_id from items anti join excluded using (run_id) where run_id is not null
+    union
+    select id
+    from raw_runs
+    semi join items using (thread_id)
+    where is_root and id not in (select turn_id from thread_turns semi join excluded using (run_id))
+),
+
+payloads as (
+    select
+        id,
+        bool_or(id in (from needed) or coalesce(trace_id in (from needed), false)) as is_needed,
+        bool_or(not is_deleted) as has_content,
+        max(observed_at) filter (not is_deleted) as read_at
+    from raw_payloads
+    group by id
+)
+
+select
+    list(id) filter (not is_needed and read_at < now() - to_days($days)) as expired,
+    list(id) filter (is_needed and not has_content) as needed_again
+from payloads

@@ -1,0 +1,44 @@
+-- Everything that goes with a run or a thread. A run takes its whole trace with it. A turn of a
+-- reviewed thread takes the thread, because the review and the example are of all its turns.
+with named_traces as (
+    select coalesce(trace_id, id) as trace_id, thread_id from raw_runs where id = lower($id)
+    union
+    select coalesce(trace_id, id), null from raw_payloads where id = lower($id)
+    union
+    select coalesce(trace_id, run_id), null from raw_feedback where run_id = lower($id)
+    union
+    select run_id, null from raw_queue_items where run_id = lower($id)
+),
+
+threads as (
+    select thread_id from raw_runs where thread_id = $id
+    union
+    select thread_id from raw_feedback where thread_id = $id
+    union
+    select thread_id from raw_queue_items
+    where item_type = 'THREAD'
+        and (
+            thread_id = $id
+            or thread_id in (select thread_id from raw_runs semi join named_traces using (trace_id))
+        )
+),
+
+traces as (
+    select trace_id from named_traces
+    union
+    select coalesce(trace_id, id) from raw_runs semi join threads using (thread_id)
+),
+
+-- Roots, and child runs that were reviewed: those that an example could come from.
+sources as (
+    select trace_id as id from traces
+    union
+    select id from raw_runs semi join traces using (trace_id)
+)
+
+select id, 'run' as kind from sources
+union
+select id, 'item' from raw_queue_items
+where run_id in (select id from sources) or thread_id in (select thread_id from threads)
+union
+select sha256(thread_id), 'thread' from threads

@@ -1,0 +1,101 @@
+"""Sends examples back to the reviewers, after which only their new reviews count."""
+
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from goldgate.api.items import items_path
+from goldgate.api.runs import readable
+from goldgate.datasets.rereading import reread_reviews
+from goldgate.datasets.splits import is_any_of
+from goldgate.errors import UsageError, suggest
+from goldgate.ingest.items import read_items
+from goldgate.lake.loading import store
+from goldgate.policy import Policy
+from goldgate.project import Project
+from goldgate.queues.enqueue import Entry, enqueue, not_yet_queued
+from goldgate.tables.session import Row
+
+_QUERIES = Path(__file__).with_name("queries")
+_SINGULARS = {"split": "splits", "reviewer": "reviewers", "tag": "tags", "run_id": "source_run_id"}
+
+
+def review_queue(policy: Policy, name: str | None) -> str:
+    """The named queue, or else the first triage queue."""
+    roles = {queue.name: queue.role for queue in policy.queues if queue.role != "adjudication"}
+    chosen = name or min(roles, key=lambda each: roles[each] != "triage", default="")
+    if chosen not in roles:
+        raise UsageError(f"The policy has no review queue {chosen!r}. {suggest(chosen, roles)}")
+    return chosen
+
+
+def select_examples(project: Project, conditions: Mapping[str, Sequence[str]]) -> list[Row]:
+    """Those that have, under each key, one of its values. The run's own metadata counts too."""
+    rows = project.tables.rows(
+        _QUERIES / "rereview_candidates.sql", policy_hash=project.policy.digest
+    )
+    examples = [_fields(row) for row in rows]
+    known = {key for example in examples for key in example}
+    for key in conditions:
+        if examples and key not in known:
+            raise UsageError(f"No example has the metadata key {key!r}. {suggest(key, known)}")
+    return [
+        example
+        for example in examples
+        if all(is_any_of(values, example.get(key)) for key, values in conditions.items())
+    ]
+
+
+def _fields(row: Row) -> dict[str, Any]:
+    of_run = row.pop("run_metadata")
+    aliases = {singular: row[name] for singular, name in _SINGULARS.items()}
+    return (of_run if isinstance(of_run, dict) else {}) | row | aliases
+
+
+def reviewable(project: Project, examples: Sequence[Row]) -> list[str]:
+    """The runs that LangSmith still has. Nobody could review the others again."""
+    starts = {example["source_run_id"]: example["start_time"] for example in examples}
+    return sorted(readable(project.api, project.id, starts))
+
+
+def request_rereview(project: Project, run_ids: Sequence[str], queue: str) -> None:
+    """From now on the gate holds those runs as pending."""
+    read_items(project, timedelta(0))
+    reread_reviews(project, run_ids)
+    query = _QUERIES / "rereview_requests.sql"
+    requests = project.tables.rows(query, queue=queue, run_ids=list(run_ids))
+    store(project.tables, "raw_rereviews", requests)
+
+
+def waiting_for_rereview(project: Project, attempt: str = "") -> dict[str, list[Entry]]:
+    """By queue."""
+    by_queue: dict[str, list[Entry]] = {}
+    for row in project.tables.rows(_QUERIES / "for_rereview.sql"):
+        occasion = row["occasion"] + attempt
+        entry = Entry(row["run_id"], row["start_time"], ["rereview"], row["thread_id"], occasion)
+        by_queue.setdefault(row["queue"], []).append(entry)
+    named = {queue.name for queue in project.policy.queues}
+    waiting = {q: not_yet_queued(project, q, by_queue[q]) for q in by_queue.keys() & named}
+    return {queue: entries for queue, entries in waiting.items() if entries}
+
+
+def send_back(project: Project) -> None:
+    """A server may ignore a run that its queue already holds. Only then is the old item removed."""
+    for attempt in ("", "/cleared"):
+        if not (waiting := waiting_for_rereview(project, attempt)):
+            continue
+        for queue, entries in waiting.items():
+            if attempt:
+                _remove_old_items(project, queue, {entry.run_id for entry in entries})
+            enqueue(project, queue, entries)
+        read_items(project, timedelta(0))
+
+
+def _remove_old_items(project: Project, queue: str, run_ids: set[str]) -> None:
+    tables = project.tables
+    queue_id = tables.value("select id from live(raw_queues) where name = $name", name=queue)
+    for row in tables.rows(_QUERIES / "for_rereview.sql"):
+        if row["run_id"] in run_ids and row["old_items"]:
+            body = {"item_ids": row["old_items"]}
+            project.api.request("POST", f"{items_path(queue_id)}/delete", body=body)

@@ -1,0 +1,51 @@
+import sys
+
+import click
+
+from goldgate.errors import GoldgateError
+
+_DONE = {"restore": "restored", "quarantine": "moved to quarantine"}
+
+
+@click.command("audit")
+@click.option("--yes", is_flag=True, help="Confirm the removal of over a tenth of the dataset.")
+def command(yes: bool) -> None:
+    """Check every live example against freshly read feedback, and repair the dataset.
+
+    An edited example is restored. One with no approval is copied to the quarantine dataset and
+    removed. Exits 1 while findings stand unrepaired, as they do under `write: false`.
+    """
+    from goldgate.policy import load_policy
+
+    policy = load_policy()
+
+    from goldgate.automation.audit import JOB_NAME, run_config
+    from goldgate.cli.running import run_job
+    from goldgate.project import Project
+
+    with Project(policy) as project:
+        while True:
+            run_job(project, JOB_NAME, run_config(confirm_removals=yes))
+            findings = project.tables.rows("from audit_findings order by kind, example_id")
+            for each in findings:
+                outcome = _DONE[each["action"]] if each["is_repaired"] else "not repaired"
+                click.echo(f"{each['kind']:<19} {each['example_id']}  {outcome}")
+            leaving = {
+                each["example_id"]
+                for each in findings
+                if each["needs_confirmation"] and each["action"] == "quarantine"
+            }
+            question = f"Move {len(leaving)} examples, over a tenth of the dataset, to quarantine?"
+            if not (yes := bool(leaving) and sys.stdin.isatty() and click.confirm(question)):
+                break
+
+    standing = sum(not each["is_repaired"] for each in findings)
+    if leaving:
+        raise GoldgateError(
+            f"{len(leaving)} examples, over a tenth of the dataset, would be removed, so nothing "
+            "was changed. See why with `goldgate plan`, and confirm with `goldgate audit --yes`."
+        )
+    if standing:
+        fix = "Run again." if policy.write else "Set `write: true` to have them repaired."
+        raise GoldgateError(f"Findings not repaired: {standing}. {fix}")
+    click.echo(f"Findings: {len(findings)}, all repaired." if findings else "No findings.")

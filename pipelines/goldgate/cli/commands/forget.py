@@ -1,0 +1,28 @@
+import click
+
+
+@click.command("forget")
+@click.argument("ids", nargs=-1, required=True, metavar="RUN_OR_THREAD_ID...")
+def command(ids: tuple[str, ...]) -> None:
+    """Erase runs or threads for good, and never read them again.
+
+    They go from the lake, the warehouse and its old files, the exports, and every version of
+    Goldgate's datasets. The traces themselves are LangSmith's to delete.
+    """
+    from goldgate.datasets.forgetting import forget, forget_in_langsmith
+    from goldgate.policy import load_policy
+    from goldgate.project import Project
+
+    policy = load_policy()
+    with Project(policy) as project:
+        counts = forget(project, ids)
+        click.echo(
+            f"Erased from {policy.data_dir}: runs {counts['run']}, threads {counts['thread']}."
+        )
+        if not policy.write:
+            click.echo(
+                "Under `write: false`, any examples stay in LangSmith until a run may write."
+            )
+            return
+        forget_in_langsmith(project)
+    click.echo("Erased from every version of the datasets.")
