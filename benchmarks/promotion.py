@@ -12,6 +12,7 @@ from scipy.stats import binomtest
 from goldgate.judge.promotion import Graded, decide
 from goldgate.judge.questions import Question
 from goldgate.policy.judge import Judge
+from goldgate.policy.rubric import RubricKey
 
 KEY = "correct"
 PASS_RATE = 0.8
@@ -45,7 +46,7 @@ def trials(rng: np.random.Generator, n_runs: int, accuracy: float) -> Iterator[l
 def promotions(n_sets: int, n_runs: int, accuracy: float, n_trials: int) -> tuple[int, int]:
     """On how many sets some candidate is promoted: by Goldgate, and by "higher score wins"."""
     rng = np.random.default_rng([n_runs, round(100 * accuracy), n_trials])
-    questions, max_drop = [Question(KEY, KEY)], Judge().max_rate_drop
+    questions, max_drop = [Question(KEY, RubricKey(scale="binary"))], Judge().max_rate_drop
     ours = higher_wins = 0
     for _ in range(n_sets):
         numbered = zip(range(1, n_trials + 1), trials(rng, n_runs, accuracy), strict=False)

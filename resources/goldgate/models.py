@@ -90,11 +90,11 @@ class ChatModel:
                 )
 
     def _cache_file(self, request: Request) -> Path:
-        model = self._settings.model_dump(
-            include={"name", "base_url", "temperature", "max_reply_tokens"}
-        )
         # Keys stay unsorted: the order of a schema's properties is the order of the reply.
-        return self._cache_dir / hashlib.sha256(orjson.dumps([model, request])).hexdigest()
+        return (
+            self._cache_dir
+            / hashlib.sha256(orjson.dumps([self._settings.identity, request])).hexdigest()
+        )
 
     def _fetch(self, model: "BaseChatModel", request: Request, file: Path) -> None:
         try:

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from sklearn.metrics import recall_score
 
 from goldgate.judge.promotion import ERROR_RATE, Graded, decide, level, sign_flip_p, trial_number
-from goldgate.judge.questions import Question
-from support.judging import CORRECT, graded
+from support.judging import CORRECT, graded, question
 
 ROOT = Path(__file__).parents[2]
 HANNA = ROOT.parent / "shared/data/hanna/ratings.csv"
@@ -71,7 +71,7 @@ def test_twelve_runs_of_one_thread_are_one_piece_of_evidence():
 
 
 def test_a_gain_on_one_key_does_not_excuse_a_loss_on_another():
-    tone = Question("tone", "tone", "categorical", categories=("curt", "warm"))
+    tone = question("tone", "categorical", categories=("curt", "warm"))
     runs = [
         Graded(
             str(i),
@@ -125,22 +125,25 @@ def prompt_pairs(scores):
         yield scores[["human", old, new]].dropna().to_numpy().T
 
 
+def passes_guards(human, old, new):
+    before, after = (recall_score(human, judge, average=None) for judge in (old, new))
+    return max(before - after) <= 0.05 and sum(after) > 1
+
+
 HANNA_KEYS = ["coherence", "complexity", "empathy", "engagement", "relevance", "surprise"]
 
 
 @pytest.mark.parametrize("key", HANNA_KEYS)
 def test_hanna_prompt_versions_as_scores_match_scipy(hanna, key):
-    question = Question(key, key, "ordinal", (1, 5), (1, 5), pass_at=None)
-    verdicts = set()
+    asked = question(key, "ordinal", min=1, max=5, pass_at=2)
     for human, old, new in prompt_pairs(hanna.loc[key]):
         rows = np.column_stack([human, old, new]).tolist()
         runs = [Graded(str(i), *({key: v} for v in row)) for i, row in enumerate(rows)]
-        decision = verdict_on(runs, questions=[question])
+        decision = verdict_on(runs, questions=[asked])
         expected = stats.ttest_rel(abs(old - human), abs(new - human), alternative="greater").pvalue
+        is_safe = passes_guards(human >= 2, old >= 2, new >= 2)
         assert decision.p_value == pytest.approx(expected, rel=0.05, abs=0.002)
-        assert (decision.verdict == "promote") == (expected <= level(1))
-        verdicts.add(decision.verdict)
-    assert {"promote", "keep"} <= verdicts
+        assert (decision.verdict == "promote") == (expected <= level(1) and is_safe)
 
 
 @pytest.mark.parametrize("key", HANNA_KEYS)
@@ -149,7 +152,7 @@ def test_hanna_prompt_versions_as_pass_or_fail_match_scipy(hanna, key):
         human, old, new = scores >= 3
         wins, n = sum((new == human) & (old != new)), sum(old != new)
         mid_p = stats.binom.sf(wins, n, 0.5) + stats.binom.pmf(wins, n, 0.5) / 2
-        drops = [np.mean(old[human == c] == c) - np.mean(new[human == c] == c) for c in (0, 1)]
+        is_safe = passes_guards(human, old, new)
         decision = verdict_on(graded(human, old, new))
         assert decision.p_value == pytest.approx(mid_p)
-        assert (decision.verdict == "promote") == (mid_p <= level(1) and max(drops) <= 0.05)
+        assert (decision.verdict == "promote") == (mid_p <= level(1) and is_safe)

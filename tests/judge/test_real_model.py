@@ -9,15 +9,14 @@ from goldgate.judge.examples import example_block
 from goldgate.judge.grading import grade
 from goldgate.judge.promotion import decide
 from goldgate.judge.prompt import JudgePrompt, starter, with_examples
-from goldgate.judge.questions import Question
 from goldgate.judge.sides import build_sets
 from goldgate.models import ChatModel
 from goldgate.policy.judge import Judge, Model
-from support.judging import labelled
+from support.judging import labelled, question
 
 URL = os.environ.get("GOLDGATE_TEST_MODEL_URL")
 NAME = os.environ.get("GOLDGATE_TEST_MODEL", "HuggingFaceTB/SmolLM2-135M-Instruct")
-QUESTIONS = [Question("correct", "correct", description="Is the sum right?")]
+QUESTIONS = [question("correct", "binary", "Is the sum right?")]
 
 
 def sums(count):
@@ -31,7 +30,7 @@ def sums(count):
             f"What is {a}+{b}?",
             str(total),
             passes=total == a + b,
-            reason=f"{a} + {b} is {a + b}.",
+            reasons={"correct": f"{a} + {b} is {a + b}."},
             is_calibration=True,
         )
 
@@ -43,12 +42,12 @@ def test_a_real_model_stands_trial(tmp_path):
     policy = Judge(few_shot_max=6, held_out_max=40)
     sets = build_sets(list(sums(70)), [], QUESTIONS, production.view, policy)
     block = example_block(sets.few_shot, QUESTIONS, production.view)
-    candidate = JudgePrompt(with_examples(manifest, block), {})
+    candidate = JudgePrompt(with_examples(manifest, block, []), {})
     settings = Model(name=NAME, base_url=URL, temperature=0, max_reply_tokens=96, concurrency=2)
     model = ChatModel(settings, tmp_path)
 
     runs = grade(sets.held_out, sets.groups, QUESTIONS, production, candidate, model, print)
-    decision = decide(runs, QUESTIONS, trial=1, max_rate_drop=policy.max_rate_drop)
+    decision = decide(list(runs.values()), QUESTIONS, trial=1, max_rate_drop=policy.max_rate_drop)
 
     print(decision)
     assert len(list(tmp_path.iterdir())) == 80

@@ -7,11 +7,10 @@ from hypothesis import strategies as st
 
 from goldgate.judge.examples import example_block, select_examples
 from goldgate.judge.groups import fingerprint, group
-from goldgate.judge.questions import Question
 from goldgate.judge.sides import FEW_SHOT, HELD_OUT, Placement, build_sets
 from goldgate.models import estimate_tokens
 from goldgate.policy.judge import Judge
-from support.judging import CORRECT, labelled
+from support.judging import CORRECT, labelled, question
 
 QUESTION = "My parcel arrived on Tuesday with a cracked lid, so can you send me a replacement"
 
@@ -134,15 +133,15 @@ def test_examples_cover_rare_failures_and_every_length():
 
 
 def test_examples_cover_levels_and_categories():
-    stars = Question("stars", "stars", "ordinal", (1, 5), (1, 5), 4)
-    tone = Question("tone", "tone", "categorical", categories=("curt", "plain", "warm"))
+    stars = question("stars", "ordinal", min=1, max=5, pass_at=4)
+    tone = question("tone", "categorical", categories=("curt", "plain", "warm"))
     pool = [
-        labelled(n, answers={"stars": min(1 + n, 5), "tone": tone.categories[min(n // 2, 2)]})
+        labelled(n, answers={"stars": min(1 + n, 5), "tone": tone.rules.categories[min(n // 2, 2)]})
         for n in range(60)
     ]
     chosen = examples_of(pool, [stars, tone])
     assert {run.answers["stars"] for run in chosen} == {1, 2, 3, 4, 5}
-    assert {run.answers["tone"] for run in chosen} == set(tone.categories)
+    assert {run.answers["tone"] for run in chosen} == set(tone.rules.categories)
 
 
 def test_examples_prefer_mistakes_and_recent_adjudications():

@@ -5,15 +5,21 @@ from datetime import UTC, datetime, timedelta
 from goldgate.judge.labelled import Labelled
 from goldgate.judge.promotion import Graded
 from goldgate.judge.questions import Question
+from goldgate.policy.rubric import RubricKey
 
-CORRECT = Question("correct", "correct")
+
+def question(key, scale, description="", **rules):
+    return Question(key, RubricKey(scale=scale, **rules), description)
 
 
-def labelled(number, question=None, answer="Done.", passes=True, **fields):
-    question = f"question{number}" if question is None else question
+CORRECT = question("correct", "binary")
+
+
+def labelled(number, asked=None, answer="Done.", passes=True, **fields):
+    asked = f"question{number}" if asked is None else asked
     defaults = {
         "run_id": f"run-{number:05}",
-        "case": {"inputs": {"question": question}, "outputs": {"answer": answer}, "trajectory": []},
+        "case": {"inputs": {"question": asked}, "outputs": {"answer": answer}, "trajectory": []},
         "answers": {"correct": float(passes)},
         "start_time": datetime(2026, 11, 1, tzinfo=UTC) + timedelta(hours=number),
     }

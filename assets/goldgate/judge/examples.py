@@ -26,7 +26,8 @@ View = Callable[[dict[str, Any]], dict[str, Any]]
 def example_line(run: Labelled, questions: Sequence[Question], view: View) -> str:
     """One line of JSON, so that no text in a run can pass for a grade or for another example."""
     grade = {q.field: q.write(run.answers[q.key]) for q in questions if q.key in run.answers}
-    reason = {"reason": run.reason} if run.reason else {}
+    why = _reason(run, questions)
+    reason = {"reason": why} if why else {}
     return orjson.dumps({"run": view(run.case)} | reason | {"grade": grade}).decode()
 
 
@@ -71,6 +72,10 @@ def select_examples(
     return sorted(chosen, key=lambda run: run.run_id)
 
 
+def _reason(run: Labelled, questions: Sequence[Question]) -> str:
+    return " ".join(dict.fromkeys(run.reasons[q.key] for q in questions if q.key in run.reasons))
+
+
 def _worth(run: Labelled, questions: Sequence[Question], age: float) -> float:
     """`age` runs from 0 for the newest run in the pool to 1 for the oldest."""
     was_misjudged = any(
@@ -78,7 +83,7 @@ def _worth(run: Labelled, questions: Sequence[Question], age: float) -> float:
         for q in questions
         if q.key in run.judged and q.key in run.answers
     )
-    return (1 + 2 * was_misjudged + run.is_adjudicated + bool(run.reason)) * (2 - age)
+    return (1 + 2 * was_misjudged + run.is_adjudicated + bool(_reason(run, questions))) * (2 - age)
 
 
 def _traits(runs: Sequence[Labelled], questions: Sequence[Question]) -> dict[str, list[Hashable]]:
@@ -99,5 +104,5 @@ def _traits(runs: Sequence[Labelled], questions: Sequence[Question]) -> dict[str
 def _level(question: Question, answer: Answer) -> Hashable:
     if isinstance(answer, str):
         return answer
-    low, high = question.bounds
+    low, high = question.rules.min, question.rules.max
     return question.passes(answer), round((_LEVELS - 1) * (answer - low) / (high - low))

@@ -16,13 +16,14 @@ def grade(
     production: JudgePrompt,
     candidate: JudgePrompt,
     model: ChatModel,
-    say: Callable[[str], None],
-) -> list[Graded]:
-    """Both judges' answers. The cost is announced first, and one budget covers the two."""
+    say: Callable[[str], object],
+) -> dict[str, Graded]:
+    """Both judges' answers, by run id. The cost is announced first; one budget covers the two."""
+    runs = [run for run in runs if any(question.key in run.answers for question in questions)]
     requests = [prompt.request(run.case) for run in runs for prompt in (production, candidate)]
     say(f"Trial on {len(runs):,} held-out runs: {model.estimate(requests)}.")
     answers = [read_reply(reply, questions) for reply in model.ask(requests)]
-    return [
-        Graded(groups[run.run_id], run.answers, old, new)
+    return {
+        run.run_id: Graded(groups[run.run_id], run.answers, old, new)
         for run, old, new in zip(runs, answers[::2], answers[1::2], strict=True)
-    ]
+    }

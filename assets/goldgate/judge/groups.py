@@ -14,7 +14,6 @@ from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
-from scipy.cluster.hierarchy import DisjointSet
 
 NEARLY_SAME = 0.7
 """The share of words and word pairs that two inputs must have in common (Jaccard index)."""
@@ -55,6 +54,8 @@ def fingerprint(run_id: str, thread_id: str | None, inputs: Any) -> Fingerprint:
 
 def group(prints: Sequence[Fingerprint]) -> dict[str, str]:
     """Each run's group, named after its lowest run id. A run may have several fingerprints."""
+    from scipy.cluster.hierarchy import DisjointSet  # slow to import, and only a refresh needs it
+
     runs = DisjointSet(one.run_id for one in prints)
     first_in_thread: dict[str, str] = {}
     first_with_input: dict[frozenset[int], str] = {}
@@ -62,17 +63,13 @@ def group(prints: Sequence[Fingerprint]) -> dict[str, str]:
         runs.merge(one.run_id, first_with_input.setdefault(one.shingles, one.run_id))
         if one.thread_id:
             runs.merge(one.run_id, first_in_thread.setdefault(one.thread_id, one.run_id))
-    _merge_nearly_same(runs, first_with_input)
-    names = ((min(members), members) for members in runs.subsets())
-    return {run_id: name for name, members in names for run_id in members}
-
-
-def _merge_nearly_same(runs: DisjointSet, inputs: dict[frozenset[int], str]) -> None:
-    template = _template(list(inputs))
-    ids, own = list(inputs.values()), [shingles - template for shingles in inputs]
+    ids, template = list(first_with_input.values()), _template(list(first_with_input))
+    own = [shingles - template for shingles in first_with_input]
     for a, b in _likely_pairs(own):
         if _similarity(own[a], own[b]) >= NEARLY_SAME:
             runs.merge(ids[a], ids[b])
+    names = ((min(members), members) for members in runs.subsets())
+    return {run_id: name for name, members in names for run_id in members}
 
 
 def _template(inputs: Sequence[frozenset[int]]) -> frozenset[int]:

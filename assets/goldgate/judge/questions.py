@@ -2,14 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import floor
 from typing import Any
 
 import orjson
 
+from goldgate.policy.rubric import RubricKey
+
 Answer = float | str
 """A score on the rubric's scale, or a category."""
 
-_YES_NO = {"true": 1.0, "yes": 1.0, "pass": 1.0, "false": 0.0, "no": 0.0, "fail": 0.0}
+_BOOLEANS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
+_JOINER = " + "
 
 
 @dataclass(frozen=True)
@@ -17,80 +21,100 @@ class Question:
     """A rubric key as the judge meets it."""
 
     key: str
-    field: str
-    """The property of the judge's reply, which is also the feedback key that it writes."""
-    scale: str = "binary"
-    bounds: tuple[float, float] = (0, 1)
-    judge_bounds: tuple[float, float] = (0, 1)
-    """The judge's own scale, which maps linearly onto `bounds`."""
-    pass_at: float | None = 1
-    categories: tuple[str, ...] = ()
-    passing: tuple[str, ...] = ()
+    rules: RubricKey
     description: str = ""
+    takes_booleans: bool = True
+    """Whether the judge's prompt asks for true and false, and not 1 and 0, on a binary key."""
+
+    @property
+    def field(self) -> str:
+        """The property of the judge's reply, which is also the feedback key that it writes."""
+        return self.rules.judge.key or self.key
 
     def passes(self, answer: Answer) -> bool | None:
         """None where the key has no notion of passing."""
+        rules = self.rules
         if isinstance(answer, str):
-            return answer in self.passing if self.passing else None
-        return None if self.pass_at is None else answer >= self.pass_at
+            return set(self._labels(answer)) <= set(rules.passing) if rules.passing else None
+        return answer <= rules.pass_at if rules.lower_is_better else answer >= rules.pass_at
 
     def closeness(self, judged: Answer | None, human: Answer) -> float:
         """1 for the human answer, 0 for the farthest one or for none."""
         if judged is None or isinstance(judged, str) or isinstance(human, str):
             return float(judged == human)
-        low, high = self.bounds
-        return 1 - abs(judged - human) / (high - low)
+        return 1 - abs(judged - human) / (self.rules.max - self.rules.min)
 
     def read(self, value: object) -> Answer | None:
         """The answer that a value in a reply stands for; None if it is not on the scale."""
+        if self.rules.categories:
+            return self._read_labels(value if isinstance(value, list) else [value])
         text = str(value).strip().casefold()
-        if self.categories:
-            return next((name for name in self.categories if name.casefold() == text), None)
-        if self.scale == "binary" and text in _YES_NO:
-            return _YES_NO[text]
+        if self.rules.scale == "binary" and text in ("pass", "fail"):
+            return float((text == "pass") != self.rules.lower_is_better)
         try:
-            score = float(text)
+            score = float(_BOOLEANS.get(text, text) if set(self._judge_ends) == {0, 1} else text)
         except ValueError:
             return None
-        low, high = self.judge_bounds
-        if not low <= score <= high:
+        if not min(self._judge_ends) <= score <= max(self._judge_ends):
             return None
-        answer = _rescale(score, self.judge_bounds, self.bounds)
-        return float(answer >= 0.5) if self.scale == "binary" else answer
+        answer = _rescale(score, self._judge_ends, self._ends)
+        return float(answer >= 0.5) if self.rules.scale == "binary" else answer
 
-    def write(self, answer: Answer) -> Answer | bool:
+    def write(self, answer: Answer) -> Answer | list[str]:
         """A human answer as the judge would give it."""
         if isinstance(answer, str):
-            return answer
-        if self._is_boolean:
-            return bool(answer)
-        score = _rescale(answer, self.bounds, self.judge_bounds)
-        return int(score + 0.5) if self._is_whole else round(score, 2)
+            return self._labels(answer) if self.rules.multi_select else answer
+        score = _rescale(answer, self._ends, self._judge_ends)
+        if self._json_type == "number":
+            return round(score, 2)
+        return bool(score) if self._json_type == "boolean" else floor(score + 0.5)
 
     def json_schema(self) -> dict[str, Any]:
-        about = f"{self.description} " if self.description else ""
-        if self.categories:
-            passing = f"Acceptable: {', '.join(self.passing)}." if self.passing else ""
-            described = {"description": f"{about}{passing}".strip()}
-            return {"type": "string", "enum": list(self.categories)} | described
-        if self._is_boolean:
-            return {"type": "boolean", "description": f"{about}True if the response passes."}
-        low, high = self.judge_bounds
-        passing = "" if self.pass_at is None else f" {self.write(self.pass_at)} or more passes."
-        return {
-            "type": "integer" if self._is_whole else "number",
-            "minimum": low,
-            "maximum": high,
-            "description": f"{about}From {low:g} (worst) to {high:g} (best).{passing}",
-        }
+        rules = self.rules
+        worst, best = self._ends[:: -1 if rules.lower_is_better else 1]
+        if rules.categories:
+            schema = {"type": "string", "enum": list(rules.categories)}
+            guide = f"Choose from: {', '.join(rules.categories)}."
+            if rules.passing:
+                guide += f" These pass: {', '.join(rules.passing)}."
+            if rules.multi_select:
+                return {"type": "array", "items": schema} | self._described(guide)
+            return schema | self._described(guide)
+        if self._json_type == "boolean":
+            guide = f"{self.write(best)} if the response passes."
+            return {"type": "boolean"} | self._described(guide)
+        guide = f"From {self.write(worst)} (worst) to {self.write(best)} (best)."
+        if rules.scale != "binary":
+            guide += f" The worst that passes is {self.write(rules.pass_at)}."
+        limits = {"minimum": min(self._judge_ends), "maximum": max(self._judge_ends)}
+        return {"type": self._json_type, **limits} | self._described(guide)
+
+    def _described(self, guide: str) -> dict[str, Any]:
+        return {"description": f"{self.description} {guide}".strip()}
+
+    def _labels(self, answer: str) -> list[str]:
+        return answer.split(_JOINER) if self.rules.multi_select else [answer]
+
+    def _read_labels(self, values: list[object]) -> str | None:
+        given = {str(value).strip().casefold() for value in values}
+        labels = [label for label in self.rules.categories if label.casefold() in given]
+        is_valid = len(labels) == len(given) and (self.rules.multi_select or len(labels) == 1)
+        return _JOINER.join(labels) if labels and is_valid else None
 
     @property
-    def _is_boolean(self) -> bool:
-        return self.scale == "binary" and self.judge_bounds == (0, 1)
+    def _ends(self) -> tuple[float, float]:
+        return self.rules.min, self.rules.max
 
     @property
-    def _is_whole(self) -> bool:
-        return self.scale == "ordinal" and self.judge_bounds == self.bounds
+    def _judge_ends(self) -> tuple[float, float]:
+        judge = self.rules.judge
+        return self._ends if judge.min is None or judge.max is None else (judge.min, judge.max)
+
+    @property
+    def _json_type(self) -> str:
+        if self.rules.scale == "continuous" or set(self._judge_ends) != set(self._ends):
+            return "number"
+        return "boolean" if self.rules.scale == "binary" and self.takes_booleans else "integer"
 
 
 def read_reply(reply: str, questions: Sequence[Question]) -> dict[str, Answer | None]:

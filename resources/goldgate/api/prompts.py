@@ -1,19 +1,20 @@
 """The Prompt Hub: commits of one prompt, and the tags that point at them."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from http import HTTPStatus
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from langsmith import ConflictError, Langsmith, NotFoundError
+from goldgate.api.client import PAGE_SIZE, Api
+from goldgate.api.failures import LangSmithFailure
+from goldgate.errors import GoldgateError
 
 Manifest = dict[str, Any]
 """A prompt in LangChain's serialised form."""
-
-_PAGE = 100
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,7 @@ class Commit:
     description: str
 
 
-@dataclass(frozen=True)
-class TagMove:
+class TagMove(NamedTuple):
     """From `moved_at` on, a tag pointed at this commit."""
 
     commit_hash: str
@@ -35,21 +35,19 @@ class TagMove:
 class Prompts:
     """The workspace's own prompts.
 
-    This uses the generated client, whose pulls are never cached: `Client.pull_prompt` would serve
-    a tag's old commit for five minutes after it moved.
+    Pulls are never cached. The SDK's `pull_prompt` would serve a tag's old commit for five
+    minutes after it moved.
     """
 
-    def __init__(self, client: Langsmith) -> None:
-        self._client = client
+    def __init__(self, api: Api) -> None:
+        self._api = api
 
     def pull(self, name: str, reference: str = "latest") -> Manifest | None:
         """The manifest at a hash or tag, with its model settings; None if there is none."""
-        try:
-            commit = self._get(_path("commits", name, reference), include="model")
-        except NotFoundError:
-            return None
-        manifest: Manifest = commit["manifest"]
-        return manifest
+        with _unless(HTTPStatus.NOT_FOUND):
+            commit = self._api.get(_path("commits", name, reference), include="model")
+            return dict(commit["manifest"])
+        return None
 
     def commits(self, name: str) -> list[Commit]:
         """Every commit, newest first. An unknown prompt has none."""
@@ -71,30 +69,27 @@ class Prompts:
         body = {"manifest": manifest, "description": description}
         if parent:
             body["parent_commit"] = parent[0].hash
-        try:
-            reply = self._post(_path("commits", name), body)
-        except ConflictError:
-            # The same status means "nothing changed" and "someone else committed first".
-            latest = self.commits(name)[0].hash
-            if self.pull(name, latest) != manifest:
-                raise
-            return latest
-        return str(reply["commit"]["commit_hash"])
+        with _unless(HTTPStatus.CONFLICT):
+            return str(self._post(_path("commits", name), body)["commit"]["commit_hash"])
+        # The same status means "nothing changed" and "someone else committed first".
+        latest = self.commits(name)[0].hash
+        if self.pull(name, latest) != manifest:
+            raise GoldgateError(f"Someone else has just committed to {name!r}. Run again.")
+        return latest
 
     def tags(self, name: str) -> dict[str, TagMove]:
         """Where each commit tag points now."""
-        try:
-            rows = self._get(_path("repos", name, "tags"))
-        except NotFoundError:
-            return {}
-        return {
-            row["tag_name"]: TagMove(row["commit_hash"], _utc(row["updated_at"])) for row in rows
-        }
+        with _unless(HTTPStatus.NOT_FOUND):
+            return {
+                row["tag_name"]: TagMove(row["commit_hash"], _utc(row["updated_at"]))
+                for row in self._api.get(_path("repos", name, "tags"))
+            }
+        return {}
 
     def tag_history(self, name: str, tag: str) -> list[TagMove]:
         """Every move of a tag that the server remembers, oldest first."""
         rows = self._pages(_path("repos", name, "tags", tag, "history"), "transitions")
-        moves = [TagMove(row.get("to_commit_hash", ""), _utc(row["created_at"])) for row in rows]
+        moves = [TagMove(row.get("to_commit_hash") or "", _utc(row["created_at"])) for row in rows]
         return sorted(moves, key=lambda move: move.moved_at)
 
     def move_tag(self, name: str, tag: str, commit_hash: str) -> None:
@@ -103,10 +98,11 @@ class Prompts:
         if current and current.commit_hash == commit_hash:
             return
         body = {"commit_id": {commit.hash: commit.id for commit in self.commits(name)}[commit_hash]}
-        if current:
-            self._client.patch(_path("repos", name, "tags", tag), cast_to=object, body=body)
-        else:
-            self._post(_path("repos", name, "tags"), body | {"tag_name": tag})
+        if not current:
+            with _unless(HTTPStatus.CONFLICT):  # a retry, whose first attempt made the tag
+                self._post(_path("repos", name, "tags"), body | {"tag_name": tag})
+                return
+        self._api.request("PATCH", _path("repos", name, "tags", tag), body=body)
 
     def followers(self, name: str) -> dict[str, str]:
         """The online evaluators that use a prompt, each with the tag or hash that it follows."""
@@ -117,24 +113,29 @@ class Prompts:
         }
 
     def _create(self, name: str) -> None:
-        with suppress(ConflictError):  # a prompt can exist with no commit
+        with _unless(HTTPStatus.CONFLICT):  # a prompt can exist with no commit
             self._post("/api/v1/repos", {"repo_handle": name, "is_public": False})
 
     def _pages(self, path: str, field: str) -> Iterator[dict[str, Any]]:
-        for offset in count(step=_PAGE):
-            try:
-                rows = self._get(path, limit=_PAGE, offset=offset)[field] or []
-            except NotFoundError:
-                return
-            yield from rows
-            if len(rows) < _PAGE:
-                return
-
-    def _get(self, path: str, **query: str | int) -> Any:
-        return self._client.get(path, cast_to=object, options={"params": query})
+        with _unless(HTTPStatus.NOT_FOUND):
+            for offset in count(step=PAGE_SIZE):
+                rows = self._api.get(path, limit=PAGE_SIZE, offset=offset)[field] or []
+                yield from rows
+                if len(rows) < PAGE_SIZE:
+                    return
 
     def _post(self, path: str, body: dict[str, Any]) -> Any:
-        return self._client.post(path, cast_to=object, body=body)
+        return self._api.request("POST", path, body=body)
+
+
+@contextmanager
+def _unless(status: HTTPStatus) -> Iterator[None]:
+    """Leaves the block quietly on that status."""
+    try:
+        yield
+    except LangSmithFailure as failure:
+        if failure.status != status:
+            raise
 
 
 def _path(resource: str, *parts: str) -> str:

@@ -41,6 +41,11 @@ class Model(Section):
     max_prompt_tokens: int = Field(default=20_000_000, ge=0)
     """A trial whose uncached prompts are estimated at more tokens than this makes no call."""
 
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """The settings that can change a reply."""
+        return self.name, self.base_url, self.temperature, self.max_reply_tokens
+
     @model_validator(mode="before")
     @classmethod
     def _name_alone(cls, given: object) -> object:

@@ -1,8 +1,8 @@
 """A scripted stand-in for a chat model, behind an OpenAI-compatible endpoint.
 
-It is not a language model. It copies the grade of the reviewed example in its prompt that shares
-the most words with the run, and passes the run if none is close. That is enough to let examples
-matter, so that a refresh can be tried from end to end without an account.
+It is not a language model. It gives every run top marks, unless the run repeats the wording of a
+reviewed example that failed, and then it copies that example's grade. That is enough to let
+examples matter, so that a refresh can be tried from end to end without an account.
 """
 
 import re
@@ -17,30 +17,57 @@ from starlette.routing import Route
 BASE_PATH = "/scripted-model/v1"
 NAME = "scripted-not-a-language-model"
 
-_CLOSE_ENOUGH = 0.5
+Record = dict[str, Any]
+
+_PHRASE_WORDS = 3
+_CLOSE_ENOUGH = 0.4
+# A prompt with no schema names its fields in its text: "`helpfulness` (1 to 5)".
+_NAMED_FIELD = re.compile(r"`(\w+)` \((\d+) (?:or|to) (\d+)\)")
 
 
-def reply(messages: list[dict[str, Any]], schema: dict[str, Any]) -> dict[str, Any]:
+def judge_policy(sandbox_url: str) -> str:
+    """The `judge` section of a policy whose trials use this endpoint."""
+    return (
+        "judge:\n"
+        "  held_out_max: 200\n"
+        f"  model: {{name: {NAME}, base_url: '{sandbox_url}{BASE_PATH}'}}\n"
+    )
+
+
+def reply(messages: list[Record], schema: Record) -> Record:
     *context, run = (str(message["content"]) for message in messages)
-    lines = (line for text in context for line in text.split("\n"))
+    lines = [line for text in context for line in text.split("\n")]
     examples = [orjson.loads(line) for line in lines if line.startswith('{"run":')]
-    words = _words(run)
+    grade = {name: _top_mark(field) for name, field in schema.get("properties", {}).items()} or {
+        name: max(map(int, ends))
+        for name, *ends in _NAMED_FIELD.findall(context[0] if context else run)
+    }
+    failed = [each for each in examples if not all(each["grade"].values())]
+    acceptable = {p for each in examples if each not in failed for p in _phrases(each["run"])}
+    said = _phrases(run)
 
-    def overlap(example: dict[str, Any]) -> float:
-        shown = _words(orjson.dumps(list(example["run"].values())).decode())
-        return len(shown & words) / max(len(shown), 1)
+    def resemblance(example: Record) -> float:
+        outputs = [value for name, value in example["run"].items() if name.startswith("output")]
+        telling = _phrases(outputs or example["run"]) - acceptable
+        return len(telling & said) / max(len(telling), 1)
 
-    grade = {name: _lenient(field) for name, field in schema.get("properties", {}).items()}
-    if examples and overlap(nearest := max(examples, key=overlap)) >= _CLOSE_ENOUGH:
-        grade |= nearest["grade"]
+    if failed and resemblance(nearest := max(failed, key=resemblance)) >= _CLOSE_ENOUGH:
+        return grade | dict(nearest["grade"])
     return grade
 
 
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"[^\W\d]+", text.casefold()))
+def _phrases(value: Any) -> set[tuple[str, ...]]:
+    """Runs of words in a value's text. Message lists, which repeat the question, are skipped."""
+    if isinstance(value, dict | list):
+        items = (
+            value if isinstance(value, list) else [v for k, v in value.items() if k != "messages"]
+        )
+        return {phrase for item in items for phrase in _phrases(item)}
+    words = re.findall(r"[^\W\d]+", str(value).casefold())
+    return set(zip(*(words[at:] for at in range(_PHRASE_WORDS)), strict=False))
 
 
-def _lenient(field: dict[str, Any]) -> Any:
+def _top_mark(field: Record) -> Any:
     if "enum" in field:
         return field["enum"][-1]
     if field.get("type") in ("integer", "number"):
@@ -51,17 +78,15 @@ def _lenient(field: dict[str, Any]) -> Any:
 async def _complete(request: Request) -> JSONResponse:
     body = await request.json()
     schema = body.get("response_format", {}).get("json_schema", {}).get("schema", {})
-    message = {
-        "role": "assistant",
-        "content": orjson.dumps(reply(body["messages"], schema)).decode(),
-    }
+    content = orjson.dumps(reply(body["messages"], schema)).decode()
+    choice = {"index": 0, "message": {"role": "assistant", "content": content}}
     return JSONResponse(
         {
             "id": "scripted",
             "object": "chat.completion",
             "created": int(time.time()),
             "model": NAME,
-            "choices": [{"index": 0, "message": message, "finish_reason": "stop"}],
+            "choices": [choice | {"finish_reason": "stop"}],
         }
     )
 

@@ -1,0 +1,88 @@
+"""Showing a trial in LangSmith, as one experiment for each judge."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import redirect_stderr, redirect_stdout
+from io import StringIO
+from typing import Any
+
+import requests
+from langsmith import Client, evaluate
+from langsmith.schemas import Example
+from langsmith.utils import LangSmithError
+
+from goldgate.errors import GoldgateError
+from goldgate.judge.labelled import digest
+from goldgate.judge.promotion import Graded
+from goldgate.judge.publishing import publish_sets
+from goldgate.judge.questions import Question
+from goldgate.judge.sides import HELD_OUT
+from goldgate.project import Project
+from goldgate.tables.session import Row
+
+
+def record_experiments(
+    project: Project, trial: Row, graded: Mapping[str, Graded], questions: Sequence[Question]
+) -> Row:
+    """Each judge's experiment, by its column in the trial's record. `graded` is by run id.
+
+    The model has been called already: within `evaluate()`, an outage would be logged as the
+    judge's mistakes.
+    """
+    if not (published := publish_sets(project)):
+        return {}
+    dataset_id, tag = published
+    client, names = project.api.client, {}
+    shared = {name: trial[name] for name in ("model", "held_out_version", "trial_number")}
+    try:
+        pinned = client.list_examples(dataset_id=dataset_id, as_of=tag, splits=[HELD_OUT])
+        examples = [each for each in pinned if str(each.source_run_id) in graded]
+        for side in ("production", "candidate"):
+            answers = {
+                digest(each.inputs): getattr(graded[str(each.source_run_id)], side)
+                for each in examples
+            }
+            metadata = shared | {"prompt_commit": trial[f"{side}_commit"]}
+            names[f"{side}_experiment"] = _evaluate(
+                client, examples, answers, questions, f"{trial['prompt']}-{side}", metadata
+            )
+    except (LangSmithError, requests.RequestException) as error:
+        # The SDK's messages quote replies, which may quote trace content.
+        raise GoldgateError(
+            f"Could not record the trial's experiments in LangSmith ({type(error).__name__}). "
+            "The verdict is kept. Refresh again to add them."
+        ) from None
+    return names
+
+
+def _evaluate(
+    client: Client,
+    examples: Sequence[Example],
+    answers_by_case: Mapping[str, Any],
+    questions: Sequence[Question],
+    prefix: str,
+    metadata: Row,
+) -> str:
+    def judge(inputs: Row) -> Row:
+        return {"answers": answers_by_case[digest(inputs)]}
+
+    def closeness(outputs: Row, reference_outputs: Row) -> list[Row]:
+        judged, human = outputs["answers"], reference_outputs["answers"]
+        return [
+            {"key": f"{q.key}_closeness", "score": q.closeness(judged[q.key], human[q.key])}
+            for q in questions
+            if q.key in human
+        ]
+
+    evaluators: list[Any] = [closeness]
+    with redirect_stdout(StringIO()), redirect_stderr(StringIO()):  # its banner and progress bar
+        results = evaluate(
+            judge,
+            data=examples,
+            evaluators=evaluators,
+            experiment_prefix=prefix,
+            metadata=metadata,
+            client=client,
+            disable_evaluator_tracing=True,
+        )
+    client.flush()
+    return results.experiment_name

@@ -1,0 +1,67 @@
+"""Putting the judge's sets in files, and in a LangSmith dataset."""
+
+from pathlib import Path
+
+from goldgate.api.datasets import Datasets, Example
+from goldgate.datasets.mirror import mirror
+from goldgate.files import replacing
+from goldgate.judge.labelled import digest
+from goldgate.judge.reading import read_set
+from goldgate.judge.sides import FEW_SHOT, HELD_OUT
+from goldgate.project import Project
+from goldgate.tables.sql import literal
+
+
+def export_folder(project: Project) -> Path:
+    return project.policy.data_dir / "exports" / "judge"
+
+
+def export_sets(project: Project) -> Path:
+    folder = export_folder(project)
+    for split in (FEW_SHOT, HELD_OUT):
+        with replacing(folder / f"{split}.jsonl") as draft:
+            project.tables.query(
+                f"copy (from judge_sets where split = {literal(split)} order by run_id) "
+                f"to {literal(draft)} (format json)"
+            )
+    return folder
+
+
+def wanted_examples(project: Project) -> dict[str, Example]:
+    return {
+        run.run_id: Example(
+            inputs=run.case,
+            outputs={"answers": run.answers, "reasons": run.reasons},
+            metadata={"source_run_id": run.run_id},
+            splits=frozenset({split}),
+            source_run_id=run.run_id,
+        )
+        for split in (FEW_SHOT, HELD_OUT)
+        for run in read_set(project.tables, split)[0]
+    }
+
+
+def publish_sets(project: Project) -> tuple[str, str] | None:
+    """Makes the judge's dataset hold the sets, and returns its id and this version's tag."""
+    if not project.policy.write:
+        return None
+    with project.exclusive("judge_dataset_writes"):
+        datasets, wanted = Datasets(project.api.client), wanted_examples(project)
+        name, owner = dataset_identity(project)
+        if not (wanted or datasets.find_own(name, owner)):
+            return None
+        dataset_id = datasets.ensure_own(
+            name, owner, "The judge's few-shot and held-out sets. Goldgate overwrites edits."
+        )
+        versions = project.tables.rows(
+            "select distinct split, set_version from judge_sets order by all"
+        )
+        tag = f"sets-{digest(versions)}"
+        mirror(datasets, dataset_id, wanted, tag)
+        return dataset_id, tag
+
+
+def dataset_identity(project: Project) -> tuple[str, str]:
+    """The dataset's name, and the owner that marks it as ours."""
+    policy = project.policy
+    return policy.judge.dataset_name(policy.project), f"{policy.project}/judge"

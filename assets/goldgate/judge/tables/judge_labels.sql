@@ -1,0 +1,64 @@
+/*
+kind = "internal"
+about = "One row per run that may teach or test the judge: settled, clean, and labelled on a reliable key."
+key = ["run_id"]
+
+[columns]
+run_id = ["text", "The run."]
+thread_id = ["text", "Its thread, redacted."]
+start_time = ["timestamptz", "When it started."]
+is_calibration = ["boolean", "Whether it is in the calibration sample."]
+is_adjudicated = ["boolean", "Whether a lead settled it."]
+is_passing = ["boolean", "Whether it passes on every key."]
+labels = ["json", "For each key: people's answer, their reason, and the live judge's answer as written."]
+*/
+with settled as (
+    select verdicts.*, rubric.judge_key, state, is_passing
+    from verdicts
+    join review_outcomes using (run_id)
+    join rubric using (key)
+    anti join unreliable_keys using (key)
+    where state in ('agreed', 'adjudicated') and coalesce(score::text, label) is not null
+),
+
+-- A lead's words come first. An overruled reviewer's would argue for the wrong answer.
+reasons as (
+    select
+        settled.run_id,
+        settled.key,
+        arg_max(said.comment, (said.role = 'adjudicator', said.modified_at, said.feedback_id)) as reason
+    from settled
+    join feedback as said on said.run_id = settled.run_id and regexp_replace(said.key, '\.final$', '') = settled.key
+    where non_blank(said.comment) is not null
+        and said.role in ('adjudicator', 'reviewer')
+        and (said.score = settled.score or said.value = settled.label or not (has_final or label is not null))
+    group by all
+),
+
+judged as (
+    select run_id, key as judge_key, arg_max({'score': score, 'value': value}, (modified_at, feedback_id)) as judged
+    from feedback
+    semi join settled using (run_id)
+    where role = 'judge' and not is_error
+    group by all
+),
+
+clean as (
+    select run_id from cases where len(pii_kinds) = 0 and (trace ->> 'outputs') is not null
+)
+
+select
+    run_id,
+    thread_id,
+    start_time,
+    run_id in (select run_id from calibration_sample) as is_calibration,
+    state = 'adjudicated' as is_adjudicated,
+    is_passing,
+    to_json(list({'key': key, 'score': score, 'label': label, 'reason': reason, 'judged': judged} order by key))
+        as labels
+from settled
+join runs using (run_id)
+semi join clean using (run_id)
+left join reasons using (run_id, key)
+left join judged using (run_id, judge_key)
+group by all

@@ -1,0 +1,45 @@
+/*
+kind = "public"
+about = "One row per labelled run in the judge's few-shot or held-out set. A run whose label is withdrawn leaves at once."
+key = ["run_id"]
+compute = "goldgate.judge.reading:set_rows"
+metrics = "select split, count(*) from this group by split"
+
+[columns]
+run_id = ["text", "The run."]
+split = ["text", "few-shot or held-out."]
+set_version = ["text", "A hash of the whole split's content."]
+group_id = ["text", "Shared by runs of one thread, or with nearly the same input."]
+thread_id = ["text", "The run's thread."]
+start_time = ["timestamptz", "When it started."]
+input_hash = ["text", "The same for runs with the same inputs."]
+inputs = ["json", "Its inputs, redacted."]
+outputs = ["json", "The outputs that people graded, redacted."]
+trajectory = ["json", "Its tool calls, redacted."]
+answers = ["json", "People's answer, by rubric key."]
+reasons = ["json", "Their reasons, by rubric key, redacted."]
+
+[checks.sets_are_disjoint]
+about = "No held-out run may share a group, thread or input with a run that any judge was shown. `goldgate judge refresh` parts them."
+failing = """
+with shown as (select run_hash, thread_hash, input_hash from raw_judge_placements where split = 'few-shot')
+select run_id from this
+where split = 'held-out'
+    and (
+        sha256(run_id) in (select run_hash from shown)
+        or sha256(thread_id) in (select thread_hash from shown)
+        or input_hash in (select input_hash from shown)
+        or group_id in (select group_id from this where split = 'few-shot')
+    )
+"""
+*/
+with members as (
+    select unnest(from_json(members, '[{"run_id": "text", "split": "text", "group_id": "text"}]'), recursive := true)
+    from (from raw_judge_sets order by observed_at desc limit 1)
+)
+
+select members.split, members.group_id, judge_labels.*, cases.inputs, cases.trace
+from members
+join judge_labels using (run_id)
+join cases using (run_id)
+order by run_id
