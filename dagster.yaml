@@ -1,1 +1,23 @@
-pipelines/goldgate/dagster.yaml
+# For `dg dev` in a checkout. `goldgate ui` uses pipelines/goldgate/dagster.yaml.
+
+telemetry:
+  enabled: false
+
+# Marks runs whose process has died as failed.
+run_monitoring:
+  enabled: true
+  free_slots_after_run_end_seconds: 60
+
+# Goldgate's jobs are safe side by side. More than a few only compete for the request budget.
+concurrency:
+  runs:
+    max_concurrent_runs: 3
+
+retention:
+  sensor:
+    purge_after_days: 7
+
+# Where `goldgate run` keeps its history too, with the default data_dir.
+storage:
+  sqlite:
+    base_dir: data/dagster

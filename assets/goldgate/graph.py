@@ -9,12 +9,17 @@ from goldgate.lake.loading import Counts
 from goldgate.project import Project
 from goldgate.tables.catalog import Table, catalog, inputs_of
 from goldgate.tables.checks import CheckResult, ChecksFailed
+from goldgate.tables.session import Tables
 
 ProjectResource = dg.ResourceParam[Project]
 """The annotation of an asset's `goldgate` parameter."""
 
 ON_DEMAND = {"goldgate/on_demand": ""}
 """Tags an asset that the daily job leaves out."""
+
+_GROUPS = {"report": "publishing", "experiments": "trajectories"}
+_WORDY_TYPES = ("text", "json", "struct", "map")
+_STATE_COLUMNS = {"key", "role", "state", "hold_reason", "verdict", "status", "kind", "split"}
 
 
 def asset_key(name: str) -> dg.AssetKey:
@@ -89,7 +94,8 @@ def _table_asset(table: Table) -> dg.AssetsDefinition:
         dg.AssetCheckSpec(name, asset=key, description=check.about, blocking=check.blocking)
         for name, check in table.all_checks.items()
     ]
-    options = asset_options(table.name, table.subject, assets_behind(inputs_of(table)))
+    group = _GROUPS.get(table.subject, table.subject)
+    options = asset_options(table.name, group, assets_behind(inputs_of(table)))
 
     @dg.asset(**options, check_specs=checks)
     def build(
@@ -103,6 +109,8 @@ def _table_asset(table: Table) -> dg.AssetsDefinition:
                 yield from map(_check_result, failure.results)
             raise
         metadata = {"dagster/row_count": tables.value(f"select count(*) from {table.name}")}
+        if table.kind == "public":
+            metadata["preview"] = _preview(tables, table)
         if table.metrics:
             numbers = (
                 f"with this as (from {table.name}) from ({table.metrics}\n) as m(name, number)"
@@ -113,6 +121,18 @@ def _table_asset(table: Table) -> dg.AssetsDefinition:
         )
 
     return build
+
+
+def _preview(tables: Tables, table: Table) -> dg.TableMetadataValue:
+    """Figures, keys and states only. Dagster's event log keeps what it is given for good."""
+    shown = [
+        f'"{name}"::text as "{name}"'
+        for name, column in table.columns.items()
+        if name in table.key or name in _STATE_COLUMNS or not column.type.startswith(_WORDY_TYPES)
+    ]
+    rows = tables.rows(f"select {', '.join(shown[:10])} from {table.name} limit 5")
+    schema = None if rows else dg.TableSchema([dg.TableColumn(name) for name in table.key])
+    return dg.MetadataValue.table([dg.TableRecord(row) for row in rows], schema)
 
 
 def _check_result(result: CheckResult) -> dg.AssetCheckResult:

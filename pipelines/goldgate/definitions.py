@@ -1,13 +1,14 @@
 """Goldgate's Dagster code location."""
 
 from collections.abc import Iterator
+from datetime import timedelta
 from importlib import import_module
 from pkgutil import iter_modules
 
 import dagster as dg
 
 from goldgate import automation
-from goldgate.graph import table_assets
+from goldgate.graph import ON_DEMAND, table_assets
 from goldgate.ingest.assets import daily_assets
 from goldgate.policy import Policy, load_policy
 from goldgate.project import Project
@@ -35,6 +36,13 @@ def build_definitions(policy: Policy, project: Project | None = None) -> dg.Defi
         for module in iter_modules(automation.__path__)
     ]
     assets = [*daily_assets(policy), *table_assets(), *dg.load_assets_from_modules(subjects)]
-    return dg.Definitions.merge(
-        dg.Definitions(assets=assets, resources={"goldgate": project or open_project}), *triggers
-    )
+    core = dg.Definitions(assets=assets, resources={"goldgate": project or open_project})
+    return dg.Definitions.merge(core.map_asset_specs(func=_with_freshness), *triggers)
+
+
+def _with_freshness(spec: dg.AssetSpec) -> dg.AssetSpec:
+    """One missed daily run warns, and two fail."""
+    if ON_DEMAND.keys() & spec.tags:
+        return spec
+    daily = dg.FreshnessPolicy.time_window(timedelta(hours=50), warn_window=timedelta(hours=26))
+    return spec.replace_attributes(freshness_policy=daily)

@@ -27,10 +27,11 @@ def open_instance(policy: Policy) -> dg.DagsterInstance:
     """For a run in this process, whose output belongs on the terminal."""
     home = dagster_home(policy)
     home.mkdir(parents=True, exist_ok=True)
-    overrides = {
+    overrides: dict[str, Any] = {
+        "telemetry": {"enabled": False},
         "compute_logs": _class(
             "dagster._core.storage.noop_compute_log_manager.NoOpComputeLogManager"
-        )
+        ),
     }
     settings = home / "dagster.yaml"
     if not settings.exists() or "storage:" not in settings.read_text("utf-8"):

@@ -30,6 +30,7 @@ def serve(policy_file: Path, port: int, connection: Mapping[str, str] | None = N
         **os.environ,
         **(connection or {}),
         "DAGSTER_HOME": str(home),
+        "DAGSTER_DISABLE_TELEMETRY": "1",
         "GOLDGATE_POLICY": str(policy_file),
     }
     # `dagster dev` comes with Dagster, where `dg dev` is a separate install that needs a checkout.

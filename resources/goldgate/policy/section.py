@@ -1,10 +1,26 @@
 """What every part of the policy has in common."""
 
-from typing import Any
+from datetime import UTC, datetime
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from cronsim import CronSim, CronSimError
+from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
 
 from goldgate.errors import suggest
+
+
+def _valid_cron(expression: str) -> str:
+    try:
+        CronSim(expression, datetime.now(UTC))
+        is_valid = len(expression.split()) == 5
+    except CronSimError:
+        is_valid = False
+    if not is_valid:
+        raise ValueError(f"{expression!r} is not a cron expression. Write one like '0 5 * * *'.")
+    return expression
+
+
+Cron = Annotated[str, AfterValidator(_valid_cron)]
 
 
 class Section(BaseModel):
