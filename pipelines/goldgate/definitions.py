@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 from importlib import import_module
 from pkgutil import iter_modules
+from typing import Any
 
 import dagster as dg
 
@@ -35,9 +36,16 @@ def build_definitions(policy: Policy, project: Project | None = None) -> dg.Defi
         import_module(f"{automation.__name__}.{module.name}").definitions(policy)
         for module in iter_modules(automation.__path__)
     ]
-    assets = [*daily_assets(policy), *table_assets(), *dg.load_assets_from_modules(subjects)]
-    core = dg.Definitions(assets=assets, resources={"goldgate": project or open_project})
-    return dg.Definitions.merge(core.map_asset_specs(func=_with_freshness), *triggers)
+    assets: list[Any] = [
+        *daily_assets(policy),
+        *table_assets(),
+        *dg.load_assets_from_modules(subjects),
+    ]
+    core = dg.Definitions(
+        assets=dg.map_asset_specs(_with_freshness, assets),
+        resources={"goldgate": project or open_project},
+    )
+    return dg.Definitions.merge(core, *triggers)
 
 
 def _with_freshness(spec: dg.AssetSpec) -> dg.AssetSpec:
