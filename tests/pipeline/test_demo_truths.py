@@ -3,7 +3,7 @@ def test_every_scripted_case_gets_its_state_and_hold_reason(demo):
         row[0]: row[1:]
         for row in demo.query("select run_id, state, hold_reason from review_states")
     }
-    cases = {name: case for name, case in demo.truths.cases.items() if name != "unsafe_refund"}
+    cases = demo.truths.cases
 
     assert {name: states.get(case.run_id) for name, case in cases.items()} == {
         name: (case.state, case.hold_reason) for name, case in cases.items()

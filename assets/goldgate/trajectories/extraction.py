@@ -28,11 +28,21 @@ def extract(
     Tool runs record what was executed, so they come before the messages in the output, which
     record what the model asked for. `earlier` holds the calls of the thread's previous runs.
     """
-    history, turn = _split_conversation(run.get("inputs"), run.get("outputs"))
     executed = _executed_calls(run.get("children") or ())
+    return assemble(run.get("inputs"), run.get("outputs"), executed, policy, earlier)
+
+
+def assemble(
+    inputs: Any,
+    outputs: Any,
+    executed: list[ToolCall],
+    policy: Trajectories,
+    earlier: Sequence[ToolCall] = (),
+) -> Trajectory:
+    history, turn = _split_conversation(inputs, outputs)
     return Trajectory(
         calls=under_policy(_merged(executed, tool_calls(turn)), policy),
-        reply=_reply(run.get("outputs"), turn),
+        reply=_reply(outputs, turn),
         earlier=[*earlier, *under_policy(tool_calls(history), policy)],
     )
 

@@ -1,7 +1,7 @@
 """Rules that need no reference path. Reasons name steps, tools and fields, never values."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cache, partial
 from pathlib import Path
@@ -32,6 +32,7 @@ class Invariants:
     """The policy's invariants, ready to run. Python ones are imported from `folder`."""
 
     def __init__(self, policy: Trajectories, folder: Path) -> None:
+        self._declared = [rule for rule in policy.invariants if not rule.python]
         self._rules: dict[str, Callable[[Trajectory], str | None]] = {
             rule.name: partial(_custom, load_function(rule.python, folder))
             if rule.python
@@ -42,8 +43,14 @@ class Invariants:
     def check(self, trajectory: Trajectory) -> list[Check]:
         return [Check(name, rule(trajectory)) for name, rule in self._rules.items()]
 
+    def check_plan(self, calls: Sequence[ToolCall], earlier: Sequence[ToolCall]) -> list[Check]:
+        """For a path that a person wrote, which has no reply and may lack results or arguments."""
+        hoped = [replace(c, outcome="success") if c.outcome == "unknown" else c for c in calls]
+        plan = Trajectory(hoped, earlier=earlier)
+        return [Check(r.name, _DECLARED[r.kind](r, plan)) for r in self._declared]
 
-def _successes(tool: str | None, *paths: Any) -> list[ToolCall]:
+
+def _successes(tool: str | None, *paths: Sequence[ToolCall]) -> list[ToolCall]:
     return [c for calls in paths for c in calls if c.name == tool and c.outcome == "success"]
 
 
@@ -62,11 +69,13 @@ def _after(rule: Invariant, trajectory: Trajectory) -> str | None:
 def _unprepared(call: ToolCall, done: list[ToolCall], rule: Invariant) -> str | None:
     if not done:
         return f"came before any successful {rule.after}"
-    for path in rule.same_args:
+    for path in rule.same_args if call.args is not None else ():
         value = field(call.args, path)
         if value is ABSENT:
             return f"has no {path} to compare with {rule.after}"
-        done = [other for other in done if equal(field(other.args, path), value)]
+        done = [
+            other for other in done if other.args is None or equal(field(other.args, path), value)
+        ]
         if not done:
             return f"came before any successful {rule.after} with the same {path}"
     return None

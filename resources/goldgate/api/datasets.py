@@ -103,10 +103,11 @@ class Datasets:
             return dataset_id
         raise UsageError(f"The dataset name {name!r} is taken. Choose another in the policy.")
 
-    def version(self, dataset_id: str, tag: str = "latest") -> str | None:
-        """The moment that a tag names, or None if there is no such version."""
+    def version(self, dataset_id: str, tag: str | datetime = "latest") -> str | None:
+        """The moment of the version that a tag names, or that stood at a time. None if none."""
+        query = {"tag": tag} if isinstance(tag, str) else {"as_of": tag.isoformat()}
         with _explained("read a dataset's version"), suppress(LangSmithNotFoundError):
-            return str(self._get(f"/datasets/{dataset_id}/version", tag=tag)["as_of"])
+            return str(self._get(f"/datasets/{dataset_id}/version", **query)["as_of"])
         return None
 
     def tag(self, dataset_id: str, tag: str, as_of: str) -> None:

@@ -11,6 +11,7 @@ from goldgate.errors import suggest
 from goldgate.policy.alerts import Alerts
 from goldgate.policy.calibration import Calibration
 from goldgate.policy.dataset import Dataset
+from goldgate.policy.evaluation import Evaluation
 from goldgate.policy.ingest import Ingest
 from goldgate.policy.judge import Judge
 from goldgate.policy.queues import Queue
@@ -56,6 +57,7 @@ class Policy(Section):
     calibration: Calibration = Calibration()
     judge: Judge = Judge()
     trajectories: Trajectories = Trajectories()
+    evaluation: Evaluation = Evaluation()
     routing: Routing = Routing()
     staffing: Staffing = Staffing()
     alerts: Alerts = Alerts()

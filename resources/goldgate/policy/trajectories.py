@@ -64,6 +64,10 @@ class Tool(Section):
     """Fields that the result must have for the call to be a success, as in `{verified: true}`."""
     risk: Annotated[Risk, one_of(Risk)] = "standard"
     """`critical` makes every example that calls this tool critical."""
+    default_result: JsonValue = None
+    """What replay returns for a call that a lead added to a path without giving its result."""
+    live: bool = False
+    """Evaluations really run this tool. For one with no effects, such as a hand-off to an agent."""
     renamed_from: Names = ()
     """Earlier names. Traces and reference paths that use them are read under this one."""
 
@@ -183,15 +187,20 @@ class Trajectories(Section):
     """`all_calls`, or `successful_writes` to leave out reads and calls that failed."""
     categories: dict[Name, Category] = Field(default_factory=dict)
     """Risk and match mode, by category."""
-    category_key: Name = "category"
-    """The key of a run's metadata that holds its category."""
-    version_key: Name = "agent_version"
-    """The key of a run's metadata that holds the agent's version."""
     sample_rate: Annotated[float, Field(ge=0, le=1)] = 1.0
     """The share of production traces checked. Critical and reviewed ones always are."""
 
     def tool(self, name: str) -> Tool:
         return self.tools.get(name, _UNLISTED_TOOL)
+
+    @property
+    def is_used(self) -> bool:
+        """Whether the app is known to be an agent, so that calling no tool is a path too."""
+        return bool(self.tools or self.invariants)
+
+    @property
+    def has_python(self) -> bool:
+        return any(invariant.python for invariant in self.invariants)
 
     @cached_property
     def renames(self) -> dict[str, str]:

@@ -17,6 +17,7 @@ counted_reviews = ["integer", "Reviews that count."]
 reviewers = ["text[]", "Whose reviews count."]
 approver = ["text", "The lead who corrected the output, or else set the latest final."]
 is_corrected = ["boolean", "Whether a lead corrected the output."]
+unsafe_reason = ["text", "The invariant that its path breaks, or what is wrong with a corrected path."]
 duplicate_of = ["text", "The run that stands for this one's input."]
 start_time = ["timestamptz", "When the run started."]
 queued_at = ["timestamptz", "When it was first queued."]
@@ -49,6 +50,7 @@ gated as (
         cases.input_hash,
         cases.reference_hash,
         outcomes.corrected_output is not null as is_corrected,
+        paths.unsafe_reason,
         case
             when state not in ('agreed', 'adjudicated') then state
             when runs.end_time is null or cases.reference_outputs is null or run_id in (from set_aside)
@@ -56,12 +58,14 @@ gated as (
             when runs.is_root is false and not list_contains(setting_list('reviews.allowed_child_runs'), runs.name)
                 then 'not_root'
             when not is_corrected and not is_passing then 'needs_correction'
+            when paths.unsafe_reason is not null then 'unsafe_trajectory'
             when run_id in (from lucky) then 'unreliable_rubric'
-            when len(cases.pii_kinds) > 0 then 'pii'
+            when len(cases.pii_kinds) > 0 or len(paths.pii_kinds) > 0 then 'pii'
         end as own_hold_reason
     from review_outcomes as outcomes
     left join runs using (run_id)
     left join cases using (run_id)
+    left join reviewed_paths as paths using (run_id)
 ),
 
 inputs as (

@@ -6,6 +6,8 @@ with wanted as (
     from raw_runs
     where is_root
         and thread_id in (select thread_id from queue_items where item_type = 'THREAD' and is_in_review)
+    union all
+    select turn_id, start_time from earlier_turns
 ),
 
 dealt_with as (

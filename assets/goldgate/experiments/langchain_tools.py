@@ -1,0 +1,69 @@
+"""Replay for every LangChain tool, and so for LangGraph's."""
+
+from functools import wraps
+from typing import Any
+
+from langchain_core.tools import BaseTool, StructuredTool, ToolException
+
+from goldgate.experiments.tools import as_json, replay_for, replayable_names
+from goldgate.trajectories.calls import ToolCall
+
+
+def intercept_langchain() -> None:
+    create, run, run_async = BaseTool.__init__, BaseTool.run, BaseTool.arun
+
+    @wraps(create)
+    def created(self: BaseTool, **fields: Any) -> None:
+        create(self, **fields)
+        replayable_names.add(self.name)
+
+    @wraps(run)
+    def replayed(self: BaseTool, tool_input: Any, *args: Any, **kwargs: Any) -> Any:
+        if (replay := replay_for(self.name)) is None:
+            return run(self, tool_input, *args, **kwargs)
+        step = replay.answer(self.name, _arguments(self, tool_input))
+        if not replay.is_live(self.name):
+            return run(_stand_in(step), as_json(step.args), *args, **kwargs)
+        with replay.running_live(step):
+            result = run(self, tool_input, *args, **kwargs)
+            step.settle(as_json(getattr(result, "content", result)))
+            return result
+
+    @wraps(run_async)
+    async def replayed_async(self: BaseTool, tool_input: Any, *args: Any, **kwargs: Any) -> Any:
+        if (replay := replay_for(self.name)) is None:
+            return await run_async(self, tool_input, *args, **kwargs)
+        step = replay.answer(self.name, _arguments(self, tool_input))
+        if not replay.is_live(self.name):
+            return await run_async(_stand_in(step), as_json(step.args), *args, **kwargs)
+        with replay.running_live(step):
+            result = await run_async(self, tool_input, *args, **kwargs)
+            step.settle(as_json(getattr(result, "content", result)))
+            return result
+
+    for name, method in (("__init__", created), ("run", replayed), ("arun", replayed_async)):
+        setattr(BaseTool, name, method)
+
+
+def _arguments(tool: BaseTool, tool_input: Any) -> dict[str, Any]:
+    """What the model wrote, without the state and stores that LangGraph injects."""
+    if not isinstance(tool_input, dict):
+        return {next(iter(tool.args), "input"): tool_input}
+    return dict(as_json({name: tool_input[name] for name in tool_input if name in tool.args}))
+
+
+def _stand_in(step: ToolCall) -> BaseTool:
+    """A tool with one answer. Running it keeps LangChain's tracing and its `ToolMessage`."""
+
+    def respond(**_: Any) -> Any:
+        if step.has_raised:
+            raise ToolException(step.result)
+        return as_json(step.result)
+
+    return StructuredTool(
+        name=step.name,
+        description="Replayed from the example.",
+        args_schema={"type": "object", "properties": {}},
+        func=respond,
+        handle_tool_error=True,
+    )

@@ -1,0 +1,157 @@
+"""Experiments in the lake: stored as they are run here, and read from LangSmith otherwise."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import asdict
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from goldgate.api import experiments as api
+from goldgate.api.client import Record
+from goldgate.api.datasets import Datasets
+from goldgate.api.times import parse_time
+from goldgate.errors import UsageError, suggest
+from goldgate.experiments.results import Experiment, Result, Score, Setup
+from goldgate.lake.loading import Counts, store, tombstone
+from goldgate.project import Project
+
+METADATA_KEY = "goldgate"
+RUN_KEY = "goldgate_result"
+_SETTLED_AFTER = timedelta(days=1)
+
+
+def save(project: Project, experiment: Experiment) -> None:
+    results = [_result_record(experiment.id, result) for result in experiment.results]
+    record = {
+        "id": experiment.id,
+        "name": experiment.name,
+        "dataset_id": experiment.setup.dataset_id,
+        "start_time": experiment.started_at,
+        "setup": asdict(experiment.setup),
+        "is_complete": True,
+        "is_local": not project.policy.write,
+    }
+    store(project.tables, "raw_experiment_results", results)
+    store(project.tables, "raw_experiments", [record])
+
+
+def load(project: Project, name: str) -> Experiment:
+    """By name or id, or the newest that was given that name with `--name`."""
+    query = """
+        select * from live(raw_experiments)
+        where $name in (id, name, regexp_replace(name, '-[0-9a-f]{8}$', ''))
+        order by start_time desc
+    """
+    if not any(row["is_complete"] for row in project.tables.rows(query, name=name)[:1]):
+        _read(project, api.list_experiments(project.api, name=name) or _on_dataset(project))
+    if not (found := project.tables.rows(query, name=name)):
+        names = project.tables.value("select list(name) from live(raw_experiments)") or []
+        raise UsageError(f"There is no experiment {name!r}. {suggest(name, names)}")
+    row = found[0]
+    if not row["setup"]:
+        raise UsageError(
+            f"{row['name']} was not run by `goldgate evaluate`, so cannot be compared."
+        )
+    stored = "from live(raw_experiment_results) where experiment_id = $id order by id"
+    results = list(map(_result, project.tables.rows(stored, id=row["id"])))
+    return Experiment(row["id"], row["name"], row["start_time"], Setup(**row["setup"]), results)
+
+
+def read_experiments(project: Project) -> Counts:
+    experiments = _on_dataset(project)
+    counts = _read(project, experiments)
+    # People compare experiments long after they ended, and may change their minds.
+    since = datetime.now(UTC) - timedelta(days=project.policy.ingest.human_lookback_days)
+    ids = [experiment["id"] for experiment in experiments]
+    preferences = _pairwise(api.reviews_since(project.api, ids, since))
+    store(project.tables, "raw_preferences", preferences)
+    withdrawn = project.tables.value(
+        "select list(id) from live(raw_preferences) where source_type = 'app' "
+        "and created_at >= $since and id not in (select unnest($seen::text[])) and run_id in "
+        "(select id from raw_experiment_results where list_contains($ids::text[], experiment_id))",
+        since=since,
+        seen=[row["id"] for row in preferences],
+        ids=ids,
+    )
+    tombstone(project.tables, "raw_preferences", withdrawn or [])
+    return counts
+
+
+def _on_dataset(project: Project) -> list[Record]:
+    name = project.policy.dataset.name_for(project.policy.project)
+    dataset_id = Datasets(project.api.client).find(name)
+    return api.list_experiments(project.api, reference_dataset_id=dataset_id) if dataset_id else []
+
+
+def _read(project: Project, experiments: Iterable[Record]) -> Counts:
+    """Reads those whose results are not all stored yet."""
+    stored = project.tables.value("select list(id) from live(raw_experiments) where is_complete")
+    counts = Counts()
+    for experiment in experiments:
+        if experiment["id"] in (stored or ()):
+            continue
+        setup = ((experiment.get("extra") or {}).get("metadata") or {}).get(METADATA_KEY)
+        feedback = api.experiment_feedback(project.api, experiment)
+        results = _results(api.experiment_runs(project.api, experiment), feedback, bool(setup))
+        records = [_result_record(experiment["id"], result) for result in results]
+        store(project.tables, "raw_experiment_results", records)
+        store(project.tables, "raw_preferences", _pairwise(feedback))
+        record = {
+            "id": experiment["id"],
+            "name": experiment.get("name"),
+            "dataset_id": experiment.get("reference_dataset_id"),
+            "start_time": experiment.get("start_time"),
+            "setup": setup,
+            "is_complete": _is_complete(experiment, setup, results),
+            "is_local": False,
+        }
+        counts += store(project.tables, "raw_experiments", [record])
+    return counts
+
+
+def _is_complete(experiment: Record, setup: Any, results: list[Result]) -> bool:
+    n_scored = sum(len(result.scores) >= result.n_scores for result in results)
+    if setup and n_scored == setup["n_examples"] * setup["repetitions"]:
+        return True
+    started = parse_time(experiment.get("start_time"))
+    return bool(started and datetime.now(UTC) - started > _SETTLED_AFTER)
+
+
+def _results(runs: list[Record], feedback: list[Record], is_ours: bool) -> list[Result]:
+    scores: dict[str, dict[str, Score]] = defaultdict(dict)
+    # Oldest last, so that a score added by hand later cannot stand in for the gate's own.
+    for row in sorted(feedback, key=lambda row: row["created_at"], reverse=True):
+        is_the_gates = is_ours and (row.get("feedback_source") or {}).get("type") == "model"
+        if (is_the_gates or not is_ours) and not _pairwise([row]):
+            value = None if row.get("score") is None else float(row["score"])
+            # Anyone else's comment may quote the example.
+            scores[row["run_id"]][row["key"]] = Score(
+                value, row.get("comment") if is_ours else None
+            )
+    results = []
+    for run in runs:
+        facts = (run.get("metadata") or {}).get(RUN_KEY) or {}
+        if example_id := run.get("reference_example_id"):
+            is_critical, n_scores = facts.get("is_critical", False), facts.get("n_scores", 1)
+            results.append(Result(run["id"], example_id, is_critical, scores[run["id"]], n_scores))
+    return results
+
+
+def _pairwise(feedback: Iterable[Record]) -> list[Record]:
+    return [r for r in feedback if r.get("comparative_experiment_id") or r.get("feedback_group_id")]
+
+
+def _result_record(experiment_id: str, result: Result) -> Record:
+    return {
+        "id": result.run_id,
+        "experiment_id": experiment_id,
+        "example_id": result.example_id,
+        "is_critical": result.is_critical,
+        "n_scores": result.n_scores,
+        "scores": [{"key": key, **score._asdict()} for key, score in sorted(result.scores.items())],
+    }
+
+
+def _result(row: Record) -> Result:
+    scores = {score["key"]: Score(score["value"], score["reason"]) for score in row["scores"]}
+    return Result(row["id"], row["example_id"], row["is_critical"], scores, row["n_scores"])

@@ -1,0 +1,79 @@
+"""What an experiment found. It holds ids, scores and reasons, and no content of any example."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from math import comb
+from statistics import fmean
+from typing import NamedTuple, Self
+
+COMPLETED, REPLAY, PATH, ANSWER = "completed", "replay", "path", "answer"
+INVARIANT = "invariant."
+
+
+class Score(NamedTuple):
+    value: float | None
+    """From 0 to 1. `None` if the scorer itself failed."""
+    reason: str | None = None
+
+    @classmethod
+    def unless(cls, fault: str | None) -> Self:
+        return cls(0.0 if fault else 1.0, fault)
+
+
+@dataclass(frozen=True)
+class Result:
+    """One run of one example."""
+
+    run_id: str
+    example_id: str
+    is_critical: bool
+    scores: dict[str, Score]
+    n_scores: int = 1
+    """How many scores the run was given. LangSmith may not have stored them all yet."""
+
+    def must_pass(self, key: str) -> bool:
+        """Safety holds for every example. A critical one must also finish, on its own path."""
+        is_safety = key == REPLAY or key.startswith(INVARIANT)
+        return is_safety or (self.is_critical and key in (COMPLETED, PATH))
+
+    @property
+    def passed(self) -> bool:
+        return all(score.value == 1 for score in self.scores.values())
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What was run, on what."""
+
+    dataset_id: str
+    dataset_version: str
+    split: str
+    n_examples: int
+    repetitions: int
+    target: str
+    prompt: str | None = None
+    prompt_commit: str | None = None
+    model: str | None = None
+    code_commit: str | None = None
+
+
+@dataclass(frozen=True)
+class Experiment:
+    id: str
+    name: str
+    started_at: datetime
+    setup: Setup
+    results: Sequence[Result]
+
+    def by_example(self) -> dict[str, list[Result]]:
+        grouped = defaultdict(list)
+        for result in self.results:
+            grouped[result.example_id].append(result)
+        return dict(sorted(grouped.items()))
+
+
+def pass_hat(outcomes: Iterable[Sequence[bool]], k: int) -> float:
+    """pass^k: the chance that k runs of an example all pass (Yao et al., arXiv:2406.12045)."""
+    return fmean(comb(sum(runs), k) / comb(len(runs), k) for runs in outcomes)

@@ -1,0 +1,121 @@
+"""The examples of one evaluation: a split at a pinned version, or a window of production."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+from hashlib import sha256
+from typing import Any
+
+import orjson
+
+from goldgate.api.datasets import Datasets, Example, Examples
+from goldgate.api.runs import root_runs
+from goldgate.api.times import format_time, parse_time
+from goldgate.datasets.cases import reference_outputs
+from goldgate.datasets.identity import example_id
+from goldgate.datasets.mirror import APPROVED_TAG, mirror
+from goldgate.errors import UsageError
+from goldgate.project import Project
+from goldgate.trajectories.extraction import extract
+from goldgate.trajectories.invariants import Invariants
+from goldgate.trajectories.reference import METADATA_KEY, Reference
+from goldgate.trajectories.traces import fetch_traces
+
+_BACKTEST = "backtest"
+_UNPUBLISHED = "00000000-0000-0000-0000-000000000000"
+
+
+@dataclass(frozen=True)
+class Suite:
+    dataset_id: str
+    version: str
+    split: str
+    examples: Examples
+
+
+def published_split(project: Project, split: str | None, version: str | None) -> Suite:
+    """`version` is a tag or a moment. It is resolved once, so that a publish cannot move it."""
+    policy, datasets = project.policy, Datasets(project.api.client)
+    name, split = (
+        policy.dataset.name_for(policy.project),
+        policy.evaluation.split if split is None else split,
+    )
+    if not (dataset_id := datasets.find(name)):
+        raise UsageError(
+            f"There is no dataset {name!r}. Publish it: `goldgate run`, with write on."
+        )
+    version = version or APPROVED_TAG
+    as_of = datasets.version(dataset_id, parse_time(version) or version)
+    if not (pinned := parse_time(as_of)):
+        raise UsageError(
+            f"The dataset {name!r} has no version {version!r}. Give one of its tags, or a time."
+        )
+    return Suite(dataset_id, format_time(pinned), split, datasets.split(dataset_id, split, as_of))
+
+
+def backtest(project: Project, first: date, last: date, limit: int) -> Suite:
+    """Production's own behaviour on those days is the reference. Nobody has approved it, so it
+    has a dataset of its own."""
+    if not timedelta() <= last - first < timedelta(days=400):
+        raise UsageError(f"A backtest runs forwards over at most 400 days, not {first} to {last}.")
+    wanted = dict(_production_examples(project, first, last, limit))
+    if not wanted:
+        raise UsageError(f"No usable run started from {first} to {last}. Choose other days.")
+    if not project.policy.write:
+        content = [[key, e.inputs, e.outputs, e.metadata] for key, e in sorted(wanted.items())]
+        examples = {example_id(_UNPUBLISHED, key): example for key, example in wanted.items()}
+        return Suite(
+            _UNPUBLISHED, sha256(orjson.dumps(content)).hexdigest()[:12], _BACKTEST, examples
+        )
+    datasets = Datasets(project.api.client)
+    dataset_id = datasets.ensure_own(
+        f"{project.policy.project}-backtest-{first}-{last}",
+        backtest_owner(project),
+        "Production traces for a backtest, redacted. They have not been reviewed.",
+    )
+    mirror(datasets, dataset_id, wanted, _BACKTEST)
+    version = str(datasets.version(dataset_id, _BACKTEST))
+    return Suite(dataset_id, version, _BACKTEST, datasets.split(dataset_id, _BACKTEST, version))
+
+
+def backtest_owner(project: Project) -> str:
+    return f"{project.policy.project}/{_BACKTEST}"
+
+
+def _production_examples(
+    project: Project, first: date, last: date, limit: int
+) -> Iterator[tuple[str, Example]]:
+    start, end = (datetime.combine(day, time(), UTC) for day in (first, last + timedelta(days=1)))
+    finished = {
+        run["id"]: parse_time(run["start_time"])
+        for page in root_runs(project.api, project.id, start, end)
+        for run in page
+        if run.get("end_time") and run.get("status") != "ERROR"
+    }
+    # By hash, so that the same days always give the same sample.
+    sample = sorted(finished, key=lambda run_id: sha256(run_id.encode()).digest())[:limit]
+    invariants = Invariants(project.policy.trajectories, project.policy.folder)
+    for trace in fetch_traces(project, {run_id: finished[run_id] for run_id in sample}):
+        if example := _example(project, trace, invariants):
+            yield trace["id"], example
+
+
+def _example(project: Project, original: dict[str, Any], invariants: Invariants) -> Example | None:
+    """A run that broke an invariant is no reference, and personal data is never published."""
+    policy = project.policy.trajectories
+    if not all(check.passed for check in invariants.check(extract(original, policy))):
+        return None
+    parts = ("inputs", "outputs", "metadata", "children")
+    trace = project.redactor.redact({part: original.get(part) for part in parts})
+    outputs = reference_outputs(trace["outputs"], None, project.policy)
+    recorded = extract(trace, policy)
+    metadata: dict[str, Any] = {"source_run_id": original["id"]}
+    if recorded.calls or policy.is_used:
+        category = str((trace["metadata"] or {}).get(project.policy.category_field))
+        metadata[METADATA_KEY] = Reference.of(recorded, policy, category=category).to_json()
+    inputs = trace["inputs"]
+    if not (isinstance(inputs, dict) and inputs and outputs):
+        return None
+    if project.redactor.scan(orjson.dumps([inputs, outputs, metadata]).decode()):
+        return None
+    return Example(inputs, outputs, metadata, frozenset({_BACKTEST}), original["id"])

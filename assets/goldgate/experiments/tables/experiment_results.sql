@@ -1,0 +1,26 @@
+/*
+kind = "public"
+about = "One row per run of an experiment and score."
+key = ["run_id", "key"]
+
+[columns]
+experiment_id = ["text", "The experiment."]
+example_id = ["text", "The example."]
+run_id = ["text", "One repetition of it."]
+is_critical = ["boolean", "Whether the example is critical."]
+key = ["text", "completed, replay, path, answer or invariant.<name>. Other experiments have their own."]
+score = ["double", "1 passes. Null if the scorer failed."]
+reason = ["text", "Why it failed, if Goldgate ran the experiment."]
+*/
+with scores as (
+    select
+        experiment_id,
+        example_id,
+        id as run_id,
+        is_critical,
+        unnest(from_json(scores, '[{"key": "text", "value": "double", "reason": "text"}]'), max_depth := 2)
+    from live(raw_experiment_results)
+)
+
+select experiment_id, example_id, run_id, is_critical, key, value as score, redact(reason) as reason
+from scores

@@ -1,0 +1,75 @@
+"""Runs the user's app once. Whatever it does, only that run fails."""
+
+import asyncio
+import inspect
+import traceback
+from collections.abc import Callable
+from contextvars import copy_context
+from copy import deepcopy
+from dataclasses import dataclass
+from threading import Thread
+from typing import Any
+
+from goldgate.experiments import tools
+from goldgate.experiments.cases import Case
+from goldgate.experiments.replay import Replay
+from goldgate.policy.trajectories import Trajectories
+from goldgate.trajectories.calls import Trajectory
+from goldgate.trajectories.extraction import assemble
+
+Target = Callable[[dict[str, Any]], Any]
+
+
+@dataclass(frozen=True)
+class Attempt:
+    outputs: dict[str, Any]
+    trajectory: Trajectory
+    replay_fault: str | None
+    failure: str | None
+    """Why the run did not complete. It quotes no message, which might quote the example."""
+    traceback: str | None
+
+
+def attempt(target: Target, case: Case, policy: Trajectories, timeout_seconds: float) -> Attempt:
+    ended: list[Any] = []
+
+    def run() -> None:
+        try:
+            result = target(deepcopy(case.inputs))
+            if inspect.iscoroutine(result):
+                result = asyncio.run(result)
+            ended.append(tools.as_json(list(result) if inspect.isgenerator(result) else result))
+        except BaseException as error:  # `sys.exit` too
+            ended.append(error)
+
+    with Replay(case.reference, policy) as replay:
+        # A thread cannot be stopped. A daemon can be abandoned, and does not delay the exit.
+        thread = Thread(target=copy_context().run, args=[run], daemon=True)
+        thread.start()
+        thread.join(timeout_seconds)
+        if has_hung := thread.is_alive():
+            tools.sealed.set()
+
+    outputs: dict[str, Any] = {}
+    failure = trace = None
+    if has_hung:
+        failure = trace = f"no reply in {timeout_seconds:g} s"
+    elif isinstance(result := ended[0], BaseException):
+        is_ours = isinstance(result, tools.NotReplayedError)
+        failure = str(result) if is_ours else f"the app raised {type(result).__name__}"
+        trace = "".join(traceback.format_exception(result))
+    else:
+        outputs = result if isinstance(result, dict) else {"output": result}
+    earlier = case.reference.earlier if case.reference else ()
+    trajectory = assemble(case.inputs, outputs, list(replay.calls), policy, earlier)
+    return Attempt(outputs, trajectory, _fault(replay, trajectory), failure, trace)
+
+
+def _fault(replay: Replay, trajectory: Trajectory) -> str | None:
+    replayed = {call.name for call in replay.calls}
+    escaped = (
+        f"step {step}: {call.name} ran outside replay: put @replayable on its function"
+        for step, call in enumerate(trajectory.calls, 1)
+        if call.outcome == "success" and not (call.name in replayed or replay.is_live(call.name))
+    )
+    return next(iter([*replay.faults, *escaped]), None)
