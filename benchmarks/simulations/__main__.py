@@ -23,7 +23,7 @@ STUDIES: dict[str, Study] = {
 def main() -> int:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("studies", nargs="*", help=", ".join(STUDIES))
-    parser.add_argument("--trials", type=int, default=4000)
+    parser.add_argument("--trials", type=int, default=2000)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     if unknown := set(options.studies) - set(STUDIES):

@@ -7,11 +7,12 @@ import pandas as pd
 import pyarrow as pa
 
 from goldgate.calibration import readings
-from goldgate.calibration.groups import Scale, scales, with_limits
+from goldgate.calibration.scales import Scale, scales
 from goldgate.policy import Policy
 from goldgate.stats.arrays import Floats
 from goldgate.stats.association import cohen_kappa, spearman
 from goldgate.stats.ceiling import ALT_TEST_MARGINS, Panel, alt_test, human_ceiling
+from goldgate.stats.intervals import Estimate
 from goldgate.stats.pass_rate import corrected_pass_rate
 from goldgate.stats.sample import Sample
 from goldgate.tables.session import Row, Tables
@@ -65,6 +66,15 @@ def _sample(runs: pd.DataFrame) -> Sample:
     return Sample(_numbers(runs, "weight"), pd.factorize(runs["cluster_id"])[0])
 
 
+def _with_limits(**estimates: Estimate | None) -> Row:
+    """The columns `x`, `x_low` and `x_high` for each estimate `x`."""
+    return {
+        name + suffix: figure
+        for name, estimate in estimates.items()
+        for suffix, figure in zip(("", "_low", "_high"), estimate or (None,) * 3, strict=True)
+    }
+
+
 def _figures(sampled: pd.DataFrame, scale: Scale) -> Row:
     runs, problems = _compared(sampled), sampled["judge_problem"]
     n_unreviewed = int(sampled["is_unreviewed"].sum())
@@ -80,7 +90,7 @@ def _figures(sampled: pd.DataFrame, scale: Scale) -> Row:
         return row
     sample, agrees = _sample(runs), _numbers(runs, "agreement")
     is_open = runs["is_open_dispute"].to_numpy(bool)
-    row |= with_limits(agreement=sample.share(agrees)) | {
+    row |= _with_limits(agreement=sample.share(agrees)) | {
         "effective_items": sample.effective_size,
         "open_dispute_share": sample.average(is_open),
         "agreement_at_worst": sample.average(np.where(is_open, 0, agrees)),
@@ -89,7 +99,7 @@ def _figures(sampled: pd.DataFrame, scale: Scale) -> Row:
     row |= _on_verdicts(runs, sample) if scale.can_fail else _on_labels(runs, sample)
     if not scale.is_categorical:
         judge, human = _numbers(runs, "judge_score"), _numbers(runs, "human_score")
-        row |= with_limits(
+        row |= _with_limits(
             spearman=spearman(sample, judge, human), mean_difference=sample.mean(judge - human)
         )
         row["mean_difference"] = sample.average(judge - human)
@@ -98,7 +108,7 @@ def _figures(sampled: pd.DataFrame, scale: Scale) -> Row:
 
 def _on_verdicts(runs: pd.DataFrame, sample: Sample) -> Row:
     judge, human = _numbers(runs, "judge_passes"), _numbers(runs, "human_passes")
-    return {"n_blind_spots": np.sum(judge - human == 1)} | with_limits(
+    return {"n_blind_spots": np.sum(judge - human == 1)} | _with_limits(
         kappa=cohen_kappa(sample, *(np.column_stack([1 - side, side]) for side in (judge, human))),
         tpr=sample.share(judge, among=human),
         tnr=sample.share(1 - judge, among=1 - human),
@@ -109,7 +119,7 @@ def _on_labels(runs: pd.DataFrame, sample: Sample) -> Row:
     labels = sorted({*runs["judge_label"], *runs["human_labels"].explode()})
     judge = np.equal.outer(runs["judge_label"].to_numpy(str), labels).astype(float)
     human = np.array([np.isin(labels, tied) / len(tied) for tied in runs["human_labels"]])
-    return with_limits(kappa=cohen_kappa(sample, judge, human))
+    return _with_limits(kappa=cohen_kappa(sample, judge, human))
 
 
 def _against_reviewers(
@@ -127,7 +137,7 @@ def _against_reviewers(
         return values[: len(rated)], values[len(rated) :]
 
     ceiling = human_ceiling(panel, *sides("passes" if scale.can_fail else "label"))
-    row = with_limits(ceiling=ceiling.human, ceiling_gap=ceiling.gap)
+    row = _with_limits(ceiling=ceiling.human, ceiling_gap=ceiling.gap)
     answer = "score" if scale.is_ordered else "label" if scale.is_categorical else "passes"
     margin = ALT_TEST_MARGINS[policy.calibration.reviewer_expertise]
     if test := alt_test(panel, *sides(answer), is_ordered=scale.is_ordered, margin=margin):

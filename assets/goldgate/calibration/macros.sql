@@ -32,16 +32,6 @@ create macro verdict_agreement(judge_passes, judge_label, human_passes, human_la
 
 create macro week_of(day) as date_trunc('week', day)::date;
 
--- An aggregate: a group of `shared_answers`, as the arrays that agreement is measured on.
-create macro gathered_answers(answer) as {
-    positions: list((answer).position),
-    items: list((answer).item),
-    "values": list((answer).value),
-    threads: list((answer).thread),
-    n_disputed: count(*) filter ((answer).marks_a_dispute),
-    pass_share: avg((answer).passes)
-};
-
 -- What is still drifting in `judge_drift`. A version that stopped scoring a week before the key's
 -- newest day has been replaced, and no longer matters.
 create macro current_drifts(days) as table

@@ -2,7 +2,7 @@
 
 from math import isnan
 
-from goldgate.calibration.groups import Scale
+from goldgate.calibration.scales import Scale
 from goldgate.stats.agreement import NO_SHARED_RUNS, NO_VARIATION
 from goldgate.tables.session import Row
 

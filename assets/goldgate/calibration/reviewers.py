@@ -1,15 +1,18 @@
 """Agreement between reviewers, and each reviewer against the rest."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from goldgate.calibration import readings
-from goldgate.calibration.groups import Group, Scale, groups, scales
+from goldgate.calibration.scales import Scale, scales
 from goldgate.policy import Policy
-from goldgate.stats.agreement import NO_SHARED_RUNS, Agreement, measure_agreement
+from goldgate.stats.agreement import measure_agreement
+from goldgate.stats.arrays import Codes, Flags, Floats
 from goldgate.stats.harshness import Harshness, measure_harshness
 from goldgate.stats.intervals import wilson_limits
 from goldgate.stats.pairs import compare_pairs
@@ -17,71 +20,88 @@ from goldgate.stats.verdicts import more_runs_needed, recommended_reviewers, rub
 from goldgate.tables.session import Row, Tables
 
 
-def reviewer_agreement(rows: pa.Table, tables: Tables) -> Iterator[Row]:
-    by_key = {group["key"]: group for group in groups(rows, order_by="positions")}
-    for key, scale in scales(tables).items():
-        if key in by_key:
-            yield _agreement_row(by_key[key], scale, tables.policy)
-        else:
-            unmeasured = Agreement(undefined_reason=NO_SHARED_RUNS)
-            yield {"key": key} | _with_verdict(unmeasured, scale, None, tables.policy)
+@dataclass(frozen=True)
+class _Answers:
+    """One key's rows of `shared_answers`, in their stored order."""
+
+    item: Codes
+    reviewer: Codes
+    value: Floats
+    passes: Flags
+    is_disputed: Flags
+    thread: Codes
+
+    @classmethod
+    def read(cls, tables: Tables, key: str) -> Self:
+        rows = tables.arrow("select * exclude (key) from shared_answers where key = $key", key=key)
+        return cls(**{name: rows[name].to_numpy() for name in rows.column_names})
+
+    def on(self, items: Codes) -> Self:
+        items = np.sort(items)
+        starts, ends = np.searchsorted(self.item, items), np.searchsorted(self.item, items, "right")
+        sizes = ends - starts
+        rows = np.arange(sizes.sum()) + np.repeat(ends - np.cumsum(sizes), sizes)
+        return type(self)(**{name: column[rows] for name, column in vars(self).items()})
 
 
-def reviewer_agreement_slices(rows: pa.Table, tables: Tables) -> Iterator[Row]:
+def reviewer_agreement(keys: pa.Table, tables: Tables) -> Iterator[Row]:
     scale_of = scales(tables)
-    for group in groups(rows, order_by="positions"):
-        row = _agreement_row(group, scale_of[group["key"]], tables.policy)
-        yield row | {"dimension": group["dimension"], "slice": group["slice"]}
+    for key in keys["key"].to_pylist():
+        yield {"key": key} | _agreement(_Answers.read(tables, key), scale_of[key], tables.policy)
 
 
-def _agreement_row(group: Group, scale: Scale, policy: Policy) -> Row:
-    agreement = measure_agreement(
-        group["items"],
-        group["values"],
+def reviewer_agreement_slices(slices: pa.Table, tables: Tables) -> Iterator[Row]:
+    names = slices.select(["dimension", "slice"]).to_pylist()
+    for key, scale in scales(tables).items():
+        answers = _Answers.read(tables, key)
+        for name, items in zip(names, slices["items"], strict=True):
+            in_slice = answers.on(items.values.to_numpy())
+            if len(in_slice.item):
+                yield {"key": key} | name | _agreement(in_slice, scale, tables.policy)
+
+
+def _agreement(answers: _Answers, scale: Scale, policy: Policy) -> Row:
+    limit, settings = policy.min_reliability, policy.calibration
+    found = measure_agreement(
+        answers.item,
+        answers.value,
         scale.level,
         list(scale.names),
         tolerance=scale.tolerance,
-        threads=group["threads"],
+        threads=answers.thread,
     )
-    row = _with_verdict(agreement, scale, group["pass_share"], policy)
-    return row | {"key": group["key"], "dispute_rate": group["n_disputed"] / agreement.n_items}
-
-
-def _with_verdict(
-    agreement: Agreement, scale: Scale, pass_share: float | None, policy: Policy
-) -> Row:
-    limit, settings = policy.min_reliability, policy.calibration
-    row = vars(agreement) | {
-        "class_shares": {scale.names[code]: n for code, n in agreement.class_shares.items()}
-        or None,
-        "pass_share": pass_share,
-        "verdict": rubric_verdict(agreement, limit, settings.min_runs),
-        "more_runs_needed": more_runs_needed(agreement, limit, settings.min_runs),
+    n_disputed = len(np.unique(answers.item[answers.is_disputed]))
+    row = vars(found) | {
+        "dispute_rate": n_disputed / found.n_items if found.n_items else None,
+        "class_shares": {scale.names[code]: n for code, n in found.class_shares.items()} or None,
+        "pass_share": answers.passes.mean() if found.n_items and scale.can_fail else None,
+        "verdict": rubric_verdict(found, limit, settings.min_runs),
+        "more_runs_needed": more_runs_needed(found, limit, settings.min_runs),
         "recommended_reviewers": recommended_reviewers(
-            agreement, settings.target_reliability, settings.min_runs
+            found, settings.target_reliability, settings.min_runs
         ),
     }
     return row | {"reading": readings.of_agreement(row, scale)}
 
 
-def reviewer_pairs(rows: pa.Table, tables: Tables) -> pd.DataFrame:
-    scale_of, emails = scales(tables), _emails(tables)
+def reviewer_pairs(keys: pa.Table, tables: Tables) -> pd.DataFrame:
+    scale_of, emails = scales(tables), pd.Index(_emails(tables))
     frames = []
-    for group in groups(rows, order_by="positions"):
-        scale = scale_of[group["key"]]
+    for key in keys["key"].to_pylist():
+        answers, scale = _Answers.read(tables, key), scale_of[key]
         pairs = compare_pairs(
-            group["items"],
-            group["reviewers"],
-            group["values"],
-            group["passes"],
+            answers.item,
+            answers.reviewer,
+            answers.value,
+            answers.passes,
             is_ordered=scale.is_ordered,
             tolerance=scale.tolerance,
         )
         low, high = wilson_limits(pairs.agreement, pairs.n_items.astype(float))
         columns = {
-            "key": group["key"],
-            "reviewer": pd.Index(emails).take(pairs.first),
-            "other_reviewer": pd.Index(emails).take(pairs.second),
+            "key": key,
+            "reviewer": emails.take(pairs.first),
+            "other_reviewer": emails.take(pairs.second),
             "n_items": pairs.n_items,
             "agreement": pairs.agreement,
             "agreement_low": low,
@@ -93,26 +113,29 @@ def reviewer_pairs(rows: pa.Table, tables: Tables) -> pd.DataFrame:
     return pd.concat(frames) if frames else pd.DataFrame()
 
 
-def reviewer_bias(rows: pa.Table, tables: Tables) -> Iterator[Row]:
+def reviewer_bias(records: pa.Table, tables: Tables) -> Iterator[Row]:
     scale_of, emails = scales(tables), _emails(tables)
-    n_keys = sum(scale_of[key].can_fail for key in rows["key"].to_pylist())
+    keys = [row["key"] for row in tables.rows("select distinct key from shared_answers")]
     found: dict[tuple[str, str], Row] = {}
-    for group in groups(rows, order_by="positions"):
-        scale = scale_of[group["key"]]
+    for key in keys:
+        answers, scale = _Answers.read(tables, key), scale_of[key]
         harshness = measure_harshness(
-            group["items"],
-            group["reviewers"],
-            group["passes" if scale.is_categorical else "values"].astype(float),
+            answers.item,
+            answers.reviewer,
+            answers.passes.astype(float) if scale.is_categorical else answers.value,
             margin=tables.policy.calibration.outlier_margin * scale.span,
-            n_keys=n_keys,
+            n_keys=sum(scale_of[tested].can_fail for tested in keys),
         )
         for code in np.flatnonzero(harshness.n_shared).tolist():
             figures = _harshness_row(harshness, code, scale) if scale.can_fail else {}
-            found[group["key"], emails[code]] = figures | {"n_shared": harshness.n_shared[code]}
-    for record in tables.rows("from reviewer_records order by key, reviewer"):
-        row: Row = record | {"n_shared": 0, "is_outlier": False}
-        row |= found.get((row["key"], row["reviewer"]), {})
-        yield row | {"reading": readings.of_reviewer(row, scale_of[row["key"]])}
+            found[key, emails[code]] = figures | {"n_shared": harshness.n_shared[code]}
+    for row in records.to_pylist():
+        row |= found.get((row["key"], row["reviewer"]), {"n_shared": 0})
+        yield {
+            "is_outlier": False,
+            **row,
+            "reading": readings.of_reviewer(row, scale_of[row["key"]]),
+        }
 
 
 def _harshness_row(harshness: Harshness, code: int, scale: Scale) -> Row:

@@ -86,7 +86,9 @@ def measure_agreement(
         return replace(result, undefined_reason=ONE_SHARED_RUN)
     units: Codes = np.arange(result.n_items)
     if threads is not None:
-        units = renumber(threads[is_shared][np.unique(items[is_shared], return_index=True)[1]])
+        of_item = np.empty(len(items), threads.dtype)
+        of_item[items] = threads
+        units = renumber(of_item[np.flatnonzero(np.bincount(items) > 1)])
     alpha = krippendorff_alpha(tally, level)
     low, high = alpha_interval(tally, level, units)
     return replace(result, alpha=alpha, alpha_low=min(low, alpha), alpha_high=max(high, alpha))

@@ -16,4 +16,8 @@ def sum_by(groups: Codes, values: Floats | Codes | Flags, n_groups: int = 0) -> 
 
 def renumber(labels: Codes) -> Codes:
     """The same grouping, numbered from zero without gaps."""
-    return np.unique(labels, return_inverse=True)[1]
+    # Labels usually come sorted, and on those a stable sort is one pass.
+    order = np.argsort(labels, kind="stable")
+    ascending, codes = labels[order], np.zeros(len(labels), np.int64)
+    codes[order[1:]] = np.cumsum(ascending[1:] != ascending[:-1])
+    return codes

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from goldgate.stats.agreement import ROUNDING
-from goldgate.stats.arrays import Codes, Floats, sum_by
+from goldgate.stats.arrays import Codes, Flags, Floats, renumber, sum_by
 
 
 @dataclass(frozen=True)
@@ -29,14 +29,14 @@ def compare_pairs(
     items: Codes,
     reviewers: Codes,
     values: Floats,
-    passes: Floats,
+    passes: Flags,
     *,
     is_ordered: bool,
     tolerance: float = 0,
 ) -> Pairs:
     """Compares reviewers, numbered from zero, who each rate an item at most once."""
     n_reviewers = int(reviewers.max(initial=0)) + 1
-    order = np.argsort(items.astype(np.int64) * n_reviewers + reviewers)
+    order = np.argsort(renumber(items) * n_reviewers + reviewers, kind="stable")
     items, reviewers, values, passes = items[order], reviewers[order], values[order], passes[order]
     empty = np.empty(0, np.int64)
     left, right = map(np.concatenate, zip((empty, empty), *_on_one_item(items), strict=True))

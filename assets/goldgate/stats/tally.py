@@ -28,7 +28,8 @@ class Tally:
 
     @classmethod
     def of(cls, items: Codes, values: Floats) -> Self:
-        distinct, codes = np.unique(values, return_inverse=True)
+        distinct = np.unique(values)
+        codes = np.searchsorted(distinct, values)
         cells, counts = np.unique(
             items.astype(np.int64) * len(distinct) + codes, return_counts=True
         )

@@ -3,7 +3,7 @@ kind = "public"
 about = "One row per rubric key: how far reviewers agree, before any adjudication."
 key = ["key"]
 compute = "goldgate.calibration.reviewers:reviewer_agreement"
-uses = ["rubric", "key_labels"]
+uses = ["rubric", "key_labels", "shared_answers"]
 metrics = "select 'alpha ' || key, alpha from this"
 
 [columns]
@@ -33,4 +33,4 @@ about = "Reviewers agree too little on these keys. See recurring_disputes, and r
 failing = "select key from this where verdict = 'unclear_rubric'"
 blocking = false
 */
-select key, unnest(gathered_answers(shared_answers)) from shared_answers group by key
+select key from rubric order by key

@@ -3,7 +3,7 @@ kind = "public"
 about = "One row per rubric key and week, queue or category: how far reviewers agree there."
 key = ["key", "dimension", "slice"]
 compute = "goldgate.calibration.reviewers:reviewer_agreement_slices"
-uses = ["rubric", "key_labels"]
+uses = ["rubric", "key_labels", "shared_answers"]
 
 [columns]
 key = ["text", "The rubric key."]
@@ -27,30 +27,23 @@ more_runs_needed = ["integer", "About how many more runs would give a verdict. N
 recommended_reviewers = ["integer", "Reviewers a run needs to reach target_reliability, from 1 to 5."]
 reading = ["text", "The row in plain words."]
 */
-with placed as materialized (
-    select
-        shared_answers.* exclude (run_id, start_time, reviewer),
-        week_of(coalesce(start_time, queued_at)) as week,
-        queues
-    from shared_answers
-    join review_outcomes using (run_id)
+with placed as (
+    select hash(run_id) as item, week_of(coalesce(start_time, queued_at)) as week, category, queues
+    from review_outcomes
+    left join runs using (run_id)
 ),
 
-in_queues as (select *, unnest(queues) as queue from placed),
+in_queues as (select item, unnest(queues) as queue from placed),
 
 slices as (
-    select key, 'week' as dimension, week::text as slice, gathered_answers(placed) as answers
-    from placed
-    group by key, week
+    select 'week' as dimension, week::text as slice, list(item) as items from placed group by week
     union all
-    select key, 'category', category, gathered_answers(placed)
-    from placed
-    group by key, category
+    select 'category', category, list(item) from placed group by category
     union all
-    select key, 'queue', queue, gathered_answers(in_queues)
+    select 'queue', queue, list(item)
     from in_queues
     where queue not in (select queue from policy_queues where role = 'adjudication')
-    group by key, queue
+    group by queue
 )
 
-select key, dimension, slice, unnest(answers) from slices where slice is not null order by key, dimension, slice
+select * from slices where slice is not null order by dimension, slice

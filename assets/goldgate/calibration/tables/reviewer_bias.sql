@@ -4,7 +4,7 @@ about = """One row per rubric key and reviewer: their harshness on shared runs, 
 with peers and finals. Nobody's answers are dropped for it."""
 key = ["key", "reviewer"]
 compute = "goldgate.calibration.reviewers:reviewer_bias"
-uses = ["rubric", "key_labels", "reviewer_codes", "reviewer_records"]
+uses = ["rubric", "key_labels", "shared_answers", "reviewer_codes"]
 
 [columns]
 key = ["text", "The rubric key."]
@@ -29,4 +29,4 @@ about = "On these keys a reviewer scores unlike the rest. Go through some shared
 failing = "select distinct key from this where is_outlier"
 blocking = false
 */
-from answers_by_key
+from reviewer_records order by key, reviewer

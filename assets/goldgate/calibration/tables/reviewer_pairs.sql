@@ -3,7 +3,7 @@ kind = "public"
 about = "One row per rubric key and two reviewers who share a run: how far those two agree."
 key = ["key", "reviewer", "other_reviewer"]
 compute = "goldgate.calibration.reviewers:reviewer_pairs"
-uses = ["rubric", "key_labels", "reviewer_codes"]
+uses = ["rubric", "key_labels", "shared_answers", "reviewer_codes"]
 
 [columns]
 key = ["text", "The rubric key."]
@@ -16,4 +16,4 @@ agreement_high = ["double", "Its upper 95% limit."]
 kappa = ["double", "Cohen's kappa, with quadratic weights on an ordered key. Null if no answer differs."]
 mean_difference = ["double", "The first one's score minus the other's. Null on a categorical key."]
 */
-from answers_by_key
+select key from rubric order by key

@@ -1,31 +1,44 @@
 /*
-kind = "view"
-about = "The coded answers that have a second one on the same run and key, with facts about the run."
+kind = "internal"
+about = """One row per counted answer, as it stood on completion, that has a second one on the same run \
+and key. Coded as numbers and sorted, so that statistics are quick and repeat to the last digit."""
+key = ["key", "item", "reviewer"]
+
+[columns]
+key = ["text", "The rubric key."]
+item = ["ubigint", "A hash of the run."]
+reviewer = ["integer", "The code in reviewer_codes."]
+value = ["double", "The score, or the label's position in key_labels."]
+passes = ["boolean", "Whether the answer passes. False on a key that cannot fail."]
+is_disputed = ["boolean", "Whether the run's answers disagree."]
+thread = ["ubigint", "A hash of the run's thread, or else of the run."]
 */
-with shared as (
-    select key, run_id, min(reviewer) as first_reviewer
-    from coded_answers
-    group by all
-    having count(*) > 1
+with counted as (
+    select
+        key,
+        hash(run_id) as item,
+        reviewer_codes.code as reviewer,
+        coalesce(original_score, list_position(labels, original_label)) as value,
+        coalesce(original_passes, false) as passes
+    from answers
+    join reviewer_codes using (reviewer)
+    left join key_labels using (key)
+    where is_counted
 ),
+
+shared as (select key, item from counted group by all having count(*) > 1),
 
 described as (
     select
-        shared.*,
-        hash(coalesce(runs.thread_id, run_id)) as thread,
-        runs.start_time,
-        runs.category,
-        not verdicts.reviewers_agree as is_disputed
-    from shared
-    join verdicts using (key, run_id)
-    left join runs using (run_id)
+        key,
+        hash(run_id) as item,
+        not reviewers_agree as is_disputed,
+        hash(coalesce(thread_id, run_id)) as thread
+    from verdicts
+    left join (select run_id, thread_id from runs where thread_id is not null) using (run_id)
 )
 
-select
-    coded_answers.*,
-    thread,
-    start_time,
-    category,
-    is_disputed and reviewer = first_reviewer as marks_a_dispute
-from coded_answers
-join described using (key, run_id)
+select *
+from counted
+join (from described semi join shared using (key, item)) using (key, item)
+order by item, reviewer

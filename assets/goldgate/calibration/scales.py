@@ -1,18 +1,10 @@
-"""Between query results and the arrays that the statistics take."""
+"""The rubric's keys, in the terms that the statistics take."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Self
-
-import numpy as np
-import pyarrow as pa
+from typing import Self
 
 from goldgate.stats.alpha import Level
-from goldgate.stats.intervals import Estimate
 from goldgate.tables.session import Row, Tables
-
-Group = dict[str, Any]
-"""One row of a query that aggregates with `list()`. Its lists are arrays, in one shared order."""
 
 _LEVELS: dict[str, Level] = {"ordinal": "ordinal", "continuous": "interval"}
 
@@ -55,21 +47,3 @@ class Scale:
 def scales(tables: Tables) -> dict[str, Scale]:
     keys = tables.rows("from rubric left join key_labels using (key) order by key")
     return {key["key"]: Scale.of(key) for key in keys}
-
-
-def groups(rows: pa.Table, order_by: str) -> Iterator[Group]:
-    """Lists are put in the order of the one named, so that sums repeat to the last digit."""
-    lists = [field.name for field in rows.schema if pa.types.is_list(field.type)]
-    for index, group in enumerate(rows.drop_columns(lists).to_pylist()):
-        arrays = {name: rows[name][index].values.to_numpy(zero_copy_only=False) for name in lists}
-        order = np.argsort(arrays[order_by])
-        yield group | {name: values[order] for name, values in arrays.items()}
-
-
-def with_limits(**estimates: Estimate | None) -> Row:
-    """The columns `x`, `x_low` and `x_high` for each estimate `x`."""
-    return {
-        name + suffix: figure
-        for name, estimate in estimates.items()
-        for suffix, figure in zip(("", "_low", "_high"), estimate or (None,) * 3, strict=True)
-    }
