@@ -67,3 +67,6 @@ create macro is_needed(asked, given) as
 
 -- A feedback value that is safe to publish without its trace: a label, not prose.
 create macro short_label(value) as redact(if(length(value ->> '$') <= 60, value ->> '$', null));
+
+create macro is_from_a_person(source_type, key) as
+    (source_type = 'app' or ends_with(key, '.final')) and not starts_with(key, 'goldgate.');

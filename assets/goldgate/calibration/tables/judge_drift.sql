@@ -1,7 +1,7 @@
 /*
 kind = "public"
 about = """One row per rubric key, judge version and day with sampled runs: three CUSUMs against the \
-version's first weeks."""
+version's first weeks. A promotion starts a new baseline."""
 key = ["key", "judge_version", "day"]
 compute = "goldgate.calibration.drift:judge_drift"
 
@@ -64,6 +64,8 @@ select
     day < current_date
         and (not bool_or(is_pending) or day < current_date - setting('calibration.drift.settle_days')::integer)
         as is_settled,
+    (select count(*) from judge_prompt_versions where live_from::date <= day and is_scored_by_the_prompt(key))
+        as n_promotions,
     count(agrees) as n_items,
     round(coalesce(sum(agrees), 0), 9) as n_agreed,
     round(coalesce(sum(kindness), 0), 9) as total_leniency,

@@ -36,7 +36,7 @@ select
     feedback_id,
     run_id,
     rubric.key,
-    coalesce(redact(on_scale.judge_version), 'unknown') as judge_version,
+    coalesce(redact(on_scale.judge_version), live.judge_version, 'unknown') as judge_version,
     score,
     array_to_string(labels, ' + ') as label,
     answer_passes(score, labels, rubric) as passes,
@@ -48,3 +48,7 @@ select
     end as problem,
     scored_at
 from on_scale
+left join judge_prompt_versions as live
+    on created_at >= live.live_from
+    and created_at < coalesce(live.live_until, 'infinity')
+    and is_scored_by_the_prompt(rubric.key)

@@ -13,7 +13,7 @@ value = ["text", "Its label, redacted. Longer text is given only for runs in rev
 comment = ["text", "Its comment, redacted. Only for runs in review, whose trace shows what to redact."]
 correction = ["json", "Its correction, redacted. Only for runs in review."]
 role = ["text", "reviewer, adjudicator, judge, user, pipeline or ignored."]
-ignored_reason = ["text", "not_set_by_a_lead, not_about_a_run or unknown_source."]
+ignored_reason = ["text", "not_set_by_a_lead, before_rereview, not_about_a_run or unknown_source."]
 author = ["text", "The reviewer's or lead's email."]
 source_type = ["text", "LangSmith's source: app, api, model or auto_eval."]
 judge_version = ["text", "The version that the judge gave in the row's metadata."]
@@ -49,12 +49,16 @@ roles as (
         by_people.is_out_of_scale,
         case
             when stored.run_id is null and stored.thread_id is null then 'not_about_a_run'
+            when coalesce(stored.modified_at, stored.created_at) <= rereview.requested_at
+                and is_from_a_person(source_type, key)
+                then 'before_rereview'
             when ends_with(key, '.final') then if(is_by_lead, null, 'not_set_by_a_lead')
             when source_type not in ('app', 'api', 'model', 'auto_eval') then 'unknown_source'
         end as ignored_reason
     from live(raw_feedback) as stored
     left join by_people on by_people.feedback_id = stored.id
     left join (from thread_turns where position = 0) as frozen using (thread_id)
+    left join latest(raw_rereviews) as rereview on rereview.id = coalesce(stored.run_id, frozen.run_id)
 )
 
 select

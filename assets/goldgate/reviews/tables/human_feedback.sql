@@ -27,5 +27,5 @@ select
     * exclude (id, observed_at, modified_at),
     coalesce(modified_at, created_at) as modified_at
 from raw_feedback
-where (source_type = 'app' or ends_with(key, '.final')) and not starts_with(key, 'goldgate.')
+where is_from_a_person(source_type, key)
 qualify not is_deleted
