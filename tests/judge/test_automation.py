@@ -1,0 +1,53 @@
+import dagster as dg
+import pytest
+
+from goldgate.automation.judge import JOB_NAME
+from goldgate.cli.running import run_job
+from goldgate.definitions import build_definitions
+from goldgate.policy import load_policy
+from goldgate.project import Project
+from goldgate.sandbox.demo import simulate
+from goldgate.sandbox.model import judge_policy
+from support.story import Story
+
+
+def tick(project):
+    definitions = build_definitions(project.policy, project)
+    sensor = definitions.resolve_sensor_def("goldgate_judge_drift_sensor")
+    return sensor(dg.build_sensor_context(resources={"goldgate": project}))
+
+
+def test_a_drift_alarm_asks_for_one_refresh(demo):
+    [(day,)] = demo.query("select max(day) from judge_drift where is_alarm")
+    with Project(load_policy(demo.folder / "goldgate.yaml")) as project:
+        assert tick(project).run_key == f"drift-{day}"
+
+
+def test_no_alarm_asks_for_nothing_and_the_schedule_is_the_policys(stage):
+    project = stage(Story(judge={"schedule": "30 4 * * 5"})).project
+    assert isinstance(tick(project), dg.SkipReason)
+    schedule = build_definitions(project.policy).resolve_schedule_def("goldgate_judge_schedule")
+    assert (schedule.cron_schedule, schedule.job_name) == ("30 4 * * 5", JOB_NAME)
+
+
+@pytest.mark.slow
+def test_the_demo_goes_from_drift_to_a_promoted_judge(stage):
+    demo = simulate()
+    staged = stage(demo)
+    staged.use_policy(demo.policy + judge_policy(staged.sandbox.url))
+    staged.ingest()
+    assert staged.rows("from judge_drift where is_alarm")
+    assert isinstance(tick(staged.project), dg.RunRequest)
+
+    run_job(staged.project, JOB_NAME)
+
+    [(verdict, gained)] = staged.warehouse(
+        "select verdict, candidate_tnr - production_tnr from judge_history where key = 'correctness'"
+    )
+    assert verdict == "promote"
+    assert gained > 0.2
+    assert "0% -> " in staged.goldgate("judge", "refresh").output
+    staged.goldgate("judge", "promote")
+    assert staged.warehouse("select bool_and(promoted_at > tried_at) from judge_history") == [
+        (True,)
+    ]
