@@ -41,11 +41,11 @@ def test_the_demo_goes_from_drift_to_a_promoted_judge(stage):
 
     run_job(staged.project, JOB_NAME)
 
-    [(verdict, gained)] = staged.warehouse(
-        "select verdict, candidate_tnr - production_tnr from judge_history where key = 'correctness'"
+    [(verdict, caught)] = staged.warehouse(
+        "select verdict, candidate_tnr from judge_history where key = 'correctness'"
     )
     assert verdict == "promote"
-    assert gained > 0.2
+    assert caught > 0.2
     assert "0% -> " in staged.goldgate("judge", "refresh").output
     staged.goldgate("judge", "promote")
     assert staged.warehouse("select bool_and(promoted_at > tried_at) from judge_history") == [

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from http import HTTPStatus
 
-from goldgate.api.failures import LangSmithFailure
-from goldgate.api.prompts import Commit, Manifest, Prompts, TagMove
+from goldgate.api.prompts import Commit, Manifest, Prompts, TagMove, unless
 from goldgate.errors import UsageError, suggest
 from goldgate.judge.prompt import JudgePrompt, runs_shown, starter
 from goldgate.judge.questions import Question
@@ -145,13 +145,10 @@ class Hub:
 
 
 def read_versions(project: Project) -> Counts:
-    try:
+    moves = []
+    # Reviews and scores are still worth reading with a key that may not read prompts.
+    with unless(HTTPStatus.FORBIDDEN):
         moves = Hub(project).timeline()
-    except LangSmithFailure as failure:
-        # Reviews and scores are still worth reading with a key that may not read prompts.
-        if failure.status != 403 or failure.is_transient:
-            raise
-        moves = []
     records = [
         {"id": f"{hash_}@{time.isoformat()}", "commit_hash": hash_, "live_from": time}
         for hash_, time in moves

@@ -1,8 +1,10 @@
 """Choosing the members of the judge's sets, and remembering each one's side."""
 
+from contextlib import suppress
 from hashlib import sha256
+from http import HTTPStatus
 
-from goldgate.api.failures import LangSmithFailure
+from goldgate.api.prompts import unless
 from goldgate.errors import UsageError
 from goldgate.judge.groups import Fingerprint, fingerprint
 from goldgate.judge.hub import Hub
@@ -18,13 +20,12 @@ def choose_sets(project: Project) -> Counts:
     with project.exclusive("judge"):
         project.lake.refresh()
         hub, tables = Hub(project), project.tables
-        try:
-            baseline, shown = hub.baseline(), hub.shown_runs()
-        except (UsageError, LangSmithFailure) as error:
-            # The sets do not wait for a usable prompt. Making the candidate reports the fault.
-            if isinstance(error, LangSmithFailure) and (error.is_transient or error.status != 403):
-                raise
-            baseline, shown = hub.from_rubric(), set()
+        baseline, shown = None, set()
+        # The sets do not wait for a usable prompt. Making the candidate reports what is wrong.
+        with unless(HTTPStatus.FORBIDDEN), suppress(UsageError):
+            shown = hub.shown_runs()
+            baseline = hub.baseline()
+        baseline = baseline or hub.from_rubric()
         keys = {question.key for question in baseline.questions}
         labelled = [run for run in recent_labels(tables) if keys & run.answers.keys()]
         recovered = [

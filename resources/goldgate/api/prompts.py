@@ -44,7 +44,7 @@ class Prompts:
 
     def pull(self, name: str, reference: str = "latest") -> Manifest | None:
         """The manifest at a hash or tag, with its model settings; None if there is none."""
-        with _unless(HTTPStatus.NOT_FOUND):
+        with unless(HTTPStatus.NOT_FOUND):
             commit = self._api.get(_path("commits", name, reference), include="model")
             return dict(commit["manifest"])
         return None
@@ -69,7 +69,7 @@ class Prompts:
         body = {"manifest": manifest, "description": description}
         if parent:
             body["parent_commit"] = parent[0].hash
-        with _unless(HTTPStatus.CONFLICT):
+        with unless(HTTPStatus.CONFLICT):
             return str(self._post(_path("commits", name), body)["commit"]["commit_hash"])
         # The same status means "nothing changed" and "someone else committed first".
         latest = self.commits(name)[0].hash
@@ -79,7 +79,7 @@ class Prompts:
 
     def tags(self, name: str) -> dict[str, TagMove]:
         """Where each commit tag points now."""
-        with _unless(HTTPStatus.NOT_FOUND):
+        with unless(HTTPStatus.NOT_FOUND):
             return {
                 row["tag_name"]: TagMove(row["commit_hash"], _utc(row["updated_at"]))
                 for row in self._api.get(_path("repos", name, "tags"))
@@ -99,7 +99,7 @@ class Prompts:
             return
         body = {"commit_id": {commit.hash: commit.id for commit in self.commits(name)}[commit_hash]}
         if not current:
-            with _unless(HTTPStatus.CONFLICT):  # a retry, whose first attempt made the tag
+            with unless(HTTPStatus.CONFLICT):  # a retry, whose first attempt made the tag
                 self._post(_path("repos", name, "tags"), body | {"tag_name": tag})
                 return
         self._api.request("PATCH", _path("repos", name, "tags", tag), body=body)
@@ -113,11 +113,11 @@ class Prompts:
         }
 
     def _create(self, name: str) -> None:
-        with _unless(HTTPStatus.CONFLICT):  # a prompt can exist with no commit
+        with unless(HTTPStatus.CONFLICT):  # a prompt can exist with no commit
             self._post("/api/v1/repos", {"repo_handle": name, "is_public": False})
 
     def _pages(self, path: str, field: str) -> Iterator[dict[str, Any]]:
-        with _unless(HTTPStatus.NOT_FOUND):
+        with unless(HTTPStatus.NOT_FOUND):
             for offset in count(step=PAGE_SIZE):
                 rows = self._api.get(path, limit=PAGE_SIZE, offset=offset)[field] or []
                 yield from rows
@@ -129,12 +129,12 @@ class Prompts:
 
 
 @contextmanager
-def _unless(status: HTTPStatus) -> Iterator[None]:
+def unless(status: HTTPStatus) -> Iterator[None]:
     """Leaves the block quietly on that status."""
     try:
         yield
     except LangSmithFailure as failure:
-        if failure.status != status:
+        if failure.status != status or failure.is_transient:
             raise
 
 

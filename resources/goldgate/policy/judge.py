@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import Field, field_validator, model_validator
 
-from goldgate.policy.section import Section
+from goldgate.policy.section import Cron, Section
 
 CASE_PARTS = ("inputs", "outputs", "trajectory")
 """What a judge can be shown of a run."""
@@ -95,7 +95,7 @@ class Judge(Section):
     auto_promote: bool = False
     """Move the production tag on a `promote` verdict, without waiting for the command."""
 
-    schedule: str = Field(default="0 6 * * 1", pattern=r"^\S+( +\S+){4}$")
+    schedule: Cron = "0 6 * * 1"
     """When the sets refresh, as a cron expression in UTC."""
 
     @field_validator("variables")
