@@ -158,6 +158,7 @@ def test_from_labels_to_promotion_and_back(stage):
         assert violations(accepted) == []
 
 
+@pytest.mark.slow
 def test_a_first_prompt_comes_from_the_rubric_and_a_rollback_is_respected(stage):
     court = Court(
         stage,

@@ -1,9 +1,12 @@
 from datetime import timedelta
 
+import pytest
+
 from goldgate.api.prompts import Prompts
+from goldgate.errors import GoldgateError
 from goldgate.judge.hub import read_versions
 from goldgate.judge.sets import choose_sets_if_none
-from goldgate.sandbox import LostReply, Reply
+from goldgate.sandbox import Before, LostReply, Reply
 from support.story import Story, days_ago
 
 
@@ -13,7 +16,7 @@ def test_scores_take_the_commit_that_was_live_and_baselines_restart(stage):
     for age in (21, *[20] * 30, 10, 8, 4):
         run = story.reviewed(queue="Sample", age=age)
         story.feedback(run, "correctness", 1, source="auto_eval")
-    before = {age: (days_ago(age) - timedelta(hours=1)).isoformat() for age in (20, 15, 8, 4)}
+    before = {age: (days_ago(age) - timedelta(hours=1)).isoformat() for age in (20, 15, 10, 8, 4)}
     commits = [
         {"commit_hash": "a" * 64, "created_at": before[20], "tags": ["production"]},
         {"commit_hash": "c" * 64, "created_at": before[15], "tags": ["candidate"]},
@@ -22,6 +25,7 @@ def test_scores_take_the_commit_that_was_live_and_baselines_restart(stage):
     story.scenario.prompts.append({"name": "app-judge", "commits": commits})
     staged = stage(story).ingest()
     hub = staged.workspace.prompts["app-judge"]
+    hub.tag("production", hub.commits[0], before[10])  # set again, to the same commit
     hub.tag("production", hub.commits[0], before[4])  # a rollback
     read_versions(staged.project)
 
@@ -47,7 +51,14 @@ def test_commits_and_tags_are_safe_to_repeat(stage):
     for commit, version in ((first, 1), (second, 2), (second, 2)):
         prompts.move_tag("p", "production", commit)
         assert prompts.pull("p", "production") == {"version": version}
-    assert [move.commit_hash for move in prompts.tag_history("p", "production")] == [first, second]
+    assert [commit.hash for commit in prompts.commits("p")] == [second, first]
+
+    def rival(_):
+        staged.workspace.prompts["p"].commit({"manifest": {"version": "theirs"}})
+
+    staged.sandbox.faults.add(Before(rival), "POST /api/v1/commits")
+    with pytest.raises(GoldgateError, match="Someone else has just committed"):
+        prompts.commit("p", {"version": 3}, "")
 
 
 def test_a_key_that_may_not_read_prompts_still_gets_sets(stage):
