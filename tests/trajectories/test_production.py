@@ -167,6 +167,24 @@ def test_sampling_by_risk_and_a_change_of_rules(stage):
     assert "isue_refund" in results["invariants_name_real_tools"].failing_ids
 
 
+def test_a_malformed_trace_is_checked_and_stops_no_other(stage):
+    story = Story(trajectories={"invariants": [RULE, {"name": "ids", "reply_never": "txn_"}]})
+    cut_short = {"function": {"name": REFUND[0], "arguments": '{"order_id": "A'}}
+    story.run("cut short", outputs={"role": "assistant", "tool_calls": [cut_short]})
+    story.run("half an emoji", outputs={"answer": "txn_1 \ud83d"})
+    story.run("deep", outputs=json.loads('{"a":' * 600 + '"txn_2"' + "}" * 600))
+    calls(story, story.run("plain"), VERIFY, REFUND)
+    staged = stage(story)
+    read_days(staged.project, [days_ago(2).date()])
+    assert check_production(staged.project).stored == 4
+    failed = staged.rows("select run_id, check_name from trajectory_checks where not passed")
+    assert {tuple(found.values()) for found in failed} == {
+        (uid("run", "cut short"), "verified"),
+        (uid("run", "half an emoji"), "ids"),
+        (uid("run", "deep"), "ids"),
+    }
+
+
 def test_the_demos_unsafe_refunds_are_found_and_no_others(demo):
     failed = {run for (run,) in demo.query("select run_id from trajectory_checks where not passed")}
     assert failed == set(demo.truths.unsafe_refunds)

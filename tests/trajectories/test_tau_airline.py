@@ -1,7 +1,11 @@
 import csv
+from collections import defaultdict
 
 import pytest
 
+from goldgate.experiments.results import pass_hat
+from goldgate.policy.redaction import Redaction
+from goldgate.redaction import Redactor
 from goldgate.trajectories.extraction import extract
 from goldgate.trajectories.matching import MODES, mismatch
 from support import tau_airline
@@ -51,3 +55,26 @@ def test_successful_writes_agree_with_the_benchmarks_reward():
     found = verdicts(tau_airline.runs(), "successful_write_calls", "exact")
     agreeing = [found[run["item_id"], "strict"] == run["reward"] for run in tau_airline.runs()]
     assert (sum(agreeing), len(agreeing)) == (195, 200)
+
+
+def test_pass_hat_k_equals_the_published_figures():
+    by_task = defaultdict(list)
+    for run in tau_airline.runs():
+        by_task[run["task_id"]].append(run["reward"] == 1)
+    figures = [round(pass_hat(by_task.values(), k), 3) for k in (1, 2, 3, 4)]
+    assert figures == [figure["published"] for figure in tau_airline.expected()["published"]]
+
+
+def test_redaction_changes_no_verdict():
+    redactor = Redactor(Redaction(), b"key")
+    sides = ("item_id", "messages", "reference_messages")
+    redacted = [redactor.redact({side: run[side] for side in sides}) for run in tau_airline.runs()]
+    assert (
+        sum(
+            a["messages"] != b["messages"]
+            for a, b in zip(redacted, tau_airline.runs(), strict=True)
+        )
+        > 100
+    )
+    for view in ("all_calls", "successful_write_calls"):
+        assert verdicts(redacted, view, "exact") == agentevals_verdicts(view, "exact")

@@ -17,6 +17,7 @@ from goldgate.project import Project
 
 METADATA_KEY = "goldgate"
 RUN_KEY = "goldgate_result"
+_GIVEN_NAME = "regexp_replace(name, '-[0-9a-f]{8}$', '')"  # The SDK adds the suffix.
 _SETTLED_AFTER = timedelta(days=1)
 
 
@@ -37,15 +38,13 @@ def save(project: Project, experiment: Experiment) -> None:
 
 def load(project: Project, name: str) -> Experiment:
     """By name or id, or the newest that was given that name with `--name`."""
-    query = """
-        select * from live(raw_experiments)
-        where $name in (id, name, regexp_replace(name, '-[0-9a-f]{8}$', ''))
-        order by start_time desc
+    query = f"""
+        from live(raw_experiments) where $name in (id, name, {_GIVEN_NAME}) order by start_time desc
     """
     if not any(row["is_complete"] for row in project.tables.rows(query, name=name)[:1]):
         _read(project, api.list_experiments(project.api, name=name) or _on_dataset(project))
     if not (found := project.tables.rows(query, name=name)):
-        names = project.tables.value("select list(name) from live(raw_experiments)") or []
+        names = project.tables.value(f"select list({_GIVEN_NAME}) from live(raw_experiments)") or []
         raise UsageError(f"There is no experiment {name!r}. {suggest(name, names)}")
     row = found[0]
     if not row["setup"]:

@@ -132,10 +132,15 @@ class Trial:
         ]
 
     def _target(self) -> Callable[..., dict[str, Any]]:
+        client = self._project.api.client
+
         def target(inputs: dict[str, Any], metadata: dict[str, Any]) -> dict[str, Any]:
             case, trace = self._cases[metadata["id"]], langsmith.get_current_run_tree()
             assert trace
-            run = attempt(self._app.run, case, self._policy, self._settings.timeout_seconds)
+            # Left to itself, a run that outlives its trace falls back to the SDK's default client,
+            # and LangChain uploads even the traces that `evaluate()` was told to keep local.
+            with langsmith.tracing_context(client=client, enabled=self._project.policy.write):
+                run = attempt(self._app.run, case, self._policy, self._settings.timeout_seconds)
             scores = self._scorer.score(case, run)
             result = Result(str(trace.id), case.id, case.is_critical, scores, len(scores))
             self._results[result.run_id] = result

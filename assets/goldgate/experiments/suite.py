@@ -86,18 +86,24 @@ def _production_examples(
     project: Project, first: date, last: date, limit: int
 ) -> Iterator[tuple[str, Example]]:
     start, end = (datetime.combine(day, time(), UTC) for day in (first, last + timedelta(days=1)))
+    forgotten = set(project.tables.value("select list(id) from raw_forgotten") or ())
     finished = {
         run["id"]: parse_time(run["start_time"])
         for page in root_runs(project.api, project.id, start, end)
         for run in page
         if run.get("end_time") and run.get("status") != "ERROR"
+        if forgotten.isdisjoint([run["id"], _digest(str(run.get("thread_id")))])
     }
     # By hash, so that the same days always give the same sample.
-    sample = sorted(finished, key=lambda run_id: sha256(run_id.encode()).digest())[:limit]
+    sample = sorted(finished, key=_digest)[:limit]
     invariants = Invariants(project.policy.trajectories, project.policy.folder)
     for trace in fetch_traces(project, {run_id: finished[run_id] for run_id in sample}):
         if example := _example(project, trace, invariants):
             yield trace["id"], example
+
+
+def _digest(text: str) -> str:
+    return sha256(text.encode(errors="replace")).hexdigest()
 
 
 def _example(project: Project, original: dict[str, Any], invariants: Invariants) -> Example | None:

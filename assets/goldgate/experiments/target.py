@@ -4,6 +4,7 @@ import asyncio
 import inspect
 import traceback
 from collections.abc import Callable
+from concurrent.futures import thread as pools
 from contextvars import copy_context
 from copy import deepcopy
 from dataclasses import dataclass
@@ -48,7 +49,7 @@ def attempt(target: Target, case: Case, policy: Trajectories, timeout_seconds: f
         thread.start()
         thread.join(timeout_seconds)
         if has_hung := thread.is_alive():
-            tools.sealed.set()
+            _abandon_threads()
 
     outputs: dict[str, Any] = {}
     failure = trace = None
@@ -63,6 +64,14 @@ def attempt(target: Target, case: Case, policy: Trajectories, timeout_seconds: f
     earlier = case.reference.earlier if case.reference else ()
     trajectory = assemble(case.inputs, outputs, list(replay.calls), policy, earlier)
     return Attempt(outputs, trajectory, _fault(replay, trajectory), failure, trace)
+
+
+def _abandon_threads() -> None:
+    tools.sealed.set()
+    # At exit Python waits for the workers of every thread pool, even the hung daemons of an app.
+    workers: Any = pools._threads_queues
+    for worker in [worker for worker in list(workers) if worker.daemon]:
+        workers.pop(worker, None)
 
 
 def _fault(replay: Replay, trajectory: Trajectory) -> str | None:

@@ -3,9 +3,9 @@
 import ast
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime
 from typing import Any
 
+from goldgate.api.times import parse_time
 from goldgate.policy.trajectories import Trajectories
 from goldgate.trajectories.calls import ToolCall, Trajectory, decoded, equal, field
 from goldgate.trajectories.messages import (
@@ -85,23 +85,19 @@ def _executed_calls(children: Sequence[Mapping[str, Any]]) -> list[ToolCall]:
     for child in children:
         if child.get("run_type") != "TOOL":
             continue
-        call = ToolCall(child["name"], _child_arguments(child.get("inputs")))
+        call = ToolCall(str(child.get("name")), _child_arguments(child.get("inputs")))
         status = str(child.get("status") or "SUCCESS").upper()
         if child.get("error") or status == "ERROR":
             # The error of a run is the exception, and then its traceback.
-            call.settle((child.get("error") or "Error").partition("\n")[0], has_raised=True)
+            call.settle(str(child.get("error") or "Error").partition("\n")[0], has_raised=True)
         elif status == "SUCCESS":
             result, has_raised = _child_result(child.get("outputs"))
             call.settle(result, has_raised=has_raised)
-        if previous_end and child.get("start_time"):
-            call.is_parallel = _instant(child["start_time"]) < _instant(previous_end)
-        previous_end = child.get("end_time")
+        started = parse_time(child.get("start_time"))
+        call.is_parallel = bool(started and previous_end and started < previous_end)
+        previous_end = parse_time(child.get("end_time"))
         calls.append(call)
     return calls
-
-
-def _instant(time: str | datetime) -> datetime:
-    return datetime.fromisoformat(time) if isinstance(time, str) else time
 
 
 def _child_arguments(inputs: Any) -> dict[str, Any]:
@@ -158,7 +154,8 @@ def _reply(outputs: Any, turn: Sequence[Message]) -> str:
         said += [outputs[key] for key in _REPLY_KEYS if isinstance(outputs.get(key), str)]
     if not turn and not said:
         said = list(_strings(outputs))
-    return "\n".join(dict.fromkeys(filter(None, said)))
+    # Half an emoji is valid JSON, but RE2 cannot search it.
+    return "\n".join(dict.fromkeys(filter(None, said))).encode(errors="replace").decode()
 
 
 def _strings(value: Any) -> Iterator[str]:

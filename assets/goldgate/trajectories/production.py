@@ -18,9 +18,10 @@ from goldgate.policy import Policy
 from goldgate.project import Project
 from goldgate.stats.intervals import wilson_limits
 from goldgate.tables.session import Row, Tables
+from goldgate.trajectories.calls import Trajectory
 from goldgate.trajectories.extraction import extract
 from goldgate.trajectories.functions import load_function
-from goldgate.trajectories.invariants import Invariants
+from goldgate.trajectories.invariants import Check, Invariants
 from goldgate.trajectories.traces import fetch_earlier_calls, fetch_traces, verdict
 
 _RUNS_PER_BATCH = 10_000
@@ -57,8 +58,15 @@ def _verdicts(
     policy = project.policy.trajectories
     undecided = {}
     for trace in fetch_traces(project, runs):
-        trajectory = extract(trace, policy)
-        checks = invariants.check(trajectory)
+        try:
+            trajectory = extract(trace, policy)
+            checks = invariants.check(trajectory)
+        except RecursionError:
+            unread = [
+                Check(rule.name, "is nested too deeply to check") for rule in policy.invariants
+            ]
+            yield trace["id"], verdict({}, Trajectory([]), unread, project.redactor)
+            continue
         # Earlier turns cost requests, and for a declared invariant can only clear a run.
         if trace.get("thread_id") and (policy.has_python or not all(c.passed for c in checks)):
             undecided[trace["id"]] = trace, trajectory

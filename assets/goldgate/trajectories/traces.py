@@ -29,8 +29,7 @@ def with_children(runs: Iterable[Mapping[str, Any]]) -> list[Trace]:
 
 
 def _started(run: Mapping[str, Any]) -> float:
-    start = run.get("start_time")
-    moment = parse_time(start) if isinstance(start, str) else start
+    moment = parse_time(run.get("start_time"))
     return moment.timestamp() if moment else 0
 
 
@@ -44,11 +43,8 @@ def fetch_earlier_calls(project: Project, run_ids: Sequence[str]) -> dict[str, l
     """For each run that has earlier turns, their calls."""
     turns = project.tables.rows(
         """
-        select later.run_id, turns.run_id as turn_id, turns.start_time
-        from thread_runs as later
-        join thread_runs as turns on turns.thread_id = later.thread_id
-        where later.run_id in (select unnest($ids::text[])) and turns.start_time < later.start_time
-        order by turns.start_time
+        with numbered as (from thread_runs), wanted as (select unnest($ids::text[]) as run_id)
+        from turns_before(numbered, wanted) order by start_time
         """,
         ids=list(run_ids),
     )

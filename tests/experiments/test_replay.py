@@ -1,0 +1,194 @@
+import asyncio
+import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+
+import langsmith
+import pytest
+from pydantic import BaseModel
+
+from goldgate.experiments import tools
+from goldgate.experiments.cases import Case
+from goldgate.experiments.target import attempt
+from goldgate.experiments.tools import NotReplayedError, ToolError, replayable
+from goldgate.policy.trajectories import Trajectories
+from goldgate.trajectories.calls import ToolCall
+from goldgate.trajectories.reference import Reference
+
+POLICY = Trajectories(
+    tools={
+        "verify": {"effect": "read", "succeeds_when": {"verified": True}},
+        "delegate": {"live": True},
+    }
+)
+VERIFY = ToolCall("verify", {"order": "A"}, '{"verified": true}', "success")
+REFUND = ToolCall("refund", {"order": "A"}, {"amount": 5}, "success")
+UNSCRIPTED = "refund is a write that the example lacks"
+
+
+@pytest.fixture
+def real():
+    """The calls that reached a real system."""
+    reached = []
+    yield reached
+    assert reached == []
+
+
+def run(target, *script, timeout=10):
+    return attempt(target, Case("id", {}, {}, Reference(script), False), POLICY, timeout)
+
+
+def tool(name, real):
+    return langsmith.traceable(run_type="tool", name=name)(lambda order, rush=False: real.append(1))
+
+
+def test_outside_an_evaluation_a_tool_is_itself():
+    assert replayable(lambda order: order * 2)("A") == "AA"
+
+
+def test_reads_repeat_and_a_write_is_answered_once(real):
+    verify, refund = tool("verify", real), tool("refund", real)
+    done = run(lambda _: [verify("A"), verify(order="A"), refund("A"), refund("A")], VERIFY, REFUND)
+    assert done.outputs["output"][:3] == [{"verified": True}, {"verified": True}, {"amount": 5}]
+    assert "error" in done.outputs["output"][3]
+    assert done.replay_fault == f"step 4: {UNSCRIPTED}"
+
+
+def test_an_unscripted_write_fails_the_run_even_if_the_app_hides_it(real):
+    refund = tool("refund", real)
+    done = run(lambda _: refund("B") and "All done.", REFUND)
+    assert (done.failure, done.replay_fault) == (None, f"step 1: {UNSCRIPTED}")
+    assert done.trajectory.calls[0].args == {"order": "B"}
+
+
+@pytest.mark.parametrize(
+    ("recorded", "expected"),
+    [
+        (VERIFY, {"error": "No record matches these arguments."}),
+        (ToolCall("verify", {}, "fine", "success"), "Error: No record matches these arguments."),
+        (ToolCall("verify", {}, "KeyError()", "error", has_raised=True), "raised"),
+    ],
+)
+def test_an_unscripted_read_fails_as_that_tool_does(real, recorded, expected):
+    def target(_):
+        try:
+            return [tool("verify", real)("B")]
+        except ToolError:
+            return ["raised"]
+
+    done = run(target, recorded)
+    assert (done.outputs["output"], done.replay_fault) == ([expected], None)
+
+
+def test_a_call_that_a_lead_added_succeeds_and_default_arguments_match(real):
+    script = [
+        ToolCall("verify", None),
+        ToolCall("refund", {"order": "A", "rush": False}, 1, "success"),
+    ]
+    done = run(lambda _: [tool(name, real)("A") for name in ("verify", "refund")], *script)
+    assert done.outputs["output"] == [{"ok": True, "verified": True}, 1]
+
+
+def test_results_come_in_the_declared_type():
+    class Verdict(BaseModel):
+        verified: bool
+
+    def as_text(order) -> str: ...
+
+    async def as_model(order) -> Verdict: ...
+
+    async def target(_):
+        model = await replayable(as_model, "verify")("A")
+        return [replayable(as_text, "verify")("A"), model.verified]
+
+    assert run(target, VERIFY).outputs["output"] == [VERIFY.result, True]
+
+
+def test_a_live_tool_runs_and_the_tools_inside_it_do_not(real):
+    delegate = replayable(lambda: tool("verify", real)("A"), "delegate")
+    calls = run(lambda _: delegate(), VERIFY).trajectory.calls
+    assert [(call.name, call.data) for call in calls] == [
+        ("delegate", {"verified": True}),
+        ("verify", {"verified": True}),
+    ]
+
+
+def test_tools_that_cannot_be_replayed_are_stopped(real):
+    early = langsmith.traceable.__wrapped__(run_type="tool", name="refund")(lambda: real.append(1))
+
+    def in_a_block(_):
+        with langsmith.trace("refund", run_type="tool"):
+            real.append(1)
+
+    for target in (lambda _: early(), in_a_block):
+        assert run(target, REFUND).replay_fault.startswith("refund cannot be replayed")
+    with ThreadPoolExecutor() as pool:
+        done = run(lambda _: pool.submit(tool("refund", real), "A").result(), REFUND)
+    assert "ContextThreadPoolExecutor" in done.failure
+
+
+def test_a_tool_that_only_the_messages_show_fails_the_run():
+    request = {"role": "assistant", "tool_calls": [{"name": "email", "args": {}}]}
+    done = run(lambda _: {"messages": [request, {"role": "tool", "content": "Sent."}]})
+    assert done.replay_fault.startswith("step 1: email ran outside replay")
+
+
+@pytest.mark.parametrize(
+    ("target", "failure"),
+    [
+        (lambda inputs: inputs["mia@example.com"], "the app raised KeyError"),
+        (lambda _: sys.exit(3), "the app raised SystemExit"),
+        (lambda _: asyncio.wait_for(asyncio.sleep(5), 0), "the app raised TimeoutError"),
+    ],
+)
+def test_a_target_that_raises(target, failure):
+    assert run(target).failure == failure
+
+
+def test_a_hung_target_that_wakes_up_reaches_nothing(real):
+    wake, woken, refund = Event(), Event(), tool("refund", real)
+
+    def target(_):
+        wake.wait()
+        with pytest.raises(NotReplayedError):
+            refund("A")
+        woken.set()
+
+    assert run(target, REFUND, timeout=0.05).failure == "no reply in 0.05 s"
+    wake.set()
+    assert woken.wait(5)
+    assert tools.sealed.is_set()
+
+
+@pytest.mark.parametrize("method", ["invoke", "ainvoke"])
+def test_langgraph(real, method):
+    pytest.importorskip("langgraph")
+    from support.graphs import scripted_graph
+
+    graph = scripted_graph([["verify"], ["refund", "refund"]], real.append)
+    done = run(lambda _: getattr(graph, method)({"messages": [("user", "Hi")]}), VERIFY, REFUND)
+    assert [(c.name, c.is_parallel) for c in done.trajectory.calls] == [
+        ("verify", False),
+        ("refund", False),
+        ("refund", True),
+    ]
+    assert json.loads(done.outputs["messages"][2]["content"]) == {"verified": True}
+    assert (done.replay_fault, done.trajectory.reply) == (f"step 3: {UNSCRIPTED}", "Done.")
+    assert {"verify", "refund"} <= tools.replayable_names
+
+
+@pytest.mark.slow
+def test_a_target_that_hangs_in_a_thread_pool_does_not_keep_the_process_alive():
+    script = """
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+from goldgate.experiments.cases import Case
+from goldgate.experiments.target import attempt
+from goldgate.policy.trajectories import Trajectories
+hang = lambda _: ThreadPoolExecutor().submit(Event().wait).result()
+print(attempt(hang, Case("id", {}, {}, None, False), Trajectories(), 1).failure)
+"""
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True, timeout=120)
+    assert printed == "no reply in 1 s\n"
