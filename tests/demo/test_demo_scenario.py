@@ -7,9 +7,9 @@ from datetime import UTC, datetime, timedelta
 from statistics import mean, median
 
 import pytest
-import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from ruamel.yaml import YAML
 
 from goldgate.sandbox.demo import simulate
 
@@ -57,7 +57,7 @@ def test_nothing_is_in_the_future_and_every_case_is_decided(seed, minutes):
 
 
 def test_the_policy_names_what_the_workspace_holds(demo):
-    policy = yaml.safe_load(demo.policy)
+    policy = YAML(typ="safe").load(demo.policy)
     assert policy["start_date"].isoformat() == min(r["start_time"] for r in demo.scenario.runs)[:10]
     assert {q["name"] for q in policy["queues"]} == {q["name"] for q in demo.scenario.queues}
     emails = {member["email"] for member in demo.scenario.members}

@@ -8,7 +8,7 @@ EXAMPLE = Workload(
     runs_per_day=10_000,
     streams=(
         Stream("Triage", "low_judge_score", share=0.02, reviewers=2),
-        Stream("Calibration", "sample", share=0.005, reviewers=3, is_sample=True),
+        Stream("Calibration", "sample", share=0.005, reviewers=3),
     ),
     review_minutes=3,
     dispute_rate=0.12,
@@ -34,8 +34,8 @@ def test_what_each_lever_saves():
     saved = {name: 10.5 - after.people_needed for name, after in EXAMPLE.levers()}
     assert saved == pytest.approx(
         {
-            "Triage: halve what low_judge_score sends": 3.85,
-            "Calibration: halve the sample rate": 1.4,
+            "Triage: halve low_judge_score": 3.85,
+            "Calibration: halve sample": 1.4,
             "Triage: go from 2 reviewers to 1": 4.2,  # Its disputes go too.
             "Calibration: go from 3 reviewers to 2": 0.875,
         }

@@ -4,10 +4,16 @@ from collections.abc import Iterator
 
 import dagster as dg
 
-from goldgate.graph import ProjectResource, asset_key, asset_options
+from goldgate.graph import ProjectResource, asset_key, asset_options, assets_behind
+from goldgate.queues.alerting import report_findings
+from goldgate.queues.backfills import is_backfill
+from goldgate.queues.routing import apply_routing
 from goldgate.queues.setup import apply_setup, plan_setup
 
 GROUP = "queues"
+
+_SIGNALS = ("queue_items", "runs", "feedback", "judge_scores", "trajectory_checks")
+_FINDINGS = ("queue_health", "judge_drift", "audit_findings")
 
 _NO_CONFLICTS = dg.AssetCheckSpec(
     "configs_match_the_rubric",
@@ -31,3 +37,24 @@ def queue_setup(goldgate: ProjectResource) -> Iterator[dg.MaterializeResult[None
     yield dg.MaterializeResult(
         metadata={outcome: len(steps) - len(conflicts)}, check_results=[check]
     )
+
+
+@dg.asset(**asset_options("routing", GROUP, assets_behind(_SIGNALS)))
+def routing(
+    context: dg.AssetExecutionContext, goldgate: ProjectResource
+) -> dg.MaterializeResult[None]:
+    """Recent runs, sent to the queues that have a `route` or a `sample_rate`."""
+    is_live = goldgate.policy.write and not is_backfill(context)
+    added = apply_routing(goldgate) if is_live else {}
+    return dg.MaterializeResult(metadata={"items_added": sum(added.values()), "by_queue": added})
+
+
+@dg.asset(
+    **asset_options("alerts", GROUP, assets_behind([*_SIGNALS, *_FINDINGS, "review_outcomes"]))
+)
+def alerts(
+    context: dg.AssetExecutionContext, goldgate: ProjectResource
+) -> dg.MaterializeResult[None]:
+    """Messages about what has started or cleared since the last run."""
+    deliveries = {} if is_backfill(context) else vars(report_findings(goldgate))
+    return dg.MaterializeResult(metadata=deliveries)

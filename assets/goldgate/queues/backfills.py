@@ -1,5 +1,7 @@
 """Tells a backfill, which makes no work for people and sends no alerts, from a live run."""
 
+from collections.abc import Mapping
+
 import dagster as dg
 
 CATCH_UP = {"goldgate/catch_up": "true"}
@@ -9,5 +11,8 @@ _CHOSEN_DAYS = {"dagster/backfill", "dagster/partition", "dagster/asset_partitio
 
 
 def is_backfill(context: dg.AssetExecutionContext) -> bool:
-    tags = context.run.tags.keys()
-    return bool(tags & _CHOSEN_DAYS) and not tags & CATCH_UP.keys()
+    return marks_backfill(context.run.tags)
+
+
+def marks_backfill(tags: Mapping[str, str]) -> bool:
+    return bool(tags.keys() & _CHOSEN_DAYS) and not tags.keys() & CATCH_UP.keys()

@@ -14,7 +14,6 @@ class Stream:
     source: str
     share: float
     reviewers: int
-    is_sample: bool = False
 
 
 @dataclass(frozen=True)
@@ -64,9 +63,8 @@ class Workload:
         """Each single change that would lighten the work, with the workload after it."""
         for stream in self.streams:
             halved = replace(stream, share=stream.share / 2)
-            what = "the sample rate" if stream.is_sample else f"what {stream.source} sends"
             streams = tuple(halved if each is stream else each for each in self.streams)
-            yield f"{stream.queue}: halve {what}", replace(self, streams=streams)
+            yield f"{stream.queue}: halve {stream.source}", replace(self, streams=streams)
         for queue, count in {s.queue: s.reviewers for s in self.streams if s.reviewers > 1}.items():
             streams = tuple(
                 replace(each, reviewers=count - 1) if each.queue == queue else each

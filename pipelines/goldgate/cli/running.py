@@ -11,6 +11,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from goldgate.definitions import build_definitions
 from goldgate.instance import open_instance
 from goldgate.project import Project
+from goldgate.queues.alerting import reporting_outcome
 
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 _SECONDS_BETWEEN_LINES = 5
@@ -26,7 +27,8 @@ def run_job(
     with open_instance(project.policy) as instance, _StepProgress(steps) as progress:
         instance.add_event_listener(run_id, progress.follow)
         config = (run_config or {}) | _QUIET
-        return job.execute_in_process(config, instance=instance, run_id=run_id, **arguments)
+        with reporting_outcome(project, name, run_id, arguments.get("tags") or {}):
+            return job.execute_in_process(config, instance=instance, run_id=run_id, **arguments)
 
 
 class _StepProgress(Progress):

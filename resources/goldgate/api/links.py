@@ -12,6 +12,9 @@ class Links:
     workspace_id: str
     project_id: str
 
+    def project(self) -> str:
+        return self._page("projects", "p", self.project_id)
+
     def run(self, run_id: str) -> str:
         return self._page("projects", "p", self.project_id, "r", run_id)
 

@@ -27,7 +27,7 @@ class Alerts(Section):
     """Kinds of alert that are not sent."""
     link: str | None = Field(default=None, pattern=r"^https?://\S+$")
     """Where readers should look first, such as the hosted report or the Dagster UI."""
-    backlog_items: int = Field(default=200, ge=1)
+    backlog_items: int = Field(default=500, ge=1)
     """A queue with this many open items raises `backlog`."""
     backlog_age_days: float = Field(default=10, gt=0)
     """So does an open item of this age. Base traces expire after 14 days."""

@@ -19,7 +19,7 @@ from goldgate.policy.redaction import Redaction
 from goldgate.policy.reviews import Reviews
 from goldgate.policy.routing import Routing
 from goldgate.policy.rubric import CONTROL_KEYS, FINAL_SUFFIX, MAX_KEY_LENGTH, RubricKey
-from goldgate.policy.section import Section
+from goldgate.policy.section import Cron, Section
 from goldgate.policy.staffing import Staffing
 from goldgate.policy.trajectories import Trajectories
 
@@ -47,7 +47,7 @@ class Policy(Section):
     """The run metadata field that holds a run's category."""
     version_field: str = "agent_version"
     """The run metadata field that holds the app's version."""
-    daily_schedule: str = "0 5 * * *"
+    daily_schedule: Cron = "0 5 * * *"
     """When the daily job runs: a cron expression, in UTC."""
     memory_gb: float = Field(default=1.5, ge=0.25)
     """DuckDB's memory limit while it builds tables. Past it, DuckDB spills to disk."""

@@ -29,7 +29,7 @@ class Routing(Section):
     """Older runs are never queued, so a backfill makes no work for people."""
     backlog_days: float = Field(default=3, gt=0)
     """A queue is topped up to this many days of its measured throughput, and no further."""
-    min_backlog: int = Field(default=50, ge=1)
-    """A queue that is new or slow may still be topped up to this many open items."""
+    starting_backlog: int = Field(default=200, ge=1)
+    """A queue with no completed item to measure by is topped up to this many."""
     extend_retention: bool = False
     """Keep queued traces for 180 days, not 14. That costs about ten times the trace."""

@@ -6,7 +6,7 @@ from importlib.resources import files
 from random import Random
 from typing import Any
 
-import yaml
+from ruamel.yaml import YAML
 
 from goldgate.sandbox.demo.recorder import Person, Record
 
@@ -16,7 +16,7 @@ TEST_CARD = "4111 1111 1111 1111"
 @cache
 def phrases() -> dict[str, Any]:
     text = files("goldgate.sandbox.demo").joinpath("tickets.yaml").read_text(encoding="utf-8")
-    return dict(yaml.safe_load(text))
+    return dict(YAML(typ="safe").load(text))
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,166 @@
+"""Checks a policy against the live workspace. Nothing is written, here or there."""
+
+import re
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime, timedelta
+from typing import Literal, NamedTuple
+
+from goldgate.alerts import destinations
+from goldgate.api import workspace
+from goldgate.api.client import Api, Record
+from goldgate.api.items import open_items
+from goldgate.api.runs import RunQuery
+from goldgate.api.times import parse_time
+from goldgate.errors import GoldgateError, suggest
+from goldgate.policy import Policy
+from goldgate.queues.setup import plan_setup
+
+OLDEST_SERVER = (0, 17, 1)
+_BASE_RETENTION, _EXTENDED_RETENTION = timedelta(days=14), timedelta(days=180)
+_NOTICE = timedelta(days=3)
+_WRITE_PERMISSIONS = {
+    f"{subject}:{action}"
+    for subject in ("annotation-queues", "datasets", "prompts")
+    for action in ("create", "update")
+} | {"feedback:create"}
+
+Level = Literal["ok", "warning", "failed"]
+Notes = Iterator[tuple[Level, str]]
+
+
+class Finding(NamedTuple):
+    level: Level
+    check: str
+    message: str
+
+
+def examine(api: Api, policy: Policy) -> Iterator[Finding]:
+    """Raises if LangSmith or the project cannot be reached, as nothing else can then be checked."""
+    doctor = _Doctor(api, policy, workspace.find_project(api, policy.project))
+    yield Finding("ok", "connection", f"{api.connection.host} has the project {policy.project!r}.")
+    checks: list[Callable[[], Notes]] = [
+        *(doctor.server, doctor.reading, doctor.writing),
+        *(doctor.leads, doctor.queues, doctor.expiry, doctor.alerts),
+    ]
+    for check in checks:
+        try:
+            for level, message in check():
+                yield Finding(level, check.__name__, message)
+        except GoldgateError as error:
+            yield Finding("failed", check.__name__, str(error))
+
+
+class _Doctor:
+    def __init__(self, api: Api, policy: Policy, project: Record) -> None:
+        self.api, self.policy, self.project = api, policy, project
+
+    def server(self) -> Notes:
+        version = str(self.api.get("/api/v1/info").get("version") or "")
+        needed = ".".join(map(str, OLDEST_SERVER))
+        if not (number := re.match(r"v?(\d+)\.(\d+)\.(\d+)", version)):
+            yield (
+                "warning",
+                f"LangSmith gives no version. Self-hosted, it must be {needed} or later.",
+            )
+        elif tuple(map(int, number.groups())) < OLDEST_SERVER:
+            yield "failed", f"LangSmith is {version}. Upgrade it to {needed} or later."
+        else:
+            yield "ok", f"LangSmith {version}."
+
+    def reading(self) -> Notes:
+        api, project_id, now = self.api, self.project["id"], datetime.now(UTC)
+        runs, _ = RunQuery(project_id, now - _BASE_RETENTION, now, ["ID"], {"is_root": True})(api)
+        api.get("/api/v1/feedback", session=[project_id], limit=1)
+        api.get("/api/v1/datasets", limit=1)
+        workspace.rules(api, project_id)
+        yield "ok", "The key reads runs, feedback, datasets and rules."
+        if not runs:
+            yield "warning", "The project has had no runs for 14 days. Is it the right one?"
+
+    def writing(self) -> Notes:
+        if not self.policy.write:
+            yield "ok", "write: false, so nothing in LangSmith will change."
+            return
+        listed = {each["id"]: each for each in self.api.get("/api/v1/workspaces")}
+        granted = listed.get(self.project.get("tenant_id"), {}).get("permissions")
+        if granted is None:
+            yield (
+                "warning",
+                "LangSmith does not list the key's permissions. The first run will tell.",
+            )
+        elif missing := _WRITE_PERMISSIONS - set(granted):
+            yield "failed", f"The key lacks {', '.join(sorted(missing))}. Give it the Editor role."
+        else:
+            yield "ok", "The key may write queues, datasets, prompts and feedback."
+
+    def leads(self) -> Notes:
+        emails = {m["email"].lower() for m in workspace.members(self.api) if m.get("email")}
+        if not self.policy.leads:
+            yield "warning", "There are none, so no dispute can be settled. List them under leads."
+        for lead in self.policy.leads:
+            if lead in emails:
+                yield "ok", f"{lead} is a member."
+            else:
+                yield "warning", f"{lead} is not a member of the workspace. {suggest(lead, emails)}"
+
+    def queues(self) -> Notes:
+        policy = self.policy
+        changes = [step.change for step in plan_setup(self.api, policy)]
+        for change in changes:
+            name = repr(change.target)
+            if change.action == "conflict":
+                yield "failed", f"The key {name}: {change.reason}"
+            elif change.subject != "queues":
+                continue
+            elif policy.write:
+                yield "ok", f"The next run will {change.action} {name}: {change.reason}."
+            elif change.action == "create":
+                yield "failed", f"LangSmith has no queue {name}. Create it, or set write: true."
+            else:
+                yield "warning", f"{name} differs from the policy, which would: {change.reason}."
+        differing = {change.target for change in changes if change.subject == "queues"}
+        for queue in policy.queues:
+            if queue.name not in differing:
+                yield "ok", f"{queue.name!r} matches the policy."
+            if (queue.route or queue.sample_rate) and not policy.write:
+                yield "warning", f"Goldgate feeds {queue.name!r} only with write: true."
+        if not any(queue.role == "calibration" for queue in policy.queues):
+            yield "warning", "None has role: calibration, so the judge cannot be measured."
+
+    def expiry(self) -> Notes:
+        names = {queue.name for queue in self.policy.queues}
+        rules = {rule["id"]: rule for rule in workspace.rules(self.api, self.project["id"])}
+        soon, is_clear = datetime.now(UTC) + _NOTICE, True
+        for queue in (each for each in workspace.queues(self.api) if each["name"] in names):
+            items = open_items(self.api, queue["id"])
+            if count := sum(self._expires_by(soon, item, rules) for item in items):
+                is_clear = False
+                yield (
+                    "warning",
+                    (
+                        f"{count} open items in {queue['name']!r} may lose their traces within "
+                        f"{_NOTICE.days} days, or have already. Review them first."
+                    ),
+                )
+        if is_clear:
+            yield "ok", "No queued trace is close to expiry."
+
+    def alerts(self) -> Notes:
+        for destination in destinations(self.policy.alerts.to):
+            destination.connect()
+            yield "ok", f"{destination} is a valid Apprise URL."
+
+    def _expires_by(self, deadline: datetime, item: Record, rules: dict[str, Record]) -> bool:
+        """A trace does not show its tier. A rule extends it by default, and adding by hand not."""
+        rule = rules.get(item.get("source_rule_id") or "", {})
+        extended_by = {
+            "RULE": rule.get("extend_annotation_queue_trace_retention") is not False,
+            "API": self.policy.routing.extend_retention and item.get("item_type") != "THREAD",
+        }
+        is_extended = self.project.get("trace_tier") == "longlived" or extended_by.get(
+            item.get("source_type") or ""
+        )
+        started = parse_time(item.get("start_time") or item.get("added_at"))
+        is_ours = item.get("project_id") in (None, self.project["id"])
+        kept_for = _EXTENDED_RETENTION if is_extended else _BASE_RETENTION
+        return is_ours and started is not None and started + kept_for <= deadline

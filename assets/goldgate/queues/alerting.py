@@ -1,0 +1,138 @@
+"""Tells each destination what has started and what has cleared since it last heard."""
+
+import logging
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import get_args
+
+from goldgate.alerts import Destination, destinations
+from goldgate.api.links import Links
+from goldgate.errors import GoldgateError
+from goldgate.lake.loading import store
+from goldgate.policy.alerts import AlertKind
+from goldgate.project import Project
+from goldgate.queues.backfills import marks_backfill
+
+_CONDITIONS = Path(__file__).with_name("queries") / "alert_conditions.sql"
+_THRESHOLDS = {"backlog_items", "backlog_age_days", "open_disputes", "score_drop"}
+# Categories come from traces. In a chat message they must not mention anyone, or be a link.
+_NOT_PLAIN = re.compile(r"[^\w .,:%()-]")
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Alert:
+    kind: str
+    subject: str
+    detail: str
+    link: str | None = None
+
+
+@dataclass
+class Deliveries:
+    sent: int = 0
+    failed: int = 0
+
+
+def current_alerts(project: Project) -> list[Alert]:
+    thresholds = project.policy.alerts.model_dump(include=_THRESHOLDS)
+    found = project.tables.rows(_CONDITIONS, **thresholds)
+    return [Alert(**row) for row in found]
+
+
+def report_findings(project: Project) -> Deliveries:
+    if not project.policy.alerts.to:
+        return Deliveries()
+    kinds = set(get_args(AlertKind)) - {"failed_run"}
+    linked = [replace(alert, link=_link(project, alert)) for alert in current_alerts(project)]
+    return _announce(project, linked, kinds)
+
+
+def report_run(
+    project: Project, job: str, run_id: str, tags: Mapping[str, str], *, has_failed: bool
+) -> None:
+    """The error itself stays in Dagster, as it may quote a trace."""
+    if project.policy.alerts.to and not marks_backfill(tags):
+        alerts = [Alert("failed_run", job, f"Dagster run {run_id} failed.")] if has_failed else []
+        _announce(project, alerts, {"failed_run"}, only_subject=job)
+
+
+@contextmanager
+def reporting_outcome(
+    project: Project, job: str, run_id: str, tags: Mapping[str, str]
+) -> Iterator[None]:
+    """For a job that is run from the command line, where no sensor watches."""
+    try:
+        yield
+    except Exception:
+        report_run(project, job, run_id, tags, has_failed=True)
+        raise
+    report_run(project, job, run_id, tags, has_failed=False)
+
+
+def _announce(
+    project: Project,
+    alerts: Iterable[Alert],
+    kinds: Collection[str],
+    only_subject: str | None = None,
+) -> Deliveries:
+    """Whatever is not delivered stays unrecorded, so the next run tries it again."""
+    watched = set(kinds) - set(project.policy.alerts.mute)
+    firing = {(alert.kind, alert.subject): alert for alert in alerts if alert.kind in watched}
+    deliveries = Deliveries()
+    with project.exclusive("alerts"):
+        project.lake.refresh()
+        for destination in destinations(project.policy.alerts.to):
+            told = {
+                (kind, subject)
+                for kind, subject in _told(project, destination)
+                if kind in watched and only_subject in (None, subject)
+            }
+            news = sorted(told ^ firing.keys())
+            for done, topic in enumerate(news):
+                if not _tell(project, destination, *topic, firing.get(topic)):
+                    deliveries.failed += len(news) - done
+                    break
+                deliveries.sent += 1
+    return deliveries
+
+
+def _told(project: Project, destination: Destination) -> list[tuple[str, str]]:
+    query = "select kind, subject from live(raw_alerts) where is_firing and destination = $to"
+    return project.tables.query(query, to=destination.id).fetchall()
+
+
+def _tell(
+    project: Project, destination: Destination, kind: str, subject: str, alert: Alert | None
+) -> bool:
+    what = kind.replace("_", " ") + ("" if alert else " cleared")
+    title = _plain(f"Goldgate, {project.policy.project}: {what} ({subject})")
+    lines = [_plain(alert.detail), alert.link] if alert else ["This no longer holds."]
+    body = "\n".join(filter(None, [*lines, project.policy.alerts.link]))
+    try:
+        if not destination.send(title, body, is_good_news=alert is None):
+            _log.warning("%s did not accept an alert. The next run tries again.", destination)
+            return False
+    except GoldgateError as mistake:
+        _log.warning("%s", mistake)
+        return False
+    state = {"destination": destination.id, "kind": kind, "subject": subject}
+    row = {"id": "/".join(state.values()), **state, "is_firing": alert is not None}
+    store(project.tables, "raw_alerts", [row])
+    return True
+
+
+def _plain(text: str) -> str:
+    return _NOT_PLAIN.sub("?", text)[:300]
+
+
+def _link(project: Project, alert: Alert) -> str:
+    links = Links(project.api.connection, project.tracing_project["tenant_id"], project.id)
+    if alert.kind not in ("flood", "backlog"):
+        return links.project()
+    query = "select queue_id from policy_queues where queue = $name"
+    return links.queue(project.tables.value(query, name=alert.subject))

@@ -1,0 +1,68 @@
+-- Everything that calls for an alert now, in names and counts. Today is only begun, so "now"
+-- includes yesterday.
+with drift_days as (from judge_drift),
+
+rates as (
+    select
+        key,
+        coalesce(category, name) as route,
+        count(passes) filter (start_time >= current_date - 1) as n_now,
+        avg(passes::integer) filter (start_time >= current_date - 1) as rate_now,
+        count(passes) filter (start_time < current_date - 1) as n_before,
+        avg(passes::integer) filter (start_time < current_date - 1) as rate_before,
+        avg(passes::integer) as rate
+    from judge_scores
+    join (select run_id, category, name, start_time from runs) using (run_id)
+    where start_time >= current_date - 29
+    group by all
+)
+
+select
+    'flood' as kind,
+    queue as subject,
+    format(
+        '{} items came on {}, against about {:.0f}. Likely cause: {}. Main source: {}.',
+        inflow, day, expected_inflow, replace(flood_cause, '_', ' '), flood_source
+    ) as detail
+from queue_health
+where is_flood and day >= current_date - 1
+qualify day = max(day) over (partition by queue)
+
+union all
+select 'backlog', queue, format('{} items are open, the oldest for {} days.', backlog, oldest_age_days)
+from queue_health
+where day = current_date and (backlog >= $backlog_items or oldest_age_days >= $backlog_age_days)
+
+union all
+select 'disputes', 'all queues', format('{} disputes wait for a lead.', count(*))
+from review_outcomes
+where state = 'disputed'
+having count(*) >= $open_disputes
+
+union all
+select 'judge_drift', judge, format('Measured against reviewers, these have moved: {}.', string_agg(drift, ', ' order by drift))
+from current_drifts(drift_days)
+group by judge
+
+union all
+select
+    'score_drop',
+    concat_ws(' on ', key, route),
+    format('The judge passed {:.0f}% of {} runs since yesterday, against {:.0f}% before.', 100 * rate_now, n_now, 100 * rate_before)
+from rates
+-- Four standard errors, as every key and route is tested every day.
+where least(n_now, n_before) >= 20
+    and rate_before - rate_now >= greatest($score_drop, 4 * sqrt(rate * (1 - rate) * (1 / n_now + 1 / n_before)))
+
+union all
+select 'audit_findings', dataset, format('{} findings, {} of them not repaired.', count(*), count(*) filter (not is_repaired))
+from audit_findings
+group by dataset
+
+union all
+select 'unsafe_trajectories', check_name, format('{} runs have broken this invariant since yesterday.', count(*))
+from trajectory_checks
+where not passed and start_time >= current_date - 1
+group by check_name
+
+order by kind, subject

@@ -1,0 +1,115 @@
+"""Fills the staffing arithmetic with measurements, and with assumptions where there are none."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from statistics import median
+
+import pyarrow as pa
+
+from goldgate.policy import Policy
+from goldgate.queues.workload import Stream, Workload
+from goldgate.tables.session import Row, Tables
+
+_QUERIES = Path(__file__).with_name("queries")
+_MIN_GAPS = 10
+_MIN_COMPARED = 30
+_RUSHING = 1 / 3
+_DAYS_PER_MONTH = 30
+
+
+class _Inputs(list[Row]):
+    """The rows that say where each input came from."""
+
+    def choose(self, figure: str, unit: str, measured: float | None, assumed: float = 0) -> float:
+        value, basis = (assumed, "assumed") if measured is None else (measured, "measured")
+        self.append(_row("input", figure, value, unit) | {"basis": basis})
+        return value
+
+
+def estimate(window: pa.Table, tables: Tables) -> Iterator[Row]:
+    [days] = window.to_pylist()
+    policy, assumed = tables.policy, tables.policy.staffing
+    queues = [queue.name for queue in policy.queues if queue.role != "adjudication"]
+    [work] = tables.rows(_QUERIES / "measured_work.sql", **days, review_queues=queues)
+    if not work["n_runs"]:
+        return
+    paces = tables.rows(_QUERIES / "measured_pace.sql", first_day=days["first_day"])
+    reviewers, leads = ([p for p in paces if p["kind"] == k] for k in ("review", "adjudication"))
+    is_rate_known = work["n_compared"] >= _MIN_COMPARED
+    dispute_rate = work["n_disputed"] / work["n_compared"] if is_rate_known else None
+
+    inputs = _Inputs()
+    choose = inputs.choose
+    workload = Workload(
+        choose("runs", "a day", work["n_runs"] / work["n_days"]),
+        tuple(_streams(policy, tables.rows(_QUERIES / "measured_streams.sql", **days), inputs)),
+        choose("time for a review", "minutes", _pace(reviewers), assumed.review_minutes),
+        choose("dispute rate", "share", dispute_rate, assumed.dispute_rate),
+        choose("time for a dispute", "minutes", _pace(leads), assumed.adjudication_minutes),
+        choose("productive time", "hours a workday", None, assumed.productive_hours),
+        choose("workdays", "a week", None, assumed.workdays_per_week),
+        choose("headroom", "share", None, assumed.headroom),
+    )
+    rushing = _rushing(reviewers)
+    for pace in rushing:
+        choose(f"{pace['person']} is too fast to count on", "minutes a review", pace["minutes"])
+    active = None if assumed.people else len(reviewers) - len(rushing) or None
+    people = choose("reviewers available", "people", active, assumed.people or 1)
+    backlog = work["reviews_missing"], work["open_disputes"]
+    choose("backlog", "reviews", work["reviews_missing"])
+    choose("open disputes", "runs", work["open_disputes"])
+    judged_share = choose("runs judged", "share", min(1, work["n_judged"] / work["n_runs"]))
+    choose("price of judging", "USD a run", None, assumed.judge_call_usd)
+    choose("price of extended retention", "USD a trace", None, assumed.retention_usd)
+
+    yield from inputs
+    yield _row("result", "work", workload.hours_per_day, "hours a day")
+    yield _row("result", "people needed", workload.people_needed, "people")
+    yield _row(
+        "result", "time to clear the backlog", workload.days_to_clear(*backlog, people), "days"
+    )
+    for lever, after in workload.levers():
+        yield _row("lever", lever, workload.people_needed - after.people_needed, "people saved")
+    yield from _costs(policy, workload, judged_share)
+
+
+def _streams(policy: Policy, measured: Sequence[Row], inputs: _Inputs) -> Iterator[Stream]:
+    for queue in policy.queues:
+        if queue.role == "adjudication":
+            continue
+        shares = {row["source"]: row["share"] for row in measured if row["queue"] == queue.name}
+        if not shares and queue.sample_rate:
+            shares = {"goldgate calibration_sample": None}
+        inputs.choose(f"{queue.name}: reviewers", "a run", None, queue.reviewers)
+        for source, seen in shares.items():
+            figure = f"{queue.name}: {source}"
+            share = inputs.choose(figure, "share of runs", seen, queue.sample_rate or 0)
+            yield Stream(queue.name, source, share, queue.reviewers)
+
+
+def _pace(people: Sequence[Row]) -> float | None:
+    """The median person's median, so that one who rushes through many items moves it little."""
+    minutes = [person["minutes"] for person in people if person["n_gaps"] >= _MIN_GAPS]
+    return median(minutes) if minutes else None
+
+
+def _rushing(people: Sequence[Row]) -> list[Row]:
+    limit = _RUSHING * (_pace(people) or 0)
+    return [each for each in people if each["n_gaps"] >= _MIN_GAPS and each["minutes"] < limit]
+
+
+def _costs(policy: Policy, workload: Workload, judged_share: float) -> Iterator[Row]:
+    """By default, a score from an online evaluator extends its trace's retention."""
+    prices, runs = policy.staffing, _DAYS_PER_MONTH * workload.runs_per_day
+    queued = _DAYS_PER_MONTH * workload.queued_per_day
+    costs = {
+        "judge calls": runs * judged_share * prices.judge_call_usd,
+        "extended retention of judged traces": runs * judged_share * prices.retention_usd,
+        "each 1% of runs judged": runs * 0.01 * (prices.judge_call_usd + prices.retention_usd),
+        "extended retention of every queued trace": queued * prices.retention_usd,
+    }
+    return (_row("cost", figure, cost, "USD a month") for figure, cost in costs.items())
+
+
+def _row(section: str, figure: str, value: float | None, unit: str) -> Row:
+    return {"section": section, "figure": figure, "value": value, "unit": unit, "basis": "computed"}

@@ -1,0 +1,25 @@
+/*
+kind = "public"
+about = "One row per time that Goldgate added a run or thread to a queue, with its reasons."
+key = ["queue", "run_id", "occasion"]
+
+[columns]
+queue = ["text", "The queue."]
+run_id = ["text", "The run. For a thread, the turn that brought it."]
+occasion = ["text", "Empty, except when a run was deliberately sent again."]
+is_thread = ["boolean", "Whether its whole thread was queued."]
+reasons = ["text[]", "Why, most urgent first."]
+queued_at = ["timestamptz", "When."]
+*/
+select
+    queue,
+    run_id,
+    occasion,
+    bool_or(thread_id is not null) as is_thread,
+    arg_max(reasons, observed_at) as reasons,
+    max(observed_at) as queued_at
+from live(raw_queueings)
+-- After a crash between the write and its record, the item itself is the proof.
+where status = 'added'
+    or (queue_id, coalesce(thread_id, run_id)) in (select (queue_id, coalesce(thread_id, run_id)) from queue_items)
+group by all

@@ -1,0 +1,66 @@
+import sys
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+
+from goldgate.errors import UsageError
+
+
+@click.command("init")
+@click.option("--project", help="The tracing project. Needed only if there are several.")
+@click.option("--lead", "leads", multiple=True, metavar="EMAIL", help="A lead. May be repeated.")
+@click.option(
+    "--start-date", type=click.DateTime(["%Y-%m-%d"]), metavar="DAY", help="The first day to read."
+)
+def command(project: str | None, leads: Sequence[str], start_date: datetime | None) -> None:
+    """Draft goldgate.yaml from your LangSmith workspace.
+
+    Needs LANGSMITH_ENDPOINT and LANGSMITH_API_KEY. Changes nothing in LangSmith, and never
+    overwrites a policy.
+    """
+    from contextlib import closing
+
+    from goldgate.api.client import Api
+    from goldgate.api.connection import Connection
+    from goldgate.onboarding.draft import draft_policy, likely_leads
+    from goldgate.onboarding.survey import project_names, survey
+    from goldgate.policy import load_policy, policy_path
+    from goldgate.policy.ingest import Ingest
+
+    path = policy_path()
+    if path.exists() or path.is_symlink():
+        raise UsageError(f"{path} already exists. Move it away, or set GOLDGATE_POLICY to another.")
+    with closing(Api(Connection.from_environment(), Ingest())) as api:
+        found = survey(api, project or _choose_project(project_names(api)))
+    if not (leads or likely_leads(found)) and sys.stdin.isatty():
+        question = "Emails of the leads, who settle disputes (Enter for none yet)"
+        leads = click.prompt(question, default="", show_default=False).replace(",", " ").split()
+
+    text = draft_policy(found, leads, start_date.date() if start_date else None)
+    with TemporaryDirectory() as folder:  # A mistaken flag must not leave a broken policy behind.
+        draft = Path(folder, path.name)
+        draft.write_text(text, "utf-8")
+        policy = load_policy(draft)
+    with path.open("x", encoding="utf-8") as file:
+        file.write(text)
+    click.echo(
+        f"Wrote {path}, with {len(policy.rubric)} rubric keys, {len(policy.queues)} queues "
+        f"and {text.count('# GUESS')} guesses to check.\n"
+        "Next: `goldgate doctor`, then `goldgate run`."
+    )
+
+
+def _choose_project(names: Sequence[str]) -> str:
+    if len(names) == 1:
+        return names[0]
+    if not names:
+        raise UsageError("The workspace has no tracing project. Check LANGSMITH_WORKSPACE_ID.")
+    if not sys.stdin.isatty():
+        listed = ", ".join(map(repr, names[:20]))
+        raise UsageError(
+            f"The workspace has {len(names)} projects. Name one with --project: {listed}."
+        )
+    return str(click.prompt("Project", type=click.Choice(names)))

@@ -1,0 +1,125 @@
+import sys
+from collections import Counter
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+import click
+
+from goldgate.errors import UsageError
+
+if TYPE_CHECKING:
+    from goldgate.project import Project
+
+_STATUS = """
+select
+    queue,
+    sum(inflow) as "in",
+    sum(completed) as completed,
+    arg_max(backlog, day) as open,
+    arg_max_null(oldest_age_days, day) as "oldest (days)",
+    round(median(median_hours_to_complete), 1) as "hours to complete",
+    round(sum(disputed) / nullif(sum(compared), 0), 2) as "dispute rate",
+    string_agg(format('{}: {}, {}', day, flood_cause, flood_source), '; ' order by day)
+        filter (is_flood) as floods
+from queue_health
+where day > current_date - 7
+group by queue
+order by queue
+"""
+
+
+@click.group("queue")
+def command() -> None:
+    """Watch, staff and tend the annotation queues."""
+
+
+@command.command()
+def status() -> None:
+    """Show each queue's last seven days, as of the last run."""
+    _print(_STATUS)
+
+
+@command.command()
+def staffing() -> None:
+    """Show how many people the queues need, and what would lighten the work."""
+    _print("from staffing")
+
+
+@command.command()
+@click.argument("rule")
+def pause(rule: str) -> None:
+    """Turn off a LangSmith rule, given by name or id."""
+    _switch(rule, is_enabled=False)
+
+
+@command.command()
+@click.argument("rule")
+def resume(rule: str) -> None:
+    """Turn a LangSmith rule on again."""
+    _switch(rule, is_enabled=True)
+
+
+@command.command()
+@click.argument("queue")
+@click.option("--rule", help="Only items that this rule added.")
+@click.option("--day", type=click.DateTime(["%Y-%m-%d"]), metavar="DAY", help="Only that day's.")
+@click.option(
+    "--keep", type=click.FloatRange(0, 1), default=0.1, show_default=True, help="The share to keep."
+)
+@click.option("--yes", is_flag=True, help="Remove them without asking.")
+def drain(queue: str, rule: str | None, day: datetime | None, keep: float, yes: bool) -> None:
+    """Remove unreviewed items from QUEUE, and keep a representative sample.
+
+    Items that someone has opened, answered or added by hand always stay.
+    """
+    from goldgate.cli.output import print_table
+    from goldgate.queues.draining import apply_drain, plan_drain
+
+    with _open_project() as project:
+        plan = plan_drain(project, queue, keep, rule, day.date() if day else None)
+        if not plan.doomed:
+            click.echo("There is nothing to remove.")
+            return
+        groups = Counter((item["source"], item["category"]) for item in plan.items)
+        kept = Counter((i["source"], i["category"]) for i in plan.items if i["is_kept"])
+        rows = ((*group, count - kept[group], kept[group]) for group, count in groups.items())
+        print_table(("source", "category", "remove", "keep"), rows)
+        if not (yes or (sys.stdin.isatty() and click.confirm(f"Remove {len(plan.doomed)} items?"))):
+            click.echo(f"Nothing was removed. With --yes, {len(plan.doomed)} items would be.")
+            return
+        _require_write(project)
+        click.echo(f"Removed {apply_drain(project, plan)} items.")
+
+
+def _switch(name: str, *, is_enabled: bool) -> None:
+    from goldgate.api.rules import set_enabled
+    from goldgate.queues.draining import find_rule
+
+    with _open_project() as project:
+        rule = find_rule(project, name)
+        if rule["is_enabled"] != is_enabled:
+            _require_write(project)
+            set_enabled(project.api, rule, is_enabled)
+    click.echo(f"The rule {rule['display_name']!r} is {'running' if is_enabled else 'paused'}.")
+
+
+def _print(query: str) -> None:
+    from goldgate.cli.output import print_table
+    from goldgate.policy import load_policy
+    from goldgate.warehouse import open_warehouse
+
+    with open_warehouse(load_policy().data_dir) as warehouse:
+        result = warehouse.execute(query)
+        print_table([column[0] for column in result.description], result.fetchall())
+
+
+def _open_project() -> "Project":
+    from goldgate.policy import load_policy
+    from goldgate.project import Project
+
+    return Project(load_policy())
+
+
+def _require_write(project: "Project") -> None:
+    if not project.policy.write:
+        raise UsageError("This changes LangSmith, and the policy has write: false. Set it to true.")

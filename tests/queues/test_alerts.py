@@ -1,0 +1,104 @@
+"""What raises an alert, and that each is sent once and cleared once."""
+
+import dagster as dg
+import pytest
+
+from goldgate.alerts import ATTEMPTS
+from goldgate.automation.daily import JOB_NAME, catch_up, day_range
+from goldgate.automation.failures import definitions
+from goldgate.ingest.ledger import today
+from goldgate.policy import load_policy
+from goldgate.project import Project
+from goldgate.queues.alerting import current_alerts, report_findings
+from goldgate.queues.backfills import marks_backfill
+from goldgate.sandbox import Reply
+from support.story import Story, uid
+from support.webhook import serve_webhook
+
+
+@pytest.fixture
+def webhook():
+    with serve_webhook() as served:
+        yield served
+
+
+def test_each_alert_fires_once_and_clears_once(stage, webhook):
+    with serve_webhook() as flaky:
+        story = Story(days=20, alerts={"to": [webhook.url, flaky.url], "open_disputes": 1})
+        disputed = story.reviewed(bob=0, age=15, inputs={"question": "private words"})
+        stale = story.item(story.run(age=12))
+        for age, score in ((5, 1), (1, 0)):
+            for _ in range(30):
+                run = story.run(age=age, metadata={"category": "<!channel> @here"})
+                story.feedback(run, "correctness", score, source="model")
+                if not score:
+                    story.item(run)
+        staged = stage(story).ingest()
+
+        flaky.refusals = ATTEMPTS
+        assert vars(report_findings(staged.project)) == {"sent": 4, "failed": 4}
+        assert vars(report_findings(staged.project)) == {"sent": 4, "failed": 0}
+        assert flaky.messages == webhook.messages
+        assert webhook.titles == [
+            "Goldgate, app: backlog (Review)",
+            "Goldgate, app: disputes (all queues)",
+            "Goldgate, app: flood (Review)",
+            "Goldgate, app: score drop (correctness on ??channel? ?here)",
+        ]
+        flood = webhook.messages[2]["message"]
+        assert "30 items came" in flood
+        assert flood.endswith(f"/annotation-queues/{uid('queue', 'Review')}")
+        assert "private" not in str(webhook.messages)
+
+        staged.workspace.remove_item(stale["id"])
+        final = {"run_id": disputed["id"], "key": "correctness.final", "score": 1}
+        staged.workspace.add_feedback(final, by="lead@example.com")
+        staged.ingest()
+        report_findings(staged.project)
+        report_findings(staged.project)
+        assert webhook.titles[4:] == [
+            "Goldgate, app: backlog cleared (Review)",
+            "Goldgate, app: disputes cleared (all queues)",
+        ]
+
+
+@pytest.mark.slow
+def test_a_failed_run_is_reported_once_but_not_a_failed_backfill(stage, webhook):
+    story = Story(alerts={"to": ["$UNSET_HOOK", webhook.url]})
+    staged = stage(story)
+    staged.sandbox.faults.add(Reply(401), times=None)
+    staged.goldgate("run", "--from", story.policy["start_date"], exit_code=1)
+    assert webhook.titles == []
+    staged.goldgate("run", exit_code=1)
+    staged.goldgate("run", exit_code=1)
+    assert webhook.titles == [f"Goldgate, app: failed run ({JOB_NAME})"]
+
+    # The daemon's sensor shares that record, and clears it.
+    with dg.DagsterInstance.ephemeral() as instance:
+        result = dg.GraphDefinition(name=JOB_NAME).to_job().execute_in_process(instance=instance)
+        _, on_success = definitions(staged.project.policy).sensors
+        on_success(
+            dg.build_run_status_sensor_context(
+                on_success.name,
+                result.get_run_success_event(),
+                instance,
+                result.dagster_run,
+                resources={"goldgate": staged.project},
+            )
+        )
+    assert webhook.titles[1:] == [f"Goldgate, app: failed run cleared ({JOB_NAME})"]
+
+
+def test_catching_up_is_no_backfill(stage):
+    assert not marks_backfill(catch_up(stage(Story()).project)["tags"])
+    assert marks_backfill(day_range(today(), today())["tags"])
+    assert marks_backfill({"dagster/backfill": "abc"})
+    assert not marks_backfill({"dagster/sensor_name": "finals"})
+
+
+def test_the_demo_calls_for_its_planted_alerts(demo):
+    policy = load_policy(demo.folder / "goldgate.yaml")
+    with Project(policy) as project:
+        found = {(alert.kind, alert.subject) for alert in current_alerts(project)}
+    assert ("judge_drift", f"{demo.truths.drift_key} {demo.truths.drift_version}") in found
+    assert "score_drop" not in {kind for kind, _ in found}

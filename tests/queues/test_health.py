@@ -1,0 +1,110 @@
+"""Queue health, floods and staffing, from LangSmith's records."""
+
+from datetime import timedelta
+
+import pytest
+
+from support.story import Story, days_ago, uid
+
+
+def at(age, minutes=0):
+    return (days_ago(age) + timedelta(minutes=minutes)).isoformat()
+
+
+def test_a_day_by_day_account(stage):
+    story = Story()
+    story.scenario.rules.append({"id": uid("rule"), "display_name": "Errors"})
+    story.item(story.run(age=4), source_rule_id=uid("rule"))
+    noise = story.item(story.run(age=4), source_type="UI")
+    wanted = story.item(story.run(age=1), reserved_by=[story.person("ann")["ls_user_id"]])
+    for bob in (1, 0):
+        run = story.run(age=3)
+        story.feedback(run, "correctness", 1, by="ann", age=2)
+        story.feedback(run, "correctness", bob, by="bob", age=2)
+        story.item(run, ["ann", "bob"], last_reviewed_time=at(2))
+    story.feedback(run, "correctness.final", 1, by="lead", age=1)
+    staged = stage(story).ingest()
+    staged.workspace.remove_item(noise["id"])
+    staged.workspace.update_item(wanted["id"], reserved_by=[story.person("bob")["ls_user_id"]])
+    staged.ingest()
+
+    days = staged.rows("from queue_health order by day")
+    column = lambda name: [day[name] for day in days]  # noqa: E731
+    assert column("inflow") == [0, 2, 2, 0, 1, 0]
+    assert column("completed") == [0, 0, 0, 2, 0, 0]
+    assert column("removed") == [0, 0, 0, 0, 0, 1]
+    assert column("backlog") == [0, 2, 4, 2, 3, 2]
+    assert column("oldest_age_days") == [None, 0, 1, 2, 3, 4]
+    assert days[3]["median_hours_to_complete"] == pytest.approx(24, abs=0.01)
+    assert days[3]["dispute_rate"] == 0.5
+    assert days[4]["median_hours_to_adjudicate"] == pytest.approx(24, abs=0.01)
+    sources = staged.column("select source from queue_inflow where day = $d", d=days[1]["day"])
+    assert sources == ["by hand", "rule Errors"]
+    assert staged.column("select lapsed_reservations from queue_backlog") == [0, 1]
+
+
+def test_a_flood_is_given_its_likely_cause(stage):
+    story = Story(days=30)
+    story.scenario.rules += [{"id": uid(n), "display_name": n} for n in ("Low", "All")]
+
+    def add(age, count, rule="Low", scores=None, **fields):
+        for n in range(count):
+            run = story.run(age=age, **fields)
+            story.feedback(run, "helpfulness", scores or (5, 5, 2)[n % 3], source="model")
+            story.item(run, source_rule_id=uid(rule))
+
+    for age in range(30):
+        add(age, 3)
+    add(9, 30, scores=1)
+    add(6, 30, status="ERROR", scores=1)
+    add(3, 30, rule="All", scores=5)
+    floods = stage(story).ingest().rows("from queue_health where is_flood order by day")
+    assert [(flood["flood_cause"], flood["flood_source"]) for flood in floods] == [
+        ("judge_outage", "rule Low"),
+        ("error_spike", "rule Low"),
+        ("one_rule", "rule All"),
+    ]
+
+
+def test_staffing_is_measured_and_a_rushing_reviewer_adds_no_capacity(stage):
+    story = Story(days=2)
+    story.queue("Sample", role="calibration", reviewers=3, sample_rate=0.1)
+    for n in range(60):
+        run = story.run(age=1 + n % 2)
+        if n < 40:
+            panel = {"ann": 4, "bob": 4, "cy": 4} if n < 20 else {"ann": 4, "zip": 0.2}
+            for who, minutes in panel.items():
+                score = int(who != "bob" or n >= 8)
+                story.feedback(run, "correctness", score, by=who).update(
+                    dict.fromkeys(("created_at", "modified_at"), at(1, 1 + n * minutes))
+                )
+            story.item(run, panel)
+    rows = stage(story).ingest().rows("from staffing")
+    found = {row["figure"]: (pytest.approx(row["value"]), row["basis"]) for row in rows}
+    assert found["runs"] == (30, "measured")
+    assert found["Review: rule"] == (2 / 3, "measured")
+    assert found["Sample: goldgate calibration_sample"] == (0.1, "assumed")
+    assert found["time for a review"] == (4, "measured")
+    assert found["time for a dispute"] == (10, "assumed")
+    assert found["dispute rate"] == (0.2, "measured")
+    assert found["zip@example.com is too fast to count on"] == (0.2, "measured")
+    assert found["reviewers available"] == (3, "measured")
+    hours = (20 * (2 * 4 + 2) + 3 * (3 * 4 + 2)) / 60
+    assert found["people needed"] == (hours * 1.25 / (5 * 5 / 7), "computed")
+    assert found["each 1% of runs judged"] == (9 * 0.0065, "computed")
+
+
+def test_the_demos_flood_and_pace_are_found(demo):
+    truths = demo.truths
+    floods = demo.query(
+        "select queue, day, flood_cause, flood_source from queue_health where is_flood"
+    )
+    assert (
+        truths.flood_queue,
+        truths.flood_day,
+        "judge_outage",
+        f"rule {truths.flood_rule}",
+    ) in floods
+    assert len(floods) <= 2
+    [(minutes,)] = demo.query("select value from staffing where figure = 'time for a review'")
+    assert minutes == pytest.approx(4, abs=0.3)
