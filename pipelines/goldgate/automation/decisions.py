@@ -77,6 +77,7 @@ def _look(project: Project, last: Signals | None) -> Signals:
     keys = [row["key"] for row in tables.rows("select key from rubric order by key")]
     final_keys = [key + FINAL_SUFFIX for key in (*keys, *sorted(CONTROL_KEYS))]
     settings = policy.ingest.model_copy(update=_IMPATIENT)
+    # Its own budget: these few requests must not wait behind a backfill.
     with closing(Api(project.api.connection, settings)) as api:
         deadline = Timer(_SECONDS_PER_LOOK, api.close)
         deadline.start()

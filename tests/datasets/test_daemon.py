@@ -1,0 +1,65 @@
+"""A lead's decision reaches the dataset under a real Dagster daemon, with no command typed.
+
+Run with `-s` to see the delays.
+"""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import dagster as dg
+import pytest
+
+from goldgate.automation.decisions import JOB_NAME
+from goldgate.instance import dagster_home
+from goldgate.sandbox.demo import simulate
+
+LIMIT_SECONDS = 120
+
+
+def seconds_until(condition, limit):
+    started = time.monotonic()
+    while not condition():
+        assert time.monotonic() - started < limit
+        time.sleep(0.25)
+    return time.monotonic() - started
+
+
+@pytest.mark.slow
+def test_a_final_is_published_and_its_removal_too(stage):
+    demo = simulate()
+    staged = stage(demo.scenario, demo.policy)
+    staged.goldgate("run")
+    workspace, run_id = staged.workspace, demo.truths.cases["open_dispute"].run_id
+    [dataset] = [d for d in workspace.datasets.values() if d.settings["name"] == "support-golden"]
+
+    def is_published():
+        with workspace.lock:
+            tagged = dataset.examples(dataset.version("latest-approved"))
+        return any(example["source_run_id"] == run_id for example in tagged)
+
+    home = dagster_home(staged.project.policy)
+    daemon = subprocess.Popen(
+        [Path(sys.executable).with_name("dagster-daemon"), "run", "-m", "goldgate.definitions"],
+        env=os.environ | staged.environment | {"DAGSTER_HOME": str(home)},
+        cwd=home,
+        stdout=subprocess.DEVNULL,
+    )
+    try:
+        with dg.DagsterInstance.from_config(str(home)) as instance:
+            succeeded = dg.RunsFilter(job_name=JOB_NAME, statuses=[dg.DagsterRunStatus.SUCCESS])
+            seconds_until(lambda: instance.get_runs_count(succeeded), 300)  # The first look.
+            assert not is_published()
+
+            row = {"run_id": run_id, "key": "correctness.final", "score": 1}
+            final = workspace.add_feedback(row, by=staged.project.policy.leads[0])
+            print(f"\nset: {seconds_until(is_published, LIMIT_SECONDS):.0f} s")
+            workspace.delete_feedback(final["id"])
+            print(f"cleared: {seconds_until(lambda: not is_published(), LIMIT_SECONDS):.0f} s")
+            seconds_until(lambda: instance.get_runs_count(succeeded) == 3, 60)
+    finally:
+        daemon.send_signal(signal.SIGINT)
+        daemon.wait(60)
