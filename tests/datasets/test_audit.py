@@ -59,7 +59,7 @@ def test_each_kind_is_found_and_then_repaired(stage):
     assert writes(staged) == []
 
     staged.use_policy(story.policy)
-    assert kinds(audit(staged.project)) == [(*each, "judge" not in each[0]) for each in expected]
+    assert kinds(audit(staged.project)) == [(*each, True) for each in expected]
     found = staged.rows(
         "select kind, example_id from audit_findings where is_repaired order by all"
     )

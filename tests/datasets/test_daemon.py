@@ -42,11 +42,13 @@ def test_a_final_is_published_and_its_removal_too(stage):
         return any(example["source_run_id"] == run_id for example in tagged)
 
     home = dagster_home(staged.project.policy)
+    log = staged.enter_context((staged.folder / "daemon.log").open("w"))
     daemon = subprocess.Popen(
         [Path(sys.executable).with_name("dagster-daemon"), "run", "-m", "goldgate.definitions"],
         env=os.environ | staged.environment | {"DAGSTER_HOME": str(home)},
         cwd=home,
-        stdout=subprocess.DEVNULL,
+        stdout=log,
+        stderr=log,
     )
     try:
         with dg.DagsterInstance.from_config(str(home)) as instance:

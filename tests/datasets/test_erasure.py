@@ -2,6 +2,7 @@
 
 import duckdb
 import pyarrow.parquet as pq
+import pytest
 
 from goldgate.datasets.exports import write_exports
 from goldgate.datasets.publication import publish
@@ -66,6 +67,7 @@ def test_a_forgotten_run_or_thread_is_gone_and_stays_gone(stage):
     assert files_holding(staged, "SECRET") == []
 
 
+@pytest.mark.slow
 def test_payloads_that_nothing_rests_on_expire(stage):
     story = writing_story()
     example, excluded, waiting, dropped = (

@@ -59,6 +59,7 @@ def test_an_example_follows_its_reviews(stage):
         "reviewers": ["ann@example.com", "bob@example.com"],
         "approver": None,
         "is_corrected": False,
+        "trajectory": None,
         "policy_hash": project.policy.digest,
     }
     assert violations(staged.sandbox.requests) == []

@@ -4,32 +4,37 @@ from dataclasses import replace
 
 from goldgate.api.datasets import Datasets
 from goldgate.datasets.findings import Finding, record
-from goldgate.datasets.golden import judge_dataset, named_run
+from goldgate.datasets.golden import named_run
 from goldgate.datasets.publication import Outcome, publish
 from goldgate.datasets.rereading import read_all_reviews
+from goldgate.judge.publishing import dataset_identity, publish_sets
+from goldgate.judge.sides import FEW_SHOT, HELD_OUT
 from goldgate.project import Project
-
-_JUDGE_SETS = {"few-shot", "held-out"}
 
 
 def audit(project: Project, *, is_confirmed: bool = False) -> Outcome:
     read_all_reviews(project)
     outcome = publish(project, is_audit=True, is_confirmed=is_confirmed)
-    findings = [*outcome.findings, *_in_both_judge_sets(project)]
+    overlaps = _in_both_judge_sets(project)
+    if overlaps and project.policy.write:
+        publish_sets(project)
+        left = {finding.example_id for finding in _in_both_judge_sets(project)}
+        overlaps = [replace(each, is_repaired=each.example_id not in left) for each in overlaps]
+    findings = [*outcome.findings, *overlaps]
     record(project, findings, is_audit=True)
     return replace(outcome, findings=findings)
 
 
 def _in_both_judge_sets(project: Project) -> list[Finding]:
     """A run that the judge is both shown and tested on, as one example or as two."""
-    datasets, dataset = Datasets(project.api.client), judge_dataset(project.policy)
-    dataset_id = dataset.find_unless_foreign(datasets)
-    live = datasets.examples(dataset_id) if dataset_id else {}
+    datasets, (name, owner) = Datasets(project.api.client), dataset_identity(project)
+    own = (id_ for id_, called in datasets.all_own(owner).items() if called == name)
+    live = next(map(datasets.examples, own), {})
     splits: dict[str, set[str]] = {}
     for id_, example in live.items():
         splits.setdefault(named_run(example) or id_, set()).update(example.splits)
     return [
-        Finding(id_, "in_both_judge_sets", dataset.name, named_run(example), "restore")
+        Finding(id_, "in_both_judge_sets", name, named_run(example), "restore")
         for id_, example in live.items()
-        if splits[named_run(example) or id_] >= _JUDGE_SETS
+        if splits[named_run(example) or id_] >= {FEW_SHOT, HELD_OUT}
     ]

@@ -1,16 +1,12 @@
 """Erases forgotten runs from every version of Goldgate's datasets."""
 
 from goldgate.api.datasets import Datasets
-from goldgate.datasets.golden import (
-    judge_dataset,
-    named_run,
-    quarantine_dataset,
-    regression_dataset,
-)
+from goldgate.datasets.golden import named_run
 from goldgate.datasets.identity import example_id
 from goldgate.lake.loading import store
 from goldgate.project import Project
 
+_PURPOSES = ("regression", "quarantine", "judge", "backtest")
 # Removed examples cannot be listed, but their ids can be worked out.
 _GENERATIONS = 32
 
@@ -23,8 +19,8 @@ def awaiting_erasure(project: Project) -> list[str]:
 def erase_from_langsmith(project: Project, datasets: Datasets) -> None:
     if not (runs := set(awaiting_erasure(project))):
         return
-    for dataset in (regression_dataset, quarantine_dataset, judge_dataset):
-        if dataset_id := dataset(project.policy).find_unless_foreign(datasets):
+    for purpose in _PURPOSES:
+        for dataset_id in datasets.all_own(f"{project.policy.project}/{purpose}"):
             ids = {example_id(dataset_id, run, n) for run in runs for n in range(_GENERATIONS)}
             ids |= {
                 i for i, live in datasets.examples(dataset_id).items() if named_run(live) in runs

@@ -6,7 +6,7 @@ from typing import Literal
 
 from goldgate.api.datasets import Example
 from goldgate.datasets.difference import Difference, Wanted
-from goldgate.datasets.golden import METADATA, Observed, is_personal, named_run, published_hash
+from goldgate.datasets.golden import PROVENANCE, Observed, is_personal, named_run, published_hash
 from goldgate.datasets.identity import content_hash
 from goldgate.lake.loading import store, store_snapshot, tombstone
 from goldgate.project import Project
@@ -63,8 +63,8 @@ def _tampering(observed: Observed, id_: str, approved: Example) -> Iterator[str]
 
 def _leak(project: Project, live: Example) -> list[str]:
     """Reviewers' own addresses belong in the metadata."""
-    added = {name: value for name, value in live.metadata.items() if name not in METADATA}
-    return ["personal_data"] if is_personal(project, [live.inputs, live.outputs, added]) else []
+    rest = {name: value for name, value in live.metadata.items() if name not in PROVENANCE}
+    return ["personal_data"] if is_personal(project, [live.inputs, live.outputs, rest]) else []
 
 
 def record(project: Project, findings: Iterable[Finding], *, is_audit: bool) -> None:

@@ -8,6 +8,8 @@ from pathlib import Path
 from goldgate.datasets import publication
 from goldgate.datasets.exports import write_exports
 from goldgate.errors import GoldgateError, UsageError
+from goldgate.judge.hub import Hub
+from goldgate.judge.publishing import export_folder, export_sets
 from goldgate.lake.forgotten import FORGOTTEN, is_forgotten_sql
 from goldgate.lake.loading import store
 from goldgate.project import Project
@@ -16,6 +18,7 @@ from goldgate.tables.session import Row
 from goldgate.warehouse import publish
 
 _TO_FORGET = Path(__file__).with_name("queries") / "to_forget.sql"
+_REPLY_CACHES = ("model_replies", "replies")  # A model's reply may quote the run.
 
 
 def forget(project: Project, ids: Iterable[str]) -> Counter[str]:
@@ -33,6 +36,12 @@ def forget_in_langsmith(project: Project) -> None:
     """Erases the examples, and moves the tag past the versions that listed them."""
     if halt := publication.publish(project).halt:
         raise GoldgateError(f"The examples are erased, but another {halt}")
+
+
+def still_in_prompt(project: Project) -> list[str]:
+    """Forgotten runs that a version of the judge's prompt shows. Commits cannot be deleted."""
+    forgotten = project.tables.value(f"select list(id) from {FORGOTTEN}")
+    return sorted(Hub(project).shown_runs().intersection(forgotten))
 
 
 def _resolved(project: Project, id_: str) -> list[Row]:
@@ -61,6 +70,11 @@ def _erase_from_lake(project: Project) -> None:
 def _erase_from_files(project: Project) -> None:
     data_dir = project.policy.data_dir
     (data_dir / "report.html").unlink(missing_ok=True)
+    for cache in _REPLY_CACHES:
+        shutil.rmtree(project.lake.root / cache, ignore_errors=True)
+    if export_folder(project).exists():
+        shutil.rmtree(export_folder(project))
+        export_sets(project)
     write_exports(project)
     current = publish(project.tables).resolve().parent
     for edition in current.parent.iterdir():

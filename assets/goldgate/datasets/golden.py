@@ -1,7 +1,6 @@
 """The regression dataset as it is in LangSmith, and as the gate says it should be."""
 
 import json
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,15 +8,16 @@ from goldgate.api.datasets import Datasets, Example, Examples
 from goldgate.api.runs import readable
 from goldgate.datasets.difference import matches
 from goldgate.datasets.identity import content_hash, example_id, is_run_id, stem
-from goldgate.errors import UsageError
 from goldgate.policy import Policy
 from goldgate.project import Project
 from goldgate.tables.session import Row
+from goldgate.trajectories.reference import METADATA_KEY
 
-METADATA = (
+PROVENANCE = (
     *("source_run_id", "thread_id", "category", "agent_version"),
     *("state", "reviewers", "approver", "is_corrected"),
 )
+METADATA = (*PROVENANCE, METADATA_KEY)
 
 
 @dataclass(frozen=True)
@@ -28,12 +28,6 @@ class OwnDataset:
 
     def find(self, datasets: Datasets) -> str | None:
         return datasets.find_own(self.name, self.owner)
-
-    def find_unless_foreign(self, datasets: Datasets) -> str | None:
-        """For clean-ups, which have no business in anyone else's dataset of this name."""
-        with suppress(UsageError):
-            return self.find(datasets)
-        return None
 
     def ensure(self, datasets: Datasets) -> str:
         return datasets.ensure_own(self.name, self.owner, self.description)
@@ -54,10 +48,6 @@ def quarantine_dataset(policy: Policy) -> OwnDataset:
         f"{policy.project}/quarantine",
         f"Examples that Goldgate removed from {name}, as they had no approval.",
     )
-
-
-def judge_dataset(policy: Policy) -> OwnDataset:
-    return OwnDataset(policy.judge.dataset_name(policy.project), f"{policy.project}/judge")
 
 
 @dataclass(frozen=True)

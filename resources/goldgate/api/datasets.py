@@ -82,13 +82,21 @@ class Datasets:
         """The id of a dataset that was created for `owner`. Anyone else's is refused."""
         if not (found := self._named(name)):
             return None
-        metadata = found.get("metadata") or (found.get("extra") or {}).get("metadata") or {}
-        if metadata.get(_OWNER) != owner:
+        if _owner_of(found) != owner:
             raise UsageError(
                 f"The dataset {name!r} exists, but Goldgate did not create it for this project "
                 "and purpose, so will not write to it. Choose an unused name in the policy."
             )
         return str(found["id"])
+
+    def all_own(self, owner: str) -> dict[str, str]:
+        """The names, by id, of all datasets created for `owner`, whatever they are called now."""
+        wanted = orjson.dumps({_OWNER: owner}).decode()
+        found: list[dict[str, Any]] = []
+        with _explained("list datasets"):
+            while page := self._get("/datasets", metadata=wanted, offset=len(found)):
+                found += page
+        return {each["id"]: each["name"] for each in found if _owner_of(each) == owner}
 
     def ensure_own(self, name: str, owner: str, description: str) -> str:
         if dataset_id := self.find_own(name, owner):
@@ -190,6 +198,11 @@ class Datasets:
 
     def _get(self, path: str, **query: Any) -> Any:
         return self._client.request_with_retries("GET", path, params=query).json()
+
+
+def _owner_of(dataset: dict[str, Any]) -> Any:
+    metadata = dataset.get("metadata") or (dataset.get("extra") or {}).get("metadata") or {}
+    return metadata.get(_OWNER)
 
 
 def _body(id_: str, example: Example) -> dict[str, Any]:

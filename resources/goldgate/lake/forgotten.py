@@ -4,7 +4,7 @@ from goldgate.tables.catalog import Table
 
 FORGOTTEN = "raw_forgotten"
 
-_ID_COLUMNS = ("id", "run_id", "trace_id", "source_run_id", "record_id")
+_ID_COLUMNS = ("id", "run_id", "trace_id", "source_run_id", "example_id", "record_id")
 
 
 def is_forgotten_sql(table: Table) -> str:

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
-from goldgate.policy.section import Section
+from goldgate.policy.section import Cron, Section
 
 HOLDOUT = "holdout"
 
@@ -76,7 +76,7 @@ class Dataset(Section):
     payload_retention_days: int = Field(30, ge=1)
     """How long the lake keeps a payload that backs no example, judge label or open review."""
 
-    audit_schedule: str = "0 7 * * 1"
+    audit_schedule: Cron = "0 7 * * 1"
     """When the audit runs: a cron expression, in UTC."""
 
     @field_validator("splits", mode="before")

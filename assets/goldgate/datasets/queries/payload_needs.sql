@@ -11,8 +11,12 @@ items as (
     select run_id, null from finals
 ),
 
+reviewed as (select run_id from items anti join excluded using (run_id) where run_id is not null),
+
 needed as (
-    select run_id from items anti join excluded using (run_id) where run_id is not null
+    select run_id from reviewed
+    union
+    select turn_id from earlier_turns semi join reviewed using (run_id)
     union
     select id
     from raw_runs

@@ -2,7 +2,7 @@
 with published as (select source_run_id, any_value(policy_hash) as policy_hash from live(raw_publications) group by all)
 
 select
-    examples.* exclude (inputs, reference_outputs, decided_at),
+    examples.* exclude (inputs, reference_outputs, trajectory, decided_at),
     coalesce(published.policy_hash, $policy_hash) as policy_hash,
     cases.trace -> 'tags' as tags,
     cases.trace -> 'metadata' as run_metadata

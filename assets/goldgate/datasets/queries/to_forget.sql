@@ -41,4 +41,6 @@ union
 select id, 'item' from raw_queue_items
 where run_id in (select id from sources) or thread_id in (select thread_id from threads)
 union
+select id, 'example' from raw_publications where source_run_id in (select id from sources)
+union
 select sha256(thread_id), 'thread' from threads

@@ -10,6 +10,7 @@ source_run_id = ["text", "The reviewed run that it comes from."]
 splits = ["text[]", "The splits that it is in."]
 inputs = ["json", "What the app is given."]
 reference_outputs = ["json", "The lead's corrected output, or else the model's own."]
+trajectory = ["json", "The reference path, recorded tool responses, match mode and risk. Null for an app without tools."]
 thread_id = ["text", "The run's thread, if it has one."]
 category = ["text", "The run's category."]
 agent_version = ["text", "The version of the app that made the run."]
@@ -24,6 +25,7 @@ select
     run_id as source_run_id,
     cases.inputs,
     cases.reference_outputs,
+    paths.trajectory,
     states.thread_id,
     states.category,
     cases.trace -> 'metadata' ->> ('/' || setting('version_field')) as agent_version,
@@ -39,5 +41,6 @@ select
     run_id in (select run_id from calibration_sample) as is_calibration
 from review_states as states
 join cases using (run_id)
+left join reviewed_paths as paths using (run_id)
 where hold_reason is null
 order by source_run_id

@@ -9,7 +9,7 @@ def command(ids: tuple[str, ...]) -> None:
     They go from the lake, the warehouse and its old files, the exports, and every version of
     Goldgate's datasets. The traces themselves are LangSmith's to delete.
     """
-    from goldgate.datasets.forgetting import forget, forget_in_langsmith
+    from goldgate.datasets.forgetting import forget, forget_in_langsmith, still_in_prompt
     from goldgate.policy import load_policy
     from goldgate.project import Project
 
@@ -25,4 +25,9 @@ def command(ids: tuple[str, ...]) -> None:
             )
             return
         forget_in_langsmith(project)
-    click.echo("Erased from every version of the datasets.")
+        click.echo("Erased from every version of the datasets.")
+        if shown := still_in_prompt(project):
+            click.echo(
+                f"Commits of the judge's prompt still show redacted text of {', '.join(shown)}. "
+                "Commits cannot be deleted: delete the prompt in LangSmith to remove them."
+            )
