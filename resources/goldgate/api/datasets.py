@@ -55,14 +55,14 @@ def _chunks(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
     return (items[at : at + _BATCH_SIZE] for at in range(0, len(items), _BATCH_SIZE))
 
 
-def batches(examples: Examples) -> Iterator[Examples]:
+def batches(examples: Examples, limit: int = _BATCH_SIZE) -> Iterator[Examples]:
     """Portions that fit in one request each."""
     batch: Examples = {}
     size = 0
     for name, example in examples.items():
         batch[name] = example
-        size += len(orjson.dumps([example.inputs, example.outputs]))
-        if len(batch) == _BATCH_SIZE or size > _BATCH_BYTES:
+        size += len(orjson.dumps([example.inputs, example.outputs, example.metadata]))
+        if len(batch) == limit or size > _BATCH_BYTES:
             yield batch
             batch, size = {}, 0
     if batch:
@@ -170,7 +170,7 @@ class Datasets:
             self.create(dataset_id, {id_: alone})
 
     def update(self, dataset_id: str, examples: Examples) -> None:
-        for batch in batches(examples):
+        for batch in batches(examples, limit=len(examples)):  # Each request makes a version.
             updates = [_body(id_, each) | {"outputs": each.outputs} for id_, each in batch.items()]
             with _explained("update examples"):
                 self._client.update_examples(dataset_id=dataset_id, updates=updates)
