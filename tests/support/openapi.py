@@ -66,7 +66,8 @@ def violations(requests) -> list[str]:
 
 
 def _problems(request):
-    described, generated = _described(str(request)), _generated(str(request))
+    route = re.sub(r"[0-9a-f-]{36}", "id", str(request))  # So that its schemas are built once.
+    described, generated = _described(route), _generated(route)
     sources = [source for source in (described, generated) if source]
     if not sources:
         yield "no such route"

@@ -1,16 +1,17 @@
 """Reads runs: summaries by day, and payloads for the runs in review."""
 
 from collections.abc import Iterable, Mapping
-from datetime import date, datetime
+from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
 from goldgate.api import runs as api_runs
 from goldgate.ingest.ledger import last_read, reading, spans
-from goldgate.lake.loading import Counts, Load, load
+from goldgate.lake.loading import Counts, Load, load, store
 from goldgate.project import Project
 
 _QUERIES = Path(__file__).with_name("queries")
+_SHORTEST_RETENTION = timedelta(days=14)
 _SUMMARY_KEYS = [field.lower() for field in api_runs.SUMMARY_FIELDS]
 
 
@@ -39,9 +40,24 @@ def read_review_payloads(project: Project) -> Counts:
         threads = project.tables.value(_QUERIES / "changed_threads.sql", since=since)
         turns = api_runs.thread_turns(project.api, project.id, threads or [])
         load(project.tables, "raw_runs", turns)
-    return read_payloads(
-        project, start_times(project.tables.rows(_QUERIES / "missing_payloads.sql"))
-    )
+    expired = set(project.tables.value(_QUERIES / "expired_runs.sql") or ())
+    missing = project.tables.rows(_QUERIES / "missing_payloads.sql")
+    wanted = start_times(row for row in missing if row["run_id"] not in expired)
+    counts = read_payloads(project, wanted)
+    _remember_expired(project, wanted)
+    return counts
+
+
+def _remember_expired(project: Project, asked: api_runs.StartTimes) -> None:
+    """Otherwise each day would ask again for every reviewed run that expired before we saw it."""
+    edge = datetime.now(UTC) - _SHORTEST_RETENTION
+    if old := [run for run, start in asked.items() if start and start < edge]:
+        gone = project.tables.rows(
+            "select id from (select unnest($old) as id) anti join raw_payloads using (id) "
+            "where id not in (select record_id from live(raw_rejections))",
+            old=old,
+        )
+        store(project.tables, "raw_expired_runs", gone)
 
 
 def read_payloads(project: Project, runs: api_runs.StartTimes) -> Counts:

@@ -1,0 +1,90 @@
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+from threading import Event
+
+import pytest
+
+from goldgate.api import budget
+from goldgate.api.budget import REDIS_VARIABLE, RequestBudget
+from goldgate.api.connection import Connection
+from goldgate.errors import GoldgateError
+
+CONNECTION = Connection("http://127.0.0.1", "key")
+SHARE, ALLOWED = 0.05, 100
+
+
+class Impatient(Event):
+    """Ends a budget's wait at once, and notes how long it would have been."""
+
+    waited = 0
+
+    def wait(self, timeout):
+        self.waited = timeout
+        return True
+
+
+def requests_that_fit(folder, path="/feedback"):
+    patience, count = Impatient(), -1
+    allowance = RequestBudget(CONNECTION, SHARE, folder, patience)
+    while not patience.waited:
+        allowance.spend(path)
+        count += 1
+    return count
+
+
+def in_three_processes(folders):
+    """This file is also the program that they run."""
+    started = [
+        subprocess.Popen([sys.executable, __file__, f], stdout=subprocess.PIPE) for f in folders
+    ]
+    return sum(int(process.communicate()[0]) for process in started)
+
+
+def test_each_limit_has_its_own_allowance(tmp_path):
+    paths = ("/api/v2/runs/query", "/api/v1/repos/-/judge", "/api/v1/feedback", "/api/v1/datasets")
+    assert [requests_that_fit(tmp_path, path) for path in paths] == [15, 5, ALLOWED, 0]
+    assert requests_that_fit(None) == ALLOWED
+
+
+def test_processes_on_one_folder_share_one_allowance(tmp_path):
+    assert in_three_processes([tmp_path] * 3) == ALLOWED
+
+
+@pytest.mark.parametrize(("seconds_later", "fit"), [(59, 0), (61, ALLOWED), (-3600, ALLOWED)])
+def test_the_allowance_returns_with_time(tmp_path, monkeypatch, seconds_later, fit):
+    requests_that_fit(tmp_path)
+    clock = time.time_ns
+    monkeypatch.setattr(budget.time, "time_ns", lambda: clock() + seconds_later * 10**9)
+    assert requests_that_fit(tmp_path) == fit
+
+
+@pytest.mark.skipif(not shutil.which("redis-server"), reason="redis-server is not installed")
+def test_workers_with_separate_folders_share_through_redis(tmp_path, monkeypatch):
+    pytest.importorskip("redis")
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        port = spare.getsockname()[1]
+    command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
+    monkeypatch.setenv(REDIS_VARIABLE, f"redis://127.0.0.1:{port}")
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            next(line for line in server.stdout if "Ready to accept" in line)
+            assert in_three_processes([tmp_path / name for name in "abc"]) == ALLOWED
+        finally:
+            server.kill()
+    with pytest.raises(GoldgateError, match=REDIS_VARIABLE):
+        requests_that_fit(tmp_path)
+
+
+def test_a_mistyped_redis_address_is_named_but_not_shown(tmp_path, monkeypatch):
+    monkeypatch.setenv(REDIS_VARIABLE, "reddis://:hunter2@127.0.0.1")
+    with pytest.raises(GoldgateError, match=REDIS_VARIABLE) as error:
+        requests_that_fit(tmp_path)
+    assert "hunter2" not in str(error.value)
+
+
+if __name__ == "__main__":
+    print(requests_that_fit(Path(sys.argv[1])))
