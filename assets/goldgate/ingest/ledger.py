@@ -56,7 +56,7 @@ def spans(days: Iterable[date]) -> Iterator[Span]:
 def reading(
     project: Project, *sources: str, days: Iterable[date | None] = (None,)
 ) -> Iterator[None]:
-    """Records the read only if the block succeeds, so a failed pull never passes for an empty day."""
+    """Records the read only if the block succeeds: a failed pull never passes for an empty day."""
     started_at = datetime.now(UTC)
     yield
     entries = (

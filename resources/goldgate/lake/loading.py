@@ -144,8 +144,10 @@ class Load:
         )
 
     def _reject(self, record: object, reason: str) -> None:
-        def field(name: str) -> str | None:
-            value = record.get(name) if isinstance(record, Mapping) else None
+        def field(*path: str) -> str | None:
+            value = record
+            for name in path:
+                value = value.get(name) if isinstance(value, Mapping) else None
             return value[:200] if isinstance(value, str) and value.isprintable() else None
 
         record_id = field("id") or sha256(ascii(record).encode()).hexdigest()[:16]
@@ -157,6 +159,7 @@ class Load:
                 "record_id": record_id,
                 "run_id": field("run_id") or field("trace_id"),
                 "key": field("key"),
+                "source_type": field("feedback_source", "type"),
                 "reason": reason,
             }
         )

@@ -33,8 +33,10 @@ where hold_reason is null
 """
 */
 with set_aside as (
-    -- A tool run or a final that could not be read may be the one that matters.
-    select run_id from rejected_records where source = 'payloads' or ends_with(key, '.final')
+    -- A tool run, a final or a person's review that could not be read may be the one that matters.
+    select run_id
+    from rejected_records
+    where source = 'payloads' or ends_with(key, '.final') or source_type = 'app'
 ),
 
 lucky as (

@@ -8,6 +8,7 @@ source = ["text", "What kind of record it is: runs, payloads, feedback and so on
 record_id = ["text", "Its id in LangSmith."]
 run_id = ["text", "The run that it belongs to."]
 key = ["text", "Its feedback key."]
+source_type = ["text", "Its feedback source. `app` is a person, and holds the run back."]
 reason = ["text", "What is wrong with it."]
 rejected_at = ["timestamptz", "When it was first set aside."]
 
@@ -16,5 +17,12 @@ about = "These records were set aside. `rejected_records` gives each one's reaso
 failing = "select record_id from this"
 blocking = false
 */
-select replace(source, 'raw_', '') as source, record_id, run_id, key, reason, observed_at as rejected_at
+select
+    replace(source, 'raw_', '') as source,
+    record_id,
+    run_id,
+    key,
+    source_type,
+    reason,
+    observed_at as rejected_at
 from live(raw_rejections)
