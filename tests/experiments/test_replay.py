@@ -3,6 +3,7 @@ import json
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from threading import Event
 
 import langsmith
@@ -15,7 +16,10 @@ from goldgate.experiments.target import attempt
 from goldgate.experiments.tools import NotReplayedError, ToolError, replayable
 from goldgate.policy.trajectories import Trajectories
 from goldgate.trajectories.calls import ToolCall
+from goldgate.trajectories.extraction import extract
+from goldgate.trajectories.matching import mismatch
 from goldgate.trajectories.reference import Reference
+from support import tau_airline
 
 POLICY = Trajectories(
     tools={
@@ -192,3 +196,20 @@ print(attempt(hang, Case("id", {}, {}, None, False), Trajectories(), 1).failure)
 """
     printed = subprocess.check_output([sys.executable, "-c", script], text=True, timeout=120)
     assert printed == "no reply in 1 s\n"
+
+
+@tau_airline.needs_tau_airline
+def test_real_runs_replay_to_their_own_recorded_results(real):
+    policy = tau_airline.policy()
+
+    def repeat(calls, _):
+        return [replayable(lambda **_: real.append(1), c.name)(**c.args) for c in calls]
+
+    for recorded in tau_airline.runs():
+        path = extract({"outputs": recorded["messages"]}, policy)
+        stored = json.loads(json.dumps(Reference.of(path, policy).to_json()))
+        case = Case("id", {}, {}, Reference.from_json(stored, policy), False)
+        done = attempt(partial(repeat, path.calls), case, policy, 10)
+        assert done.outputs["output"] == [call.data for call in path.calls]
+        assert done.replay_fault is None
+        assert mismatch(done.trajectory.calls, path.calls, "strict", policy) is None

@@ -1,6 +1,7 @@
 """From a run to its trajectory."""
 
 import ast
+from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -132,19 +133,25 @@ def _merged(executed: list[ToolCall], requested: list[ToolCall]) -> list[ToolCal
     """
     if not executed or not requested:
         return executed or requested
-    unclaimed = dict(enumerate(executed))
+    unclaimed: dict[str, list[int]] = defaultdict(list)
+    for at, call in enumerate(executed):
+        unclaimed[call.name].append(at)
     claims = []
     for request in requested:
-        named = [at for at, call in unclaimed.items() if call.name == request.name]
-        same = (at for at in named if equal(executed[at].args, request.args))
-        # A tool run may show default arguments that the model never wrote.
-        at = next(same, named[0] if named else -1)
-        claims.append((at, replace(unclaimed.pop(at, request), is_parallel=request.is_parallel)))
+        at, call = -1, request
+        if named := unclaimed[request.name]:
+            # A tool run may show default arguments that the model never wrote.
+            at = next((at for at in named if equal(executed[at].args, request.args)), named[0])
+            named.remove(at)
+            call = replace(executed[at], is_parallel=request.is_parallel)
+        claims.append((at, call))
+    unrequested = deque(sorted(at for named in unclaimed.values() for at in named))
     merged = []
     for at, call in claims:
-        merged += [unclaimed.pop(before) for before in list(unclaimed) if before < at]
+        while unrequested and unrequested[0] < at:
+            merged.append(executed[unrequested.popleft()])
         merged.append(call)
-    return [*merged, *unclaimed.values()]
+    return merged + [executed[at] for at in unrequested]
 
 
 def _reply(outputs: Any, turn: Sequence[Message]) -> str:
