@@ -17,6 +17,9 @@ ProjectResource = dg.ResourceParam[Project]
 ON_DEMAND = {"goldgate/on_demand": ""}
 """Tags an asset that the daily job leaves out."""
 
+AT_HOME = {"dagster-celery/queue": "goldgate_home"}
+"""The `op_tags` of an asset with files in `data_dir`, which only one of several workers keeps."""
+
 _GROUPS = {"report": "publishing", "experiments": "trajectories"}
 _WORDY_TYPES = ("text", "json", "struct", "map")
 _STATE_COLUMNS = {"key", "role", "state", "hold_reason", "verdict", "status", "kind", "split"}

@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import duckdb
-from filelock import FileLock
 
 from goldgate.errors import GoldgateError
 from goldgate.files import replacing
@@ -32,10 +31,11 @@ def public_tables() -> list[Table]:
 
 
 def publish(tables: "Tables") -> Path:
+    tables.lake.storage.require_home()
     link = tables.policy.data_dir / FILE_NAME
     editions = link.with_name("warehouses")
     editions.mkdir(exist_ok=True)
-    with FileLock(tables.lake.root / "warehouse.lock"):
+    with tables.lake.storage.exclusive("warehouse"):
         # Without a fresh look, a slow job could publish older data over a quicker one's.
         tables.lake.refresh()
         for table in public_tables():

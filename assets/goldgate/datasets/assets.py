@@ -11,7 +11,7 @@ from goldgate.datasets.publication import Outcome, publish
 from goldgate.datasets.rereading import read_decisions
 from goldgate.datasets.rereview import send_back
 from goldgate.datasets.retention import expire_payloads
-from goldgate.graph import ON_DEMAND, ProjectResource, asset_key, asset_options
+from goldgate.graph import AT_HOME, ON_DEMAND, ProjectResource, asset_key, asset_options
 from goldgate.queues.backfills import is_backfill
 
 GROUP = "datasets"
@@ -44,7 +44,10 @@ def golden_dataset(goldgate: ProjectResource) -> Iterator[dg.MaterializeResult[N
     )
 
 
-@dg.asset(**asset_options("exports", GROUP, ["examples", "golden_dataset", "dataset_audit"]))
+@dg.asset(
+    **asset_options("exports", GROUP, ["examples", "golden_dataset", "dataset_audit"]),
+    op_tags=AT_HOME,
+)
 def exports(goldgate: ProjectResource) -> dg.MaterializeResult[None]:
     """The approved examples, tagged by split, as Parquet and JSON Lines with a manifest."""
     folder = write_exports(goldgate)

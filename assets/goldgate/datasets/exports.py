@@ -15,6 +15,7 @@ _PER_SPLIT = "select unnest(splits) as split from examples"
 def write_exports(project: Project) -> Path:
     """Asks the gate afresh, and so does not rely on any check having run before it."""
     policy, tables = project.policy, project.tables
+    project.lake.storage.require_home()
     folder = policy.data_dir / "exports"
     with project.exclusive("exports"):
         project.lake.refresh()

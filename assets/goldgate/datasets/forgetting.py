@@ -23,6 +23,7 @@ _REPLY_CACHES = ("model_replies", "replies")  # A model's reply may quote the ru
 
 def forget(project: Project, ids: Iterable[str]) -> Counter[str]:
     """Counts the runs and threads. They are recorded first, so a repeat can finish the job."""
+    project.lake.storage.require_home()
     found = {row["id"]: row["kind"] for id_ in ids for row in _resolved(project, id_.strip())}
     with project.exclusive(publication.LOCK):
         records = ({"id": id_, "awaits_langsmith": kind == "run"} for id_, kind in found.items())

@@ -2,7 +2,7 @@
 
 import dagster as dg
 
-from goldgate.graph import ON_DEMAND, ProjectResource, asset_options, lake_asset
+from goldgate.graph import AT_HOME, ON_DEMAND, ProjectResource, asset_options, lake_asset
 from goldgate.judge.hub import read_versions
 from goldgate.judge.publishing import export_sets, publish_sets
 from goldgate.judge.refresh import try_candidate
@@ -24,7 +24,7 @@ def raw_judge_sets(goldgate: ProjectResource, config: SetsConfig) -> dg.Material
     return dg.MaterializeResult(metadata={"changed": bool(counts.stored)})
 
 
-@dg.asset(**asset_options("judge_exports", GROUP, ["judge_sets"]))
+@dg.asset(**asset_options("judge_exports", GROUP, ["judge_sets"]), op_tags=AT_HOME)
 def judge_exports(goldgate: ProjectResource) -> dg.MaterializeResult[None]:
     """The few-shot and held-out sets, as JSON Lines."""
     return dg.MaterializeResult(metadata={"path": dg.MetadataValue.path(export_sets(goldgate))})
@@ -40,6 +40,7 @@ def judge_dataset(goldgate: ProjectResource) -> dg.MaterializeResult[None]:
 @dg.asset(
     **asset_options("raw_judge_trials", GROUP, ["judge_dataset", "raw_judge_versions"]),
     tags=ON_DEMAND,
+    op_tags=AT_HOME,
 )
 def raw_judge_trials(
     context: dg.AssetExecutionContext, goldgate: ProjectResource

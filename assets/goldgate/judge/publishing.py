@@ -13,6 +13,7 @@ from goldgate.tables.sql import literal
 
 
 def export_folder(project: Project) -> Path:
+    project.lake.storage.require_home()
     return project.policy.data_dir / "exports" / "judge"
 
 

@@ -2,11 +2,14 @@
 
 import dagster as dg
 
-from goldgate.graph import ProjectResource, asset_options
+from goldgate.graph import AT_HOME, ProjectResource, asset_options
 from goldgate.warehouse import public_tables, publish
 
 
-@dg.asset(**asset_options("warehouse", "publishing", (table.name for table in public_tables())))
+@dg.asset(
+    **asset_options("warehouse", "publishing", (table.name for table in public_tables())),
+    op_tags=AT_HOME,
+)
 def warehouse(goldgate: ProjectResource) -> dg.MaterializeResult[None]:
     """`warehouse.duckdb`, with every public table. Analysts may keep the old one open meanwhile."""
     path = publish(goldgate.tables)

@@ -2,21 +2,19 @@
 
 import os
 import secrets
-import shutil
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from uuid import uuid4
 
 import pyarrow as pa
 from deltalake import DeltaTable, write_deltalake
 from deltalake.exceptions import DeltaError, TableNotFoundError
-from filelock import FileLock
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_random
 
-from goldgate.errors import GoldgateError
-from goldgate.files import replacing
+from goldgate.errors import GoldgateError, UsageError
+from goldgate.lake.scratch import Scratch
+from goldgate.lake.storage import Folder, Storage
 from goldgate.tables.catalog import Table
 from goldgate.tables.sql import literal, read_parquet
 
@@ -29,35 +27,37 @@ _NO_STATISTICS = {"delta.dataSkippingNumIndexedCols": "0"}
 @dataclass(frozen=True)
 class _Snapshot:
     version: str = ""
-    files: tuple[Path, ...] = ()
+    files: tuple[str, ...] = ()
 
 
 class Lake:
     """Each table is read as it was when first asked for, until we append to it or `refresh`."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, url: str | None = None) -> None:
+        """With a `url` the lake is there, and `root` holds only this machine's working files."""
         self.root = root
         self._snapshots: dict[str, _Snapshot] = {}
-        self._scratch = root / "scratch" / uuid4().hex
-        self._scratch.parent.mkdir(parents=True, exist_ok=True)
+        root.mkdir(parents=True, exist_ok=True)
         root.chmod(0o700)  # Unredacted traces live here.
-        found = self._set_once("format_version", str(FORMAT_VERSION))
+        self._scratch = Scratch(root / "scratch")
+        self.storage: Storage = self._bucket(url) if url else Folder(root)
+        found = self.storage.set_once("format_version", str(FORMAT_VERSION))
         if int(found) > FORMAT_VERSION:
             raise GoldgateError(
-                f"The lake in {root} has format {found}, and this Goldgate reads up to "
-                f"{FORMAT_VERSION}. Upgrade Goldgate."
+                f"The lake in {self.storage.location} has format {found}, and this Goldgate "
+                f"reads up to {FORMAT_VERSION}. Upgrade Goldgate."
             )
 
     def close(self) -> None:
-        shutil.rmtree(self._scratch, ignore_errors=True)
+        self._scratch.close()
 
     def scratch(self) -> Path:
         """Where DuckDB may spill: inside the lake, as spilled rows are unredacted too."""
-        return self._scratch
+        return self._scratch.path / "spill"
 
     def pseudonym_key(self) -> bytes:
         given = os.environ.get("GOLDGATE_PSEUDONYM_KEY")
-        return (given or self._set_once("pseudonym.key", secrets.token_hex(32))).encode()
+        return (given or self.storage.set_once("pseudonym.key", secrets.token_hex(32))).encode()
 
     def refresh(self) -> None:
         """See what other jobs have appended since."""
@@ -69,13 +69,13 @@ class Lake:
     def version_now(self, name: str) -> str:
         """As `version`, after a fresh look at that one table."""
         self._snapshots.pop(name, None)
-        return self.version(name) if (self.root / name).exists() else ""
+        return self.version(name) if self.storage.holds(name) else ""
 
     def select_sql(self, table: Table) -> str:
         if not (files := self._snapshot(table.name).files):
             return table.empty_sql
         typed = (f'"{name}"::{column.type} as "{name}"' for name, column in table.columns.items())
-        return f"select {', '.join(typed)} from {read_parquet(files)}"
+        return f"select {', '.join(typed)} from {read_parquet(self.storage.local_files(files))}"
 
     # Appends never conflict, but two jobs can race to create a table.
     @retry(
@@ -86,7 +86,7 @@ class Lake:
     )
     def append(self, name: str, rows: pa.Table) -> None:
         if rows.num_rows:
-            write_deltalake(self.root / name, rows, mode="append", configuration=_NO_STATISTICS)
+            write_deltalake(self._uri(name), rows, mode="append", configuration=_NO_STATISTICS)
             self._snapshots.pop(name, None)
 
     def erase(self, name: str, ids: Collection[str], *, keep_tombstones: bool = False) -> None:
@@ -94,7 +94,7 @@ class Lake:
         if ids:
             # Delta logs the condition, which is why it may name nothing but record ids.
             condition = f"id in ({', '.join(map(literal, ids))})"
-            DeltaTable(self.root / name).delete(
+            self._delta(name).delete(
                 f"{condition} and not is_deleted" if keep_tombstones else condition
             )
             self._snapshots.pop(name, None)
@@ -106,7 +106,7 @@ class Lake:
         """
         if self.version(name):
             vacuum = partial(
-                DeltaTable(self.root / name).vacuum, dry_run=False, enforce_retention_duration=False
+                self._delta(name).vacuum, dry_run=False, enforce_retention_duration=False
             )
             # Only a full vacuum finds what a killed writer left, but it must spare a live one's.
             vacuum(retention_hours=1, full=True)
@@ -116,19 +116,29 @@ class Lake:
     def _snapshot(self, name: str) -> _Snapshot:
         if name not in self._snapshots:
             try:
-                table = DeltaTable(self.root / name)
+                table = self._delta(name)
             except TableNotFoundError:
                 self._snapshots[name] = _Snapshot()
             else:
-                files = sorted(self.root / name / Path(uri).name for uri in table.file_uris())
+                files = sorted(f"{name}/{Path(uri).name}" for uri in table.file_uris())
                 version = f"{table.metadata().id}@{table.version()}"
                 self._snapshots[name] = _Snapshot(version, tuple(files))
         return self._snapshots[name]
 
-    def _set_once(self, name: str, initial: str) -> str:
-        path = self.root / name
-        with FileLock(self.root / "settings.lock"):
-            if not path.exists():
-                with replacing(path) as draft:
-                    draft.write_text(initial, "utf-8")
-        return path.read_text("utf-8").strip()
+    def _delta(self, name: str) -> DeltaTable:
+        return DeltaTable(self._uri(name))
+
+    def _uri(self, name: str) -> str:
+        return f"{self.storage.location}/{name}"
+
+    def _bucket(self, url: str) -> Storage:
+        if any(self.root.glob("*/_delta_log")):
+            raise UsageError(
+                f"lake_url is set, but {self.root} still holds a lake. Copy its contents to {url}, "
+                "then remove it."
+            )
+        try:
+            from goldgate.lake.bucket import Bucket
+        except ModuleNotFoundError:
+            raise UsageError("lake_url needs `pip install 'goldgate[scale]'`.") from None
+        return Bucket(url, Folder(self.root), self._scratch.path)

@@ -4,7 +4,6 @@ Whoever reads a table gets it current and checked: it is rebuilt first if the la
 the code or the date has changed since its last build.
 """
 
-import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from functools import cache, cached_property
@@ -26,7 +25,6 @@ from goldgate.tables.catalog import Table, catalog, code_digest, inputs_of, tabl
 from goldgate.tables.checks import CheckResult, ChecksFailed, run_checks
 from goldgate.tables.database import bind_policy, connect, json_lines
 from goldgate.tables.sql import from_json, read_parquet
-from goldgate.tables.store import TableStore
 
 Row = dict[str, Any]
 Query = str | Path
@@ -43,7 +41,7 @@ class Tables:
         self.policy = policy
         self.lake = lake
         self.redactor = redactor
-        self.store = TableStore(lake.root / "tables")
+        self.store = lake.storage.builds
         self.database = connect(policy, lake.scratch(), redactor.redact_text)
         self._exposed: dict[str, str] = {}
 
@@ -76,15 +74,15 @@ class Tables:
         table, version = catalog()[name], self.version(name)
         if self._exposed.get(name) == version:
             return
-        for upstream in inputs_of(table):
-            self.ensure(upstream)
         if table.kind == "raw":
             source = self.lake.select_sql(table)
         elif table.kind == "view":
+            self._ensure_inputs(table)
             source = table.sql
         else:
             path = self.store.path(name, self._recipe, version)
             if not self.store.claim(path):
+                self._ensure_inputs(table)
                 self._build(table, path)
             source = f"from {read_parquet([path])}"
         self.database.execute(f"create or replace view {name} as {source}")
@@ -92,13 +90,16 @@ class Tables:
 
     def discard_builds(self) -> None:
         """Deletes every stored build, with whatever it holds that the lake no longer does."""
-        shutil.rmtree(self.store.root, ignore_errors=True)
+        self.store.discard()
         self._exposed.clear()
 
     def check(self, name: str) -> list[CheckResult]:
         """Builds the table and reports all its checks. A stored build passed the blocking ones."""
         self.ensure(name)
         table = catalog()[name]
+        for check in table.checks.values():
+            if not check.blocking:
+                self._prepared(check.failing)
         passed = [
             CheckResult(key, check) for key, check in table.all_checks.items() if check.blocking
         ]
@@ -113,6 +114,10 @@ class Tables:
         """Changes whenever the table's content may have."""
         lake_versions = [self.lake.version(raw) for raw in lake_tables_behind(name)]
         return _digest(datetime.now(UTC).date(), *lake_versions)
+
+    def _ensure_inputs(self, table: Table) -> None:
+        for upstream in inputs_of(table):
+            self.ensure(upstream)
 
     def _prepared(self, query: Query) -> str:
         sql = query.read_text("utf-8") if isinstance(query, Path) else query

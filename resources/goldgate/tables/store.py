@@ -4,12 +4,13 @@ Jobs that run side by side therefore need no lock, and never see each other's ha
 """
 
 import os
+import shutil
 import time
 from contextlib import suppress
 from pathlib import Path
 from uuid import uuid4
 
-_GRACE_SECONDS = 30 * 60  # Another job may still be reading an older build.
+GRACE_SECONDS = 30 * 60  # Another job may still be reading an older build.
 
 
 class TableStore:
@@ -38,8 +39,11 @@ class TableStore:
     def accept(self, draft: Path, path: Path) -> None:
         draft.replace(path)
         for build, used_at in self._last_used(path.parent.name, "*").items():
-            if used_at < time.time() - _GRACE_SECONDS and build != path:
+            if used_at < time.time() - GRACE_SECONDS and build != path:
                 build.unlink(missing_ok=True)
+
+    def discard(self) -> None:
+        shutil.rmtree(self.root, ignore_errors=True)
 
     def _last_used(self, name: str, pattern: str) -> dict[Path, float]:
         times = {}

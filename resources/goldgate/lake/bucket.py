@@ -1,0 +1,133 @@
+"""A lake in S3-compatible storage, shared by several machines.
+
+A job copies the files that it reads into its scratch folder. Nothing is cached beyond the job,
+so erasing a run from the bucket erases it from every worker.
+"""
+
+import socket
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
+from uuid import uuid4
+
+from obstore.exceptions import AlreadyExistsError, BaseError
+from obstore.store import ObjectStore, from_url
+
+from goldgate.errors import GoldgateError, UsageError
+from goldgate.files import replacing
+from goldgate.lake.leases import Leases
+from goldgate.lake.storage import Folder
+from goldgate.tables.store import GRACE_SECONDS, TableStore
+
+_DOWNLOADS_AT_ONCE = 16
+
+
+class Bucket:
+    """The endpoint and the credentials come from the usual `AWS_*` variables."""
+
+    def __init__(self, url: str, own: Folder, scratch: Path) -> None:
+        self.location = url
+        self._own = own
+        self._copies = scratch / "copies"
+        self._leases = Leases(url)
+        try:
+            self._objects = from_url(url)
+            self._objects.list_with_delimiter()
+        except (BaseError, OSError) as error:
+            raise GoldgateError(
+                f"lake_url: cannot read {url}. Check that the bucket exists, and AWS_ENDPOINT_URL "
+                f"and the AWS credentials. ({str(error).splitlines()[0]})"
+            ) from None
+        self.builds: TableStore = _SharedBuilds(self._objects, self._copies)
+
+    def holds(self, table: str) -> bool:
+        return any(self._objects.list(table, chunk_size=1))
+
+    def local_files(self, names: Sequence[str]) -> list[Path]:
+        with ThreadPoolExecutor(_DOWNLOADS_AT_ONCE) as pool:
+            return list(pool.map(lambda name: _copy(self._objects, name, self._copies), names))
+
+    def set_once(self, name: str, initial: str) -> str:
+        with suppress(FileNotFoundError):
+            return self._read(name)
+        self._require_conditional_writes()
+        self._create(name, initial)
+        return self._read(name)
+
+    def exclusive(self, work: str) -> AbstractContextManager[object]:
+        return self._leases.holding(work)
+
+    def require_home(self) -> None:
+        """The first `data_dir` to ask is the home, so that `forget` knows of every file."""
+        here = self._own.set_once("identity", f"{socket.gethostname()} ({uuid4().hex[:12]})")
+        if (home := self.set_once("home", here)) != here:
+            raise UsageError(
+                f"This lake's warehouse and exports are in a data_dir on {home}. Run this there, "
+                f"or move them here by deleting that data_dir and {self.location}/home."
+            )
+
+    def _read(self, name: str) -> str:
+        return bytes(self._objects.get(name).bytes()).decode().strip()
+
+    def _create(self, name: str, text: str) -> bool:
+        try:
+            self._objects.put(name, text.encode(), mode="create")
+        except AlreadyExistsError:
+            return False
+        return True
+
+    def _require_conditional_writes(self) -> None:
+        """Without them, two workers' Delta commits would silently overwrite each other."""
+        if self._create("probe", "x") and self._create("probe", "x"):
+            raise GoldgateError(
+                f"lake_url: {self.location} ignores If-None-Match, so workers would lose each "
+                "other's writes. Use a store with conditional writes."
+            )
+
+
+class _SharedBuilds(TableStore):
+    """A table that one worker has built and checked is there for all."""
+
+    def __init__(self, objects: ObjectStore, copies: Path) -> None:
+        super().__init__(copies / "tables")
+        self._objects = objects
+        self._copies = copies
+
+    def claim(self, path: Path) -> bool:
+        with suppress(FileNotFoundError):
+            _copy(self._objects, self._name(path), self._copies)
+        return path.exists()
+
+    def newest(self, name: str, recipe: str = "*") -> Path | None:
+        stored = self._stored(self.root / name)
+        builds = [build for build in stored if build.match(f"{recipe}-*.parquet")]
+        return next(filter(self.claim, sorted(builds, key=stored.__getitem__, reverse=True)), None)
+
+    def accept(self, draft: Path, path: Path) -> None:
+        self._objects.put(self._name(path), draft)
+        draft.replace(path)
+        for build, stored_at in self._stored(path.parent).items():
+            if stored_at < time.time() - GRACE_SECONDS and build != path:
+                self._objects.delete(self._name(build))
+
+    def discard(self) -> None:
+        self._objects.delete([self._name(build) for build in self._stored(self.root)])
+        super().discard()
+
+    def _name(self, path: Path) -> str:
+        return path.relative_to(self._copies).as_posix()
+
+    def _stored(self, folder: Path) -> dict[Path, float]:
+        listed = self._objects.list(self._name(folder)).collect()
+        return {self._copies / each["path"]: each["last_modified"].timestamp() for each in listed}
+
+
+def _copy(objects: ObjectStore, name: str, folder: Path) -> Path:
+    """Delta's files and builds never change, so a copy is good for as long as it is wanted."""
+    path = folder / name
+    if not path.exists():
+        with replacing(path) as draft, draft.open("wb") as file:
+            file.writelines(objects.get(name).stream())
+    return path

@@ -1,0 +1,59 @@
+"""Where a lake is kept. This is the default, a folder; `bucket.py` has the alternative."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Protocol
+
+from filelock import FileLock
+
+from goldgate.files import replacing
+from goldgate.tables.store import TableStore
+
+
+class Storage(Protocol):
+    """Names are paths from the top of the lake."""
+
+    location: str
+    builds: TableStore
+
+    def holds(self, table: str) -> bool: ...
+
+    def local_files(self, names: Sequence[str]) -> list[Path]:
+        """Those files where DuckDB can read them, which it does without extensions."""
+
+    def set_once(self, name: str, initial: str) -> str:
+        """The value that was stored first."""
+
+    def exclusive(self, work: str) -> AbstractContextManager[object]:
+        """A lock between all jobs on this lake. One that dies cannot keep it."""
+
+    def require_home(self) -> None:
+        """Refuses, unless this is the `data_dir` with the warehouse, the report and the exports."""
+
+
+class Folder:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self.location = str(root)
+        self.builds = TableStore(root / "tables")
+
+    def holds(self, table: str) -> bool:
+        return (self._root / table).exists()
+
+    def local_files(self, names: Sequence[str]) -> list[Path]:
+        return [self._root / name for name in names]
+
+    def set_once(self, name: str, initial: str) -> str:
+        path = self._root / name
+        with self.exclusive("settings"):
+            if not path.exists():
+                with replacing(path) as draft:
+                    draft.write_text(initial, "utf-8")
+        return path.read_text("utf-8").strip()
+
+    def exclusive(self, work: str) -> FileLock:
+        return FileLock(self._root / f"{work}.lock")
+
+    def require_home(self) -> None:
+        """A lake in a folder has only the `data_dir` that it is in."""
