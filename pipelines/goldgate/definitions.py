@@ -9,8 +9,10 @@ from typing import Any
 import dagster as dg
 
 from goldgate import automation
+from goldgate.errors import UsageError
 from goldgate.graph import ON_DEMAND, table_assets
 from goldgate.ingest.assets import daily_assets
+from goldgate.jobs import BROKER_VARIABLE, celery_executor
 from goldgate.policy import Policy, load_policy
 from goldgate.project import Project
 from goldgate.tables.catalog import package_files
@@ -23,10 +25,14 @@ def defs() -> dg.Definitions:
 
 def build_definitions(policy: Policy, project: Project | None = None) -> dg.Definitions:
     """Every asset, job, schedule and sensor. Given a `project`, all runs share it."""
+    executor = celery_executor()
+    if executor and not policy.lake_url:
+        raise UsageError(f"{BROKER_VARIABLE} is set, and workers must share a lake. Set lake_url.")
 
     @dg.resource(description="The policy, the lake and the connection to LangSmith.")
     def open_project() -> Iterator[Project]:
-        with Project(policy) as opened:
+        # A Celery worker outlives edits to the policy, where any other run starts a new process.
+        with Project(load_policy() if executor else policy) as opened:
             yield opened
 
     subjects = [
@@ -44,6 +50,7 @@ def build_definitions(policy: Policy, project: Project | None = None) -> dg.Defi
     core = dg.Definitions(
         assets=dg.map_asset_specs(_with_freshness, assets),
         resources={"goldgate": project or open_project},
+        executor=executor,  # For backfills, and for assets launched outside any job.
     )
     return dg.Definitions.merge(core, *triggers)
 

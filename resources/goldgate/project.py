@@ -1,10 +1,8 @@
 """One policy, with everything that it reads and writes. Assets and commands take this."""
 
-from contextlib import ExitStack, closing
+from contextlib import AbstractContextManager, ExitStack, closing
 from functools import cached_property
 from typing import Self
-
-from filelock import FileLock
 
 from goldgate.api.client import Api, Record
 from goldgate.api.connection import Connection
@@ -38,7 +36,8 @@ class Project:
 
     @cached_property
     def lake(self) -> Lake:
-        return self._opened.enter_context(closing(Lake(self.policy.data_dir / "lake")))
+        lake = Lake(self.policy.data_dir / "lake", self.policy.lake_url)
+        return self._opened.enter_context(closing(lake))
 
     @cached_property
     def redactor(self) -> Redactor:
@@ -55,8 +54,8 @@ class Project:
         other = self.tables.value("select name from raw_projects where id != $id", id=found["id"])
         if other is not None:
             raise UsageError(
-                f"data_dir: {self.policy.data_dir} holds another LangSmith project, {other!r}. "
-                "Give each project its own data_dir."
+                f"{self.lake.storage.location} holds another LangSmith project, {other!r}. "
+                f"Give each project its own {'lake_url' if self.policy.lake_url else 'data_dir'}."
             )
         return found
 
@@ -64,6 +63,6 @@ class Project:
     def id(self) -> str:
         return str(self.tracing_project["id"])
 
-    def exclusive(self, work: str) -> FileLock:
-        """A lock between jobs on this lake. The system frees it when its holder dies."""
-        return FileLock(self.lake.root / f"{work}.lock")
+    def exclusive(self, work: str) -> AbstractContextManager[object]:
+        """A lock between jobs on this lake, on any machine. It is freed when its holder dies."""
+        return self.lake.storage.exclusive(work)

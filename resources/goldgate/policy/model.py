@@ -1,5 +1,6 @@
 """The whole of `goldgate.yaml`."""
 
+import re
 from datetime import UTC, date, datetime
 from hashlib import sha256
 from pathlib import Path
@@ -23,6 +24,8 @@ from goldgate.policy.section import Cron, Section
 from goldgate.policy.staffing import Staffing
 from goldgate.policy.trajectories import Trajectories
 
+_OPERATIONAL = {"data_dir", "lake_url", "write", "daily_schedule", "memory_gb", "ingest", "alerts"}
+
 
 class Policy(Section):
     """One tracing project, its rubric, its queues and its dataset."""
@@ -33,6 +36,8 @@ class Policy(Section):
     """The first day to read, in UTC."""
     data_dir: Path = Path("data")
     """Holds the lake, `warehouse.duckdb`, `report.html` and `exports/`. Relative to this file."""
+    lake_url: str | None = None
+    """Keeps the lake at `s3://bucket/prefix`, where several machines can share it."""
     write: bool = False
     """Allows writes to LangSmith. Local files are written either way."""
     leads: tuple[str, ...] = ()
@@ -78,8 +83,7 @@ class Policy(Section):
     @property
     def digest(self) -> str:
         """Identifies the rules, whatever the file's layout and wherever the job runs."""
-        operational = {"data_dir", "write", "daily_schedule", "memory_gb", "ingest", "alerts"}
-        return sha256(self.model_dump_json(exclude=operational).encode()).hexdigest()[:12]
+        return sha256(self.model_dump_json(exclude=_OPERATIONAL).encode()).hexdigest()[:12]
 
     @field_validator("start_date")
     @classmethod
@@ -87,6 +91,13 @@ class Policy(Section):
         if not date(2023, 1, 1) <= day <= datetime.now(UTC).date():
             raise ValueError(f"{day} must lie between 2023-01-01 and today (UTC)")
         return day
+
+    @field_validator("lake_url")
+    @classmethod
+    def _s3(cls, url: str | None) -> str | None:
+        if url is not None and not re.fullmatch(r"s3://[\w.-]+(/[\w.=-]+)*/?", url, re.ASCII):
+            raise ValueError("write it as s3://bucket/prefix; the server goes in AWS_ENDPOINT_URL")
+        return url and url.rstrip("/")
 
     @field_validator("leads")
     @classmethod

@@ -1,0 +1,112 @@
+"""Two machines on one lake. A folder serves as the bucket, and file locks stand in for Redis.
+
+`python -m benchmarks.scale_out` does the same with real servers.
+"""
+
+import shutil
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import dagster as dg
+import pyarrow.parquet as pq
+import pytest
+from filelock import FileLock
+
+from goldgate.datasets.forgetting import forget
+from goldgate.definitions import build_definitions
+from goldgate.errors import GoldgateError, UsageError
+from goldgate.lake.delta import Lake
+from goldgate.project import Project
+from goldgate.tables.session import Tables
+from support.story import Story
+
+
+@pytest.fixture
+def bucket(tmp_path, monkeypatch):
+    leases = SimpleNamespace(holding=lambda work: FileLock(tmp_path / f"{work}.lock"))
+    monkeypatch.setattr("goldgate.lake.bucket.Leases", lambda url: leases)
+    monkeypatch.delenv("GOLDGATE_PSEUDONYM_KEY")
+    (tmp_path / "bucket").mkdir()
+    return tmp_path / "bucket"
+
+
+def machine(staged, bucket, name):
+    moved = {"data_dir": staged.folder / name, "lake_url": bucket.as_uri()}
+    return Project(staged.project.policy.model_copy(update=moved), staged.project.api.connection)
+
+
+def files_holding(folder, text):
+    return [f for f in folder.rglob("*.parquet") if text in str(pq.read_table(f).to_pydict())]
+
+
+def test_machines_share_builds_and_forget_erases_from_all(stage, bucket, monkeypatch):
+    story = Story()
+    story.reviewed(), story.reviewed(bob=0)
+    secret = story.reviewed(inputs={"question": "SECRET"})
+    staged, states = stage(story), "from review_states order by run_id"
+    with machine(staged, bucket, "home") as staged.project:
+        built_at_home = staged.ingest().rows(states)
+        staged.project.lake.storage.require_home()
+    assert sorted(row["state"] for row in built_at_home) == ["agreed", "agreed", "disputed"]
+
+    with machine(staged, bucket, "away") as away, monkeypatch.context() as patch:
+        patch.delattr(Tables, "_build")
+        assert away.tables.value(f"select count(*) from {away.tables.last_built('review_states')}")
+        assert away.tables.rows(states) == built_at_home
+        with pytest.raises(UsageError, match="Run this there"):
+            forget(away, [secret["id"]])
+
+    assert {file.parent.name for file in files_holding(bucket, "SECRET")} >= {
+        "raw_payloads",
+        "cases",
+    }
+    with machine(staged, bucket, "home") as home:
+        forget(home, [secret["id"]])
+    assert files_holding(bucket.parent, "SECRET") == []
+
+
+def test_a_lake_moves_to_a_bucket_with_its_key_and_format(tmp_path, bucket, stage):
+    staged = stage(Story()).ingest()
+    lake = staged.project.lake
+    with pytest.raises(UsageError, match="still holds a lake"):
+        Lake(lake.root, bucket.as_uri())
+
+    shutil.copytree(lake.root, bucket, dirs_exist_ok=True)
+    moved = Lake(tmp_path / "other", bucket.as_uri())
+    assert moved.pseudonym_key() == lake.pseudonym_key()
+    assert moved.version("raw_projects") == lake.version("raw_projects") != ""
+    (bucket / "format_version").write_text("99")
+    with pytest.raises(GoldgateError, match="has format 99"):
+        Lake(tmp_path / "other", bucket.as_uri())
+
+
+def test_a_killed_jobs_copies_go_and_a_live_ones_stay(tmp_path):
+    live = Lake(tmp_path)
+    live.scratch().mkdir()
+    killed = (
+        "import os, pathlib, sys; from goldgate.lake.scratch import Scratch; "
+        "held = Scratch(pathlib.Path(sys.argv[1])); (held.path / 'copy').touch(); os._exit(9)"
+    )
+    subprocess.run([sys.executable, "-c", killed, tmp_path / "scratch"])
+    assert list(tmp_path.rglob("copy"))
+    Lake(tmp_path).close()
+    assert not list(tmp_path.rglob("copy"))
+    assert live.scratch().exists()
+
+
+def test_a_broker_moves_every_job_to_celery_and_needs_a_shared_lake(stage, monkeypatch):
+    policy = stage(Story()).project.policy
+    monkeypatch.setenv("GOLDGATE_BROKER_URL", "redis://:password@127.0.0.1:1/1")
+    with pytest.raises(UsageError, match="Set lake_url"):
+        build_definitions(policy)
+
+    definitions = build_definitions(policy.model_copy(update={"lake_url": "s3://bucket/lake"}))
+    dg.Definitions.validate_loadable(definitions)
+    assert {job.executor_def.name for job in definitions.resolve_all_job_defs()} == {"celery"}
+
+
+@pytest.mark.parametrize("url", ["bucket/lake", "https://127.0.0.1/bucket", "s3://key:pw@bucket"])
+def test_a_lake_url_names_only_a_bucket_and_a_prefix(stage, url):
+    with pytest.raises(UsageError, match="s3://bucket/prefix"):
+        stage(Story(lake_url=url))
