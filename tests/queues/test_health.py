@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import pytest
 
+from goldgate.queues.routing import apply_routing
 from support.story import Story, days_ago, uid
 
 
@@ -108,3 +109,15 @@ def test_the_demos_flood_and_pace_are_found(demo):
     assert len(floods) <= 2
     [(minutes,)] = demo.query("select value from staffing where figure = 'time for a review'")
     assert minutes == pytest.approx(4, abs=0.3)
+
+
+@pytest.mark.parametrize("queues", [[], [{"name": "Review", "route": ["error"]}]])
+def test_a_project_without_reviews_has_nothing_to_report(stage, queues):
+    story = Story(write=True)
+    story.policy["queues"] = queues
+    if not queues:
+        story.run()
+    staged = stage(story).ingest()
+    assert not any(staged.column("select inflow + backlog from queue_health"))
+    assert not any(staged.column("select value from staffing where section = 'result'"))
+    assert not any(apply_routing(staged.project).values())
