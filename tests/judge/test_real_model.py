@@ -14,8 +14,8 @@ from goldgate.models import ChatModel
 from goldgate.policy.judge import Judge, Model
 from support.judging import labelled, question
 
-URL = os.environ.get("GOLDGATE_TEST_MODEL_URL")
-NAME = os.environ.get("GOLDGATE_TEST_MODEL", "HuggingFaceTB/SmolLM2-135M-Instruct")
+URL = os.environ.get("TRIAL_MODEL_URL")
+NAME = os.environ.get("TRIAL_MODEL", "HuggingFaceTB/SmolLM2-135M-Instruct")
 QUESTIONS = [question("correct", "binary", "Is the sum right?")]
 
 
@@ -35,7 +35,7 @@ def sums(count):
         )
 
 
-@pytest.mark.skipif(not URL, reason="set GOLDGATE_TEST_MODEL_URL to try a real model")
+@pytest.mark.skipif(not URL, reason="set TRIAL_MODEL_URL to try a real model")
 def test_a_real_model_stands_trial(tmp_path):
     manifest = starter(QUESTIONS)
     production = JudgePrompt(manifest, {})
