@@ -185,6 +185,23 @@ def test_a_malformed_trace_is_checked_and_stops_no_other(stage):
     }
 
 
+def test_a_python_invariant_sees_earlier_turns_and_its_reason_is_redacted(stage):
+    story = Story(trajectories={"invariants": [{"name": "own", "python": "thread_rules:once"}]})
+    for name in ("first", "second"):
+        calls(story, story.run(name, thread_id="thread"), REFUND)
+    staged = stage(story)
+    rules = staged.folder / "thread_rules.py"
+    rules.write_text("once = lambda p: 'again ' + p.calls[0].data['email'] if p.earlier else None")
+    read_days(staged.project, [days_ago(2).date()])
+    check_production(staged.project)
+    assert row(staged, "trajectory_checks", "first")["passed"]
+    reason = row(staged, "trajectory_checks", "second")["reason"]
+    assert reason.startswith("again ")
+    assert "mia@" not in reason
+    rules.write_text("once = lambda p: None")
+    assert check_production(staged.project).read == 2
+
+
 def test_the_demos_unsafe_refunds_are_found_and_no_others(demo):
     failed = {run for (run,) in demo.query("select run_id from trajectory_checks where not passed")}
     assert failed == set(demo.truths.unsafe_refunds)
