@@ -9,12 +9,15 @@ from goldgate.automation.daily import JOB_NAME, catch_up
 from goldgate.cli.output import console
 from goldgate.cli.running import run_job
 from goldgate.cli.summary import print_summary
+from goldgate.cli.trials import print_refresh
 from goldgate.cli.ui import serve
 from goldgate.errors import GoldgateError
+from goldgate.graph import asset_key
 from goldgate.policy import load_policy
 from goldgate.project import Project
 from goldgate.sandbox import Sandbox
 from goldgate.sandbox.demo import simulate
+from goldgate.sandbox.model import judge_policy
 
 _MARKER = ".simulated"
 _API_KEY = "demo"
@@ -28,11 +31,17 @@ def run_demo(folder: Path, ui_port: int | None) -> None:
             del os.environ[name]
     demo = simulate()
     policy_file = (folder / "goldgate.yaml").absolute()
-    policy_file.write_text(demo.policy, "utf-8")
-    policy = load_policy(policy_file)
     with Sandbox(demo.scenario) as sandbox:
+        policy_file.write_text(f"{demo.policy}\n{judge_policy(sandbox.url)}", "utf-8")
+        policy = load_policy(policy_file)
         with Project(policy, Connection(sandbox.url, _API_KEY)) as project:
-            run_job(project, JOB_NAME, **catch_up(project))
+            # The trial goes before the report and the warehouse, so that they show its verdict.
+            last = [asset_key(name) for name in ("attention", "warehouse", "report")]
+            run_job(project, JOB_NAME, without=last, **catch_up(project))
+            console().print("\nThe judge has drifted, so it is refreshed. A scripted model plays it.", style="bold")
+            print_refresh(project)
+            console().print()
+            run_job(project, JOB_NAME, asset_selection=last)
             disputed = project.tables.value(
                 "select min(run_id) from review_states where state = 'disputed'"
             )

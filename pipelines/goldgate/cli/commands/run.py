@@ -21,7 +21,7 @@ def command(first: datetime | None, last: datetime | None) -> None:
     policy = load_policy()
 
     from goldgate.automation.daily import JOB_NAME, catch_up, day_range
-    from goldgate.cli.running import run_job
+    from goldgate.cli.running import raise_failed_checks, run_job
     from goldgate.cli.summary import print_summary
     from goldgate.ingest.ledger import today
     from goldgate.project import Project
@@ -33,7 +33,8 @@ def command(first: datetime | None, last: datetime | None) -> None:
             f"({today()}), not from {start} to {end}."
         )
     with Project(policy) as project:
-        run_job(
+        result = run_job(
             project, JOB_NAME, **(day_range(start, end) if first or last else catch_up(project))
         )
     print_summary(policy)
+    raise_failed_checks(result)

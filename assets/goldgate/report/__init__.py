@@ -1,0 +1,1 @@
+"""`report.html`, and the list of what needs attention that it opens with."""

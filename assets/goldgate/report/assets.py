@@ -1,0 +1,13 @@
+"""Writes the report for evaluation leads."""
+
+import dagster as dg
+
+from goldgate.graph import ProjectResource, asset_options
+
+
+@dg.asset(**asset_options("report", "publishing", ["warehouse"]))
+def report(goldgate: ProjectResource) -> dg.MaterializeResult[None]:
+    """`report.html`: one file that opens offline, and starts with what needs attention."""
+    from goldgate.report.page import write_report  # Altair is slow to import.
+
+    return dg.MaterializeResult(metadata={"path": dg.MetadataValue.path(write_report(goldgate))})

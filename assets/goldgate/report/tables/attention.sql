@@ -1,0 +1,160 @@
+/*
+kind = "public"
+about = "One row per thing that a lead should look at today, most pressing first, with the next step."
+key = ["position"]
+
+[columns]
+position = ["integer", "1 is the most pressing."]
+kind = ["text", "What sort of finding it is."]
+is_urgent = ["boolean", "Whether waiting makes it worse."]
+finding = ["text", "What is the matter, in a sentence."]
+next_step = ["text", "What to do about it."]
+run_ids = ["text[]", "Up to three runs that show it."]
+*/
+with audit as (
+    select
+        'audit' as kind,
+        format('The audit found {} in the dataset.', counted(count(*), 'unrepaired problem')) as finding,
+        'Run goldgate audit, with write: true in the policy.' as next_step,
+        min(source_run_id, 3) as run_ids
+    from audit_findings
+    where not is_repaired
+    having count(*) > 0
+),
+
+unsafe as (
+    select
+        'unsafe_trajectory',
+        format('The agent broke {} in {} this week.', check_name, counted(count(*), 'run')),
+        'Fix the agent; trajectory_checks names the step and tool.',
+        arg_max(run_id, start_time, 3)
+    from trajectory_checks
+    where not passed and start_time >= current_date - 7
+    group by check_name
+),
+
+drifting as (
+    select
+        'judge_drift',
+        format('Judge {} has drifted on {}: it {}.', judge_version, key, array_to_string([
+            case drift when 'agreement' then 'agrees less with reviewers' when 'leniency' then 'is more lenient' else 'is harsher' end
+            for drift in drifts
+        ], ' and ')),
+        'Trust the corrected pass rate over its own, and see goldgate judge.',
+        null
+    from (select key, judge_version, arg_max(drifts, day) as drifts from judge_drift group by all)
+    where key || ' ' || judge_version in (select judge from current_drifts(judge_drift))
+),
+
+floods as (
+    select
+        'flood',
+        format(
+            '{} was flooded on {}: {:,} items where {:,.0f} were expected{}.',
+            queue, strftime(day, '%-d %B'), inflow, expected_inflow,
+            case flood_cause
+                when 'judge_outage' then ', probably from a judge outage'
+                when 'error_spike' then ', probably from a spike of errors'
+                when 'one_rule' then ', mostly from ' || flood_source
+                else ''
+            end
+        ),
+        'If the noise is still queued, goldgate queue drain shows what can go.',
+        null
+    from queue_health
+    where is_flood and day >= current_date - 14
+    qualify day = max(day) over (partition by queue)
+),
+
+for_leads as (
+    select
+        'adjudication',
+        format('A lead is needed on {}, {:,} of them disputed.', counted(count(*), 'run'), count(*) filter (state = 'disputed')),
+        'Work through the adjudication queue; these have waited longest.',
+        arg_min(run_id, decided_at, 3)
+    from review_states
+    where hold_reason in ('disputed', 'needs_correction', 'unsafe_trajectory', 'conflicting_reference')
+    having count(*) > 0
+),
+
+unclear as (
+    select
+        'unclear_rubric',
+        format('Reviewers do not agree on {}: alpha is {:.2f} over {:,} runs.', key, alpha, n_items),
+        'Reword the question, or add examples; recurring_disputes shows where they split.',
+        null
+    from reviewer_agreement
+    where verdict = 'unclear_rubric'
+),
+
+untrusted as (
+    select
+        'unreliable_judge',
+        format('Judge {} does not track the reviewers on {}.', judge_version, key),
+        'Do not act on its scores; goldgate judge refresh tries a better prompt.',
+        null
+    from judge_agreement
+    where verdict = 'unreliable'
+        and (key, judge_version) in (select (key, judge_version) from judge_comparisons where day >= current_date - 14)
+),
+
+promotable as (
+    select 'judge_candidate', 'A candidate judge beat the live one in its trial.', 'Run goldgate judge promote.', null
+    from (select * from judge_history order by tried_at desc limit 1)
+    where verdict = 'promote' and promoted_at is null
+),
+
+outliers as (
+    select
+        'reviewer_bias',
+        format('{} is {} on {}, by {:.2g} against the median reviewer.', reviewer, leaning, key, abs(bias)),
+        'Go through a few shared runs together. Their answers still count.',
+        null
+    from reviewer_bias
+    where is_outlier
+),
+
+stale as (
+    select
+        'backlog',
+        format('{} has {} open for over a week.', queue, counted(count(*), 'item')),
+        'Traces can expire after 14 days; the staffing table shows what would clear it.',
+        arg_max(run_id, age_days, 3) filter (run_id is not null)
+    from queue_backlog
+    where age_days > 7
+    group by queue
+),
+
+rejected as (
+    select
+        'rejected_records',
+        format('{} could not be loaded.', counted(count(*), 'record')),
+        'The rejected_records table gives each reason.',
+        min(run_id, 3)
+    from rejected_records
+    having count(*) > 0
+),
+
+findings as (
+    select 1 as rank, * from audit
+    union all select 2, * from unsafe
+    union all select 3, * from drifting
+    union all select 4, * from floods
+    union all select 5, * from for_leads
+    union all select 6, * from unclear
+    union all select 7, * from untrusted
+    union all select 8, * from promotable
+    union all select 9, * from outliers
+    union all select 10, * from stale
+    union all select 11, * from rejected
+)
+
+select
+    row_number() over (order by rank, finding) as position,
+    kind,
+    rank <= 3 as is_urgent,
+    finding,
+    next_step,
+    coalesce(run_ids, []) as run_ids
+from findings
+order by position
