@@ -84,7 +84,9 @@ def takes(annotation: Any) -> str:
         return " or ".join(takes(option) for option in arguments if option is not NoneType)
     if origin in (tuple, list, frozenset):
         return f"list of {takes(arguments[0])}"
-    if origin is dict or issubclass(annotation, BaseModel):
+    if annotation is Any:
+        return "anything"
+    if origin is not None or issubclass(annotation, BaseModel):
         return "mapping"
     return TYPE_NAMES.get(annotation.__name__, annotation.__name__.lower())
 
