@@ -84,7 +84,8 @@ def takes(annotation: Any) -> str:
         return " or ".join(takes(option) for option in arguments if option is not NoneType)
     if origin in (tuple, list, frozenset):
         return f"list of {takes(arguments[0])}"
-    if annotation is Any:
+    if origin is None and not isinstance(annotation, type):
+        print(annotation)
         return "anything"
     if origin is not None or issubclass(annotation, BaseModel):
         return "mapping"

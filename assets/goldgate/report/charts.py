@@ -21,9 +21,8 @@ _STYLE = {
         "labelColor": INK,
         "titleFontWeight": "normal",
         "gridColor": "#e6e9ed",
-        "labelLimit": 130,
+        "labelLimit": 140,
     },
-    "legend": {"orient": "bottom", "title": None, "labelFontSize": 11},
 }
 
 
@@ -39,7 +38,7 @@ def intervals(rows: Rows, title: str, form: str = ".2f") -> Any:
     floor = min([0, *(row["low"] for row in rows if row["low"] is not None)])
     axis = alt.Axis(title=title, format=form.replace(".2f", ".1f"), tickCount=5)
     scale = alt.Scale(domain=[max(floor, -1), 1], clamp=True)
-    base = _chart(rows).encode(y=alt.Y("label:N", sort=None, title=None))
+    base = _chart(rows).encode(y=alt.Y("label:N", sort=_labels(rows), title=None))
     value = alt.X("value:Q", axis=axis, scale=scale)
     return alt.layer(
         base.mark_rule(color=BLUE, strokeWidth=2).encode(x="low:Q", x2="high:Q"),
@@ -62,7 +61,7 @@ def trend(rows: Rows) -> Any:
 def heat_map(rows: Rows, x_title: str | None, y_title: str | None, floor: float = 0) -> Any:
     """Rows of `x`, `y`, a `share` that shades the cell, and the `text` written in it."""
     base = _chart(rows).encode(
-        x=alt.X("x:N", title=x_title, axis=alt.Axis(orient="top", labelAngle=0, labelLimit=62)),
+        x=alt.X("x:N", title=x_title, axis=alt.Axis(orient="top", labelAngle=0, labelLimit=60)),
         y=alt.Y("y:N", title=y_title),
     )
     shade = alt.Scale(range=["#f1f6fb", "#7db4de"], domain=[floor, 1], clamp=True)
@@ -96,7 +95,7 @@ def bars(rows: Rows, form: str = ",") -> Any:
     """Rows of `label` and `value`, in order. Those with `is_loss` are drawn in outline."""
     room = 1.18 * max((row["value"] for row in rows), default=1)
     base = _chart(rows).encode(
-        y=alt.Y("label:N", sort=None, title=None, axis=alt.Axis(ticks=False, domain=False, labelLimit=170)),
+        y=alt.Y("label:N", sort=_labels(rows), title=None, axis=alt.Axis(ticks=False, domain=False, labelLimit=170)),
         x=alt.X("value:Q", axis=None, scale=alt.Scale(domain=[0, room or 1], nice=False)),
     )
     is_loss = alt.when("datum.is_loss")
@@ -122,8 +121,12 @@ def queue_days(rows: Rows) -> Any:
     ).properties(height=120)
 
 
+def _labels(rows: Rows) -> list[str]:
+    return [row["label"] for row in rows]
+
+
 def _days(field: str) -> alt.X:
-    axis = alt.Axis(format="%d %b", tickCount=4, grid=False, labelAngle=0)
+    axis = alt.Axis(format="%-d %b", tickCount=5, grid=False, labelOverlap=True, labelSeparation=10)
     return alt.X(f"{field}:T", title=None, axis=axis, scale=alt.Scale(type="utc"))
 
 

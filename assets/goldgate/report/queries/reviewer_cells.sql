@@ -10,7 +10,7 @@ with shown as (
 select
     (dense_rank() over (order by key) - 1) // 4 as chart,
     key as x,
-    reviewer as y,
+    if((select count(distinct split_part(reviewer, '@', 2)) from shown) = 1, split_part(reviewer, '@', 1), reviewer) as y,
     peer_agreement as share,
     format('{:.0f}%', 100 * peer_agreement)
         || case when not is_outlier then '' when leaning = 'harsh' then ' ▼' else ' ▲' end as text

@@ -15,7 +15,7 @@ with audit as (
     select
         'audit' as kind,
         format('The audit found {} in the dataset.', counted(count(*), 'unrepaired problem')) as finding,
-        'Run goldgate audit, with write: true in the policy.' as next_step,
+        'Run `goldgate audit`, with `write: true` in the policy.' as next_step,
         min(source_run_id, 3) as run_ids
     from audit_findings
     where not is_repaired
@@ -26,7 +26,7 @@ unsafe as (
     select
         'unsafe_trajectory',
         format('The agent broke {} in {} this week.', check_name, counted(count(*), 'run')),
-        'Fix the agent; trajectory_checks names the step and tool.',
+        'Fix the agent; `trajectory_checks` names the step and tool.',
         arg_max(run_id, start_time, 3)
     from trajectory_checks
     where not passed and start_time >= current_date - 7
@@ -40,7 +40,7 @@ drifting as (
             case drift when 'agreement' then 'agrees less with reviewers' when 'leniency' then 'is more lenient' else 'is harsher' end
             for drift in drifts
         ], ' and ')),
-        'Trust the corrected pass rate over its own, and see goldgate judge.',
+        'Trust the corrected pass rate over its own, and try `goldgate judge refresh`.',
         null
     from (select key, judge_version, arg_max(drifts, day) as drifts from judge_drift group by all)
     where key || ' ' || judge_version in (select judge from current_drifts(judge_drift))
@@ -59,7 +59,7 @@ floods as (
                 else ''
             end
         ),
-        'If the noise is still queued, goldgate queue drain shows what can go.',
+        'If the noise is still queued, `goldgate queue drain` shows what can go.',
         null
     from queue_health
     where is_flood and day >= current_date - 14
@@ -81,7 +81,7 @@ unclear as (
     select
         'unclear_rubric',
         format('Reviewers do not agree on {}: alpha is {:.2f} over {:,} runs.', key, alpha, n_items),
-        'Reword the question, or add examples; recurring_disputes shows where they split.',
+        'Reword the question, or add examples; `recurring_disputes` shows where they split.',
         null
     from reviewer_agreement
     where verdict = 'unclear_rubric'
@@ -91,7 +91,7 @@ untrusted as (
     select
         'unreliable_judge',
         format('Judge {} does not track the reviewers on {}.', judge_version, key),
-        'Do not act on its scores; goldgate judge refresh tries a better prompt.',
+        'Do not act on its scores; `goldgate judge refresh` tries a better prompt.',
         null
     from judge_agreement
     where verdict = 'unreliable'
@@ -99,7 +99,7 @@ untrusted as (
 ),
 
 promotable as (
-    select 'judge_candidate', 'A candidate judge beat the live one in its trial.', 'Run goldgate judge promote.', null
+    select 'judge_candidate', 'A candidate judge beat the live one in its trial.', 'Run `goldgate judge promote`.', null
     from (select * from judge_history order by tried_at desc limit 1)
     where verdict = 'promote' and promoted_at is null
 ),
@@ -118,7 +118,7 @@ stale as (
     select
         'backlog',
         format('{} has {} open for over a week.', queue, counted(count(*), 'item')),
-        'Traces can expire after 14 days; the staffing table shows what would clear it.',
+        'Traces can expire after 14 days; `staffing` shows what would clear it.',
         arg_max(run_id, age_days, 3) filter (run_id is not null)
     from queue_backlog
     where age_days > 7
@@ -129,7 +129,7 @@ rejected as (
     select
         'rejected_records',
         format('{} could not be loaded.', counted(count(*), 'record')),
-        'The rejected_records table gives each reason.',
+        '`rejected_records` gives each reason.',
         min(run_id, 3)
     from rejected_records
     having count(*) > 0
