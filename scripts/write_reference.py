@@ -85,7 +85,6 @@ def takes(annotation: Any) -> str:
     if origin in (tuple, list, frozenset):
         return f"list of {takes(arguments[0])}"
     if origin is None and not isinstance(annotation, type):
-        print(annotation)
         return "anything"
     if origin is not None or issubclass(annotation, BaseModel):
         return "mapping"

@@ -1,5 +1,7 @@
 import os
 import pickle
+import socket
+import sys
 from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import count
@@ -13,12 +15,31 @@ from goldgate.sandbox.demo import simulate
 from support.stage import Stage
 
 
+_NOWHERE = socket.socket()
+_DEFAULT_ADDRESSES = ("LANGSMITH_ENDPOINT", "LANGCHAIN_BASE_URL", "OPENAI_BASE_URL")
+
+
 def pytest_configure():
     """No test may inherit a real workspace, or fall back to a public host."""
     for name in list(os.environ):
         if name.startswith(("LANGSMITH_", "LANGCHAIN_", "GOLDGATE_", "DAGSTER_")):
             del os.environ[name]
     os.environ.update(DAGSTER_DISABLE_TELEMETRY="1", GOLDGATE_PSEUDONYM_KEY="the tests' key")
+    # A client that is given no address gets a port of our own on which nothing listens.
+    _NOWHERE.bind(("127.0.0.1", 0))
+    nowhere = f"http://127.0.0.1:{_NOWHERE.getsockname()[1]}"
+    os.environ.update(dict.fromkeys(_DEFAULT_ADDRESSES, nowhere))
+    sys.addaudithook(_refuse_other_hosts)
+
+
+def _refuse_other_hosts(event, arguments):
+    if event == "socket.getaddrinfo" and arguments[0] not in (
+        None,
+        "127.0.0.1",
+        b"127.0.0.1",
+        "localhost",
+    ):
+        raise RuntimeError(f"A test tried to reach {arguments[0]!r}")
 
 
 @pytest.fixture

@@ -43,5 +43,7 @@ def test_the_warehouse_holds_the_public_tables_with_every_comment(demo):
 
 
 def test_the_warehouse_is_in_the_format_of_duckdb_1_4(demo):
-    query = "select tags['storage_version'] from duckdb_databases() where database_name = 'warehouse'"
+    query = (
+        "select tags['storage_version'] from duckdb_databases() where database_name = 'warehouse'"
+    )
     assert demo.query(query) == [("v1.4.0+",)]

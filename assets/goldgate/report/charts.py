@@ -80,7 +80,9 @@ def drift(rows: Rows) -> Any:
     starts = base.transform_filter("datum.is_new_version")
     return alt.layer(
         lines.mark_line(color=BLUE, strokeWidth=1.5).encode(y=agreement),
-        lines.mark_line(color=INK, strokeDash=[4, 3], strokeWidth=1).encode(y="baseline_agreement:Q"),
+        lines.mark_line(color=INK, strokeDash=[4, 3], strokeWidth=1).encode(
+            y="baseline_agreement:Q"
+        ),
         starts.mark_rule(color=GREY),
         starts.mark_text(align="left", baseline="bottom", dx=3, dy=-3, limit=70, color=INK).encode(
             y=alt.value(130), text="judge_version:N"
@@ -95,7 +97,12 @@ def bars(rows: Rows, form: str = ",") -> Any:
     """Rows of `label` and `value`, in order. Those with `is_loss` are drawn in outline."""
     room = 1.18 * max((row["value"] for row in rows), default=1)
     base = _chart(rows).encode(
-        y=alt.Y("label:N", sort=_labels(rows), title=None, axis=alt.Axis(ticks=False, domain=False, labelLimit=170)),
+        y=alt.Y(
+            "label:N",
+            sort=_labels(rows),
+            title=None,
+            axis=alt.Axis(ticks=False, domain=False, labelLimit=170),
+        ),
         x=alt.X("value:Q", axis=None, scale=alt.Scale(domain=[0, room or 1], nice=False)),
     )
     is_loss = alt.when("datum.is_loss")
@@ -131,5 +138,7 @@ def _days(field: str) -> alt.X:
 
 
 def _chart(rows: Rows) -> alt.Chart:
-    plain = [{k: v.isoformat() if isinstance(v, date) else v for k, v in row.items()} for row in rows]
+    plain = [
+        {k: v.isoformat() if isinstance(v, date) else v for k, v in row.items()} for row in rows
+    ]
     return alt.Chart({"values": plain})

@@ -24,7 +24,9 @@ def write_report(project: Project) -> Path:
 
 def render(project: Project) -> str:
     """Each file in `queries/` is a list of rows in the template, under the file's name."""
-    results = {query.stem: project.tables.rows(query) for query in (_HERE / "queries").glob("*.sql")}
+    results = {
+        query.stem: project.tables.rows(query) for query in (_HERE / "queries").glob("*.sql")
+    }
     pages = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_HERE / "templates"),
         autoescape=True,
@@ -37,7 +39,11 @@ def render(project: Project) -> str:
     # Altair would check every piece of every chart against its schema, which takes seconds.
     with debug_mode(False):
         return pages.get_template("report.html").render(
-            project=project.policy.project, now=datetime.now(UTC), charts=charts, links=links, **results
+            project=project.policy.project,
+            now=datetime.now(UTC),
+            charts=charts,
+            links=links,
+            **results,
         )
 
 

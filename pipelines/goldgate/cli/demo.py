@@ -38,7 +38,10 @@ def run_demo(folder: Path, ui_port: int | None) -> None:
             # The trial goes before the report and the warehouse, so that they show its verdict.
             last = [asset_key(name) for name in ("attention", "warehouse", "report")]
             run_job(project, JOB_NAME, without=last, **catch_up(project))
-            console().print("\nThe judge has drifted, so it is refreshed. A scripted model plays it.", style="bold")
+            console().print(
+                "\nThe judge has drifted, so it is refreshed. A scripted model plays it.",
+                style="bold",
+            )
             print_refresh(project)
             console().print()
             run_job(project, JOB_NAME, asset_selection=last)

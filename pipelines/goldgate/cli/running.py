@@ -20,7 +20,11 @@ _SECONDS_BETWEEN_LINES = 5
 
 
 def run_job(
-    project: Project, name: str, run_config: dict[str, Any] | None = None, without: Collection[dg.AssetKey] = (), **arguments: Any
+    project: Project,
+    name: str,
+    run_config: dict[str, Any] | None = None,
+    without: Collection[dg.AssetKey] = (),
+    **arguments: Any,
 ) -> dg.ExecuteInProcessResult:
     """Raises the failing step's own exception."""
     job = build_definitions(project.policy, project).resolve_job_def(name)

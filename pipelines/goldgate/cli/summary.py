@@ -23,7 +23,9 @@ def print_summary(policy: Policy) -> None:
         held = warehouse.sql(
             "select n_runs, hold_reason from hold_reasons where n_runs > 0 order by position"
         ).fetchall()
-        findings = warehouse.sql("select finding, next_step from attention order by position").fetchall()
+        findings = warehouse.sql(
+            "select finding, next_step from attention order by position"
+        ).fetchall()
     built_at = datetime.fromtimestamp((policy.data_dir / FILE_NAME).stat().st_mtime, UTC)
     out.print(f"{shown(policy.project)}, as of {built_at:%Y-%m-%d %H:%M} UTC", style="bold")
     out.print(f"  {runs:,} runs, {queued:,} queued for review, {examples:,} approved as examples.")
@@ -31,7 +33,11 @@ def print_summary(policy: Policy) -> None:
         out.print("  Held: " + ", ".join(f"{count:,} {reason}" for count, reason in held) + ".")
     out.print("\nNeeds attention" if findings else "\nNothing needs attention.", style="bold")
     for finding, next_step in findings[:_MOST_FINDINGS]:
-        out.print(Padding(Text.assemble(shown(finding), " ", (next_step, "dim")), (0, 0, 0, 2), expand=False))
+        out.print(
+            Padding(
+                Text.assemble(shown(finding), " ", (next_step, "dim")), (0, 0, 0, 2), expand=False
+            )
+        )
     if len(findings) > _MOST_FINDINGS:
         out.print(f"  And {len(findings) - _MOST_FINDINGS} more, in the report.")
     if (report := policy.data_dir / "report.html").exists():
