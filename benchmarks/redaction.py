@@ -24,7 +24,7 @@ from stdnum import iban, luhn
 from goldgate.policy.redaction import Redaction
 from goldgate.redaction import Redactor
 
-TAU_AIRLINE = Path(__file__).parents[2] / "shared/data/tau_airline/trajectories.jsonl.gz"
+TAU_AIRLINE = Path(__file__).resolve().parents[2] / "shared/data/tau_airline/trajectories.jsonl.gz"
 TARGET = 20
 FILLER = (
     "Thanks for getting in touch about order 112-{0:07d}, placed on 2026-11-{1:02d} for ${2}.99. "
@@ -35,7 +35,7 @@ LONG_STRINGS = {
     "prose": FILLER.format(1234567, 5, 20) + "Write to mia@example.com or (415) 555-2671. ",
     "one letter": "a",
     "digits": "1",
-    "spaced digits": "1234 ",
+    "near-cards": "4321 ",
     "at signs": "a@",
     "percent escapes": "%25",
     "open brackets": "[",
@@ -136,7 +136,7 @@ def airline(redactor: Redactor) -> None:
     left = {
         v for trace, finds in zip(redacted, found, strict=True) for v in finds if v in str(trace)
     }
-    print(f"  found by Presidio and left by Goldgate: {len(left)}, such as {sorted(left)[::9][:8]}")
+    print(f"  found by Presidio and left by Goldgate: {len(left)}, such as {sorted(left)[:8]}")
 
 
 def growth(redactor: Redactor) -> None:

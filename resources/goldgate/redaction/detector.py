@@ -39,9 +39,8 @@ class Detector:
         if len(text) < _SHORTEST_SHAPE:
             return shaped, []
         # One byte for each character, so that RE2's offsets are the text's.
-        outline = (text if text.isascii() else _ALPHABETIC.sub("X", text)).encode(
-            "ascii", "replace"
-        )
+        plain = text if text.isascii() else _ALPHABETIC.sub("X", text)
+        outline = bytearray(plain, "ascii", "replace")
         for index in sorted(self._any.Match(outline) or ()):
             if index < len(self._shapes):
                 shaped += self._shaped(index, text, outline)
@@ -55,18 +54,20 @@ class Detector:
                 if found[0] and MASK not in found[0]:
                     yield Span(found.start(), found.end(), kind, found[0])
 
-    def _shaped(self, index: int, text: str, outline: bytes) -> Iterator[Span]:
+    def _shaped(self, index: int, text: str, outline: bytearray) -> Iterator[Span]:
         shape, pattern, position = self._shapes[index], self._compiled[index], 0
         last_start = len(text) - _SHORTEST_SHAPE
         while position <= last_start and (found := pattern.search(outline, position)):
             start, position = found.span(pattern.groups)
             if span := shape.check(text, start, position):
                 position = span.end
+                if shape.is_retried:  # Or each group of its digits is tried as a phone number.
+                    outline[span.start : span.end] = bytes(span.end - span.start)
                 yield span
             elif shape.is_retried and (group := _NEXT_GROUP.match(text, start)):
                 position = group.end()
 
-    def _labelled(self, text: str, outline: bytes) -> Iterator[Span]:
+    def _labelled(self, text: str, outline: bytearray) -> Iterator[Span]:
         for found in self._compiled[-1].finditer(outline):
             for start, end, kind in labelled_value(self._fields, text, found.span(1), found.end()):
                 yield from value_spans(text, start, end, kind, self._region)

@@ -10,7 +10,10 @@ from goldgate.redaction import context
 from goldgate.redaction.spans import Span
 
 INTERNATIONAL = r"(?:\+ ?|\b00|\b011[ -])\(?[1-9](?:[ ().+/-]{0,3}\d){6,16}"
-_NORTH_AMERICAN = r"(?:1[ .+-]?)?(?:\(\d{3}\)|\d{3})[ .+/-]?\d{3}[ .+-]?\d{4}"
+# No area code begins with 0 or 1, which spares us a look at every Unix time.
+_NORTH_AMERICAN = (
+    r"(?:1[ .+-]?)?(?:(?:\(\d{3}\)|[2-9]\d\d)[ .+/-]?\d{3}[ .+-]?|\d{3}[ .-]\d{3}[ .-])\d{4}"
+)
 _NATIONAL = r"\(?\b\d(?:[ ()./-]{0,2}\d){6,13}"
 
 _GROUP = re.compile(r"\d+")

@@ -3,15 +3,16 @@
 import ipaddress
 import re
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
-from stdnum import iban, luhn
+from stdnum import luhn, numdb
 from stdnum.br import cpf
 from stdnum.cn import ric
 from stdnum.es import dni, nie
 from stdnum.fr import nir
 from stdnum.in_ import aadhaar, pan
+from stdnum.iso7064 import mod_97_10
 from stdnum.it import codicefiscale
 from stdnum.mx import curp
 from stdnum.us import itin, ssn
@@ -84,7 +85,15 @@ def _card(text: str, start: int, end: int) -> Span | None:
 
 
 def _is_iban(number: str) -> bool:
-    return bool(len(number) >= 15 and iban.is_valid(number, check_country=False))
+    """`stdnum.iban` would search its registry of countries anew for each number."""
+    is_whole = len(number) == _iban_length(number[:2])
+    return is_whole and bool(mod_97_10.is_valid(number[4:] + number[:4]))
+
+
+@cache
+def _iban_length(country: str) -> int | None:
+    [(_, registered)] = numdb.get("iban").info(country)
+    return 4 + sum(map(int, re.findall(r"\d+", registered["bban"]))) if registered else None
 
 
 def _national_id(is_valid: Callable[[str], bool], text: str, start: int, end: int) -> Span | None:
