@@ -21,6 +21,7 @@ from goldgate.policy.ingest import Ingest
 from goldgate.sandbox import Before, Sandbox, Switches
 
 BASELINES = ("sdk", "dlt")
+LIKE_CLOUD = Switches(latency_ms=100, rate_limits=True)
 NO_LIMITS = {"request_share": 1e6}
 
 
@@ -82,7 +83,7 @@ def main() -> None:
 
 
 @main.command()
-@click.option("--rows", default=1_000_000, help="Feedback rows. There is a run for every five.")
+@click.option("--rows", default=300_000, help="Feedback rows. There is a run for every five.")
 def pages(rows: int) -> None:
     """From pre-rendered pages, with no latency or limits."""
     traffic = Traffic(rows, days=28)
@@ -95,7 +96,7 @@ def pages(rows: int) -> None:
 @main.command()
 def memory() -> None:
     """Goldgate alone, on one day of growing size."""
-    for rows in (250_000, 1_000_000, 2_000_000):
+    for rows in (250_000, 1_000_000):
         traffic = Traffic(rows, days=1)
         with rendered_pages(traffic) as url:
             result = measure("goldgate", url, traffic, "runs", "feedback", **NO_LIMITS)
@@ -106,34 +107,35 @@ def memory() -> None:
 @click.option("--rows", default=150_000, help="Feedback rows. There is a run for every five.")
 def backfill(rows: int) -> None:
     """From the sandbox, at 100 ms latency and under the documented rate limits."""
-    traffic, kinds, times = Traffic(rows, days=60), ("runs", "feedback"), []
-    with Sandbox(traffic.scenario(), Switches(latency_ms=100, rate_limits=True)) as sandbox:
-        sandbox.faults.add(
-            Before(lambda _: times.append(time.monotonic())), "/feedback", times=None
-        )
+    traffic, kinds = Traffic(rows, days=60), ("runs", "feedback")
+    with Sandbox(traffic.scenario(), LIKE_CLOUD) as sandbox:
         ours = measure("goldgate", sandbox.url, traffic, *kinds)
-        sandbox.faults.clear()
         started = time.perf_counter()
         python(sandbox.url, "whole run", traffic.policy(), "goldgate.cli", "run")
         whole_run = time.perf_counter() - started
-        refusals = sum(request.status == 429 for request in sandbox.requests)
         with ThreadPoolExecutor() as pool:  # They mostly wait, so they can wait together.
             results = pool.map(lambda side: measure(side, sandbox.url, traffic, *kinds), BASELINES)
             theirs = dict(zip(BASELINES, results, strict=True))
     compare("backfill", ours, theirs)
     ratios = ", ".join(f"{r.seconds / whole_run:.1f}x {side}" for side, r in theirs.items())
     print(f"  a whole `goldgate run` {whole_run:.1f} s: {ratios}")
-    print(f"  {len(times):,} feedback requests, {refusals} answered 429, {budget_used(times)}")
 
 
-def budget_used(times: list[float]) -> str:
+@main.command()
+def budget() -> None:
+    """Goldgate alone, on a backfill long enough for the request budget to set its pace."""
+    traffic, times = Traffic(400_000, days=60), []
+    with Sandbox(traffic.scenario(), LIKE_CLOUD) as sandbox:
+        stamp = Before(lambda _: times.append(time.monotonic()))
+        sandbox.faults.add(stamp, "/feedback", times=None)
+        compare("backfill", measure("goldgate", sandbox.url, traffic, "feedback"), {})
     _, limit, seconds = DOCUMENTED_LIMITS["other"]
     windows = (times[-1] - times[0]) // seconds
-    if not windows:
-        return "all within the budget's first minute"
     sent = sum(moment < times[0] + windows * seconds for moment in times)
-    allowed = windows * limit * Ingest().request_share
-    return f"{sent / allowed:.0%} of the budget in {windows:.0f} full minutes"
+    used = sent / (windows * limit * Ingest().request_share)
+    refusals = sum(request.status == 429 for request in sandbox.requests)
+    print(f"  {len(times):,} requests, {refusals} answered 429")
+    print(f"  {used:.0%} of the budget used over {windows:.0f} full minutes")
 
 
 if __name__ == "__main__":

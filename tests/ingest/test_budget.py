@@ -62,6 +62,18 @@ def test_the_allowance_returns_with_time(tmp_path, monkeypatch, seconds_later, f
     assert requests_that_fit(tmp_path) == fit
 
 
+def test_the_handwritten_client_pays_before_it_sends(connect, monkeypatch):
+    (sandbox, api), sent_before_paying = connect(), []
+
+    def spend(_, path):
+        if "/datasets" in path:
+            sent_before_paying.append(sum("/datasets" in each.path for each in sandbox.requests))
+
+    monkeypatch.setattr(RequestBudget, "spend", spend)
+    assert list(api.client.list_datasets()) == []
+    assert sent_before_paying == [0]
+
+
 @pytest.mark.skipif(not shutil.which("redis-server"), reason="redis-server is not installed")
 def test_workers_with_separate_folders_share_through_redis(tmp_path, monkeypatch):
     pytest.importorskip("redis")

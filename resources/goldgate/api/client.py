@@ -7,6 +7,7 @@ from threading import Event
 from typing import Any
 
 import langsmith
+from requests import PreparedRequest
 from tenacity import RetryCallState, Retrying, wait_exponential_jitter
 from urllib3.util import Retry
 
@@ -61,8 +62,12 @@ class Api:
                 raise_on_status=False,
             ),
         )
-        client.session.hooks["response"].append(lambda reply, **_: self._budget.spend(reply.url))
+        client.session.auth = self._pay_for  # The only hook that runs before a request is sent.
         return client
+
+    def _pay_for(self, request: PreparedRequest) -> PreparedRequest:
+        self._budget.spend(request.path_url)
+        return request
 
     def close(self) -> None:
         """Also ends the waits of requests still being retried."""
