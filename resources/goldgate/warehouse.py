@@ -17,6 +17,7 @@ import duckdb
 from goldgate.errors import GoldgateError
 from goldgate.files import replacing
 from goldgate.tables.catalog import Table, catalog
+from goldgate.tables.database import within_limits
 from goldgate.tables.sql import OFFLINE, literal
 
 if TYPE_CHECKING:
@@ -42,7 +43,12 @@ def publish(tables: "Tables") -> Path:
             tables.ensure(table.name)
         edition = editions / f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}" / FILE_NAME
         edition.parent.mkdir()
-        _write(tables.database, edition)
+        try:
+            with within_limits(tables.policy, "Publishing the warehouse"):
+                _write(tables.database, edition)
+        except BaseException:
+            shutil.rmtree(edition.parent, ignore_errors=True)
+            raise
         # The previous edition stays for anyone who has just followed the link to it.
         keep = {edition.parent.resolve(), link.resolve().parent}
         with replacing(link) as draft:
@@ -56,7 +62,8 @@ def publish(tables: "Tables") -> Path:
 def _write(database: duckdb.DuckDBPyConnection, path: Path) -> None:
     database.execute(f"attach {literal(path)} as edition (storage_version '{_OLDEST_READER}')")
     try:
-        statements = []
+        # Trying FSST on columns of ids takes a fifth of the time, and makes the file no smaller.
+        statements = ["set disabled_compression_methods = 'fsst'"]
         for table in public_tables():
             target = f"edition.{table.name}"
             statements.append(f"create table {target} as from {table.name}")

@@ -16,13 +16,6 @@ create macro on_rubric_scale(score, rubric) as if(
     )
 );
 
--- Of the rows of `judge_feedback` for one run, key and version: the latest that holds a score.
-create macro standing_scores(written) as table
-select * from query_table(written)
-qualify row_number() over (
-    partition by run_id, key, judge_version order by problem is null desc, scored_at desc, feedback_id
-) = 1;
-
 -- 1 if the judge gives the people's verdict, or their label on a key that cannot fail, and else 0.
 -- Where people tie it is a fraction, so that hard runs are neither dropped nor decided for them.
 create macro verdict_agreement(judge_passes, judge_label, human_passes, human_labels) as coalesce(

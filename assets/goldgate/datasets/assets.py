@@ -7,7 +7,7 @@ import dagster as dg
 from goldgate.datasets.adjudication import send_to_leads
 from goldgate.datasets.audit import audit
 from goldgate.datasets.exports import write_exports
-from goldgate.datasets.publication import Outcome, publish
+from goldgate.datasets.publication import LOCK, Outcome, publish
 from goldgate.datasets.rereading import read_decisions
 from goldgate.datasets.rereview import send_back
 from goldgate.datasets.retention import expire_payloads
@@ -71,7 +71,8 @@ def adjudication(
 @dg.asset(**asset_options("payload_expiry", GROUP, ["warehouse", "exports", "adjudication"]))
 def payload_expiry(goldgate: ProjectResource) -> dg.MaterializeResult[None]:
     """Blanks old payloads that back no example, judge label or open review."""
-    return dg.MaterializeResult(metadata={"expired": expire_payloads(goldgate)})
+    with goldgate.exclusive(LOCK):  # Erasing rows would clash with compacting their files.
+        return dg.MaterializeResult(metadata={"expired": expire_payloads(goldgate)})
 
 
 @dg.asset(

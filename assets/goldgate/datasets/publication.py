@@ -16,6 +16,7 @@ from goldgate.datasets.golden import (
     regression_dataset,
     wanted_examples,
 )
+from goldgate.datasets.listing import RememberedDatasets
 from goldgate.datasets.marks import sync_marks
 from goldgate.datasets.rereading import reread_reviews
 from goldgate.lake.loading import store, tombstone
@@ -81,7 +82,8 @@ def _asked_to_go(project: Project) -> set[str]:
 
 def publish(project: Project, *, is_audit: bool = False, is_confirmed: bool = False) -> Outcome:
     """Under `write: false`, only looks. An audit has just read all feedback itself."""
-    datasets, may_write = Datasets(project.api.client), project.policy.write
+    datasets = RememberedDatasets(project.api.client, project.tables.store, is_trusted=not is_audit)
+    may_write = project.policy.write
     with project.exclusive(LOCK):
         project.lake.refresh()
         if may_write:

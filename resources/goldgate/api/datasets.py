@@ -144,8 +144,24 @@ class Datasets:
         known = {split for example in examples.values() for split in example.splits}
         raise UsageError(f"The split {name!r} has no examples. {suggest(name, known)}")
 
+    def count(self, dataset_id: str, as_of: str) -> int:
+        with _explained("count examples"):
+            return int(self._get("/examples/count", dataset=dataset_id, as_of=as_of))
+
+    def changed_ids(self, dataset_id: str, earlier: str, later: str) -> set[str] | None:
+        """The examples added, edited or removed between two versions. None if either is gone."""
+        with _explained("compare a dataset's versions"), suppress(LangSmithNotFoundError):
+            path = f"/datasets/{dataset_id}/versions/diff"
+            diff = self._get(path, from_version=earlier, to_version=later)
+            return {*diff["examples_added"], *diff["examples_modified"], *diff["examples_removed"]}
+        return None
+
+    def by_id(self, dataset_id: str, ids: Sequence[str], as_of: str) -> Examples:
+        pages = (self._page(dataset=dataset_id, id=chunk, as_of=as_of) for chunk in _chunks(ids))
+        return {id_: example for page in pages for id_, example in page.items()}
+
     def live_ids(self, dataset_id: str, ids: Sequence[str]) -> set[str]:
-        return {id_ for chunk in _chunks(ids) for id_ in self._page(dataset=dataset_id, id=chunk)}
+        return set(self.by_id(dataset_id, ids, "latest"))
 
     def create(self, dataset_id: str, batch: Examples) -> None:
         creations = [

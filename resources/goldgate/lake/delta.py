@@ -20,6 +20,9 @@ from goldgate.tables.sql import literal, read_parquet
 
 FORMAT_VERSION = 1
 
+_FILES_WORTH_MERGING = 8
+_FILE_BYTES = 32 * 2**20  # Small enough that erasing one record rewrites little.
+
 # Column statistics would copy trace text into Delta's log, where nothing can erase it.
 _NO_STATISTICS = {"delta.dataSkippingNumIndexedCols": "0"}
 
@@ -112,6 +115,17 @@ class Lake:
             vacuum(retention_hours=1, full=True)
             if at_once:
                 vacuum(retention_hours=0)
+
+    def compact(self, name: str) -> int:
+        """Merges small files, and returns how many. Readers and appenders are not disturbed."""
+        if len(self._snapshot(name).files) < _FILES_WORTH_MERGING:
+            return 0
+        table = self._delta(name)
+        merged = table.optimize.compact(target_size=_FILE_BYTES, max_concurrent_tasks=1)
+        table.create_checkpoint()
+        table.cleanup_metadata()
+        self._snapshots.pop(name, None)
+        return int(merged["numFilesRemoved"])
 
     def _snapshot(self, name: str) -> _Snapshot:
         if name not in self._snapshots:

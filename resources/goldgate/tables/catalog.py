@@ -68,8 +68,13 @@ class Table(BaseModel):
         has_null = " or ".join(f'"{name}" is null' for name in self.key)
         unique = Check(
             about=f"Each row has its own ({', '.join(self.key)}), and none is null.",
-            failing=f"select concat_ws(' ', {key}) from this group by {key} "
-            f"having count(*) > 1 or {has_null}",
+            # Grouping by hash first spares DuckDB from holding every key in memory.
+            failing=f"""
+                with twice as (select hash({key}) from this group by all having count(*) > 1)
+                select concat_ws(' ', {key}) from this
+                where hash({key}) in (from twice) or {has_null}
+                group by {key} having count(*) > 1 or {has_null}
+            """,
         )
         return {"key_is_unique": unique, **self.checks}
 

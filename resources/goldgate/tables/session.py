@@ -23,7 +23,7 @@ from goldgate.policy import Policy
 from goldgate.redaction import Redactor
 from goldgate.tables.catalog import Table, catalog, code_digest, inputs_of, tables_named_in
 from goldgate.tables.checks import CheckResult, ChecksFailed, run_checks
-from goldgate.tables.database import bind_policy, connect, json_lines
+from goldgate.tables.database import bind_policy, connect, json_lines, within_limits
 from goldgate.tables.sql import from_json, read_parquet
 
 Row = dict[str, Any]
@@ -50,14 +50,16 @@ class Tables:
 
     def query(self, query: Query, /, **values: Any) -> duckdb.DuckDBPyConnection:
         """Runs the query. Fetch from the result before running another."""
-        return self.database.execute(self._prepared(query), values)
+        with within_limits(self.policy, "A query"):
+            return self.database.execute(self._prepared(query), values)
 
     def rows(self, query: Query, /, **values: Any) -> list[Row]:
         """The result as dicts, with JSON columns parsed."""
         return list(_as_dicts(self.query(query, **values)))
 
     def arrow(self, query: Query, /, **values: Any) -> pa.Table:
-        return self.database.sql(self._prepared(query), params=values).to_arrow_table()
+        with within_limits(self.policy, "A query"):
+            return self.database.sql(self._prepared(query), params=values).to_arrow_table()
 
     def stream(self, query: Query, /, **values: Any) -> Iterator[Row]:
         """As `rows`, in bounded memory. Other queries may run meanwhile."""
@@ -83,7 +85,8 @@ class Tables:
             path = self.store.path(name, self._recipe, version)
             if not self.store.claim(path):
                 self._ensure_inputs(table)
-                self._build(table, path)
+                with within_limits(self.policy, f"Building {name}"):
+                    self._build(table, path)
             source = f"from {read_parquet([path])}"
         self.database.execute(f"create or replace view {name} as {source}")
         self._exposed[name] = version

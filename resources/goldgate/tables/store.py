@@ -42,6 +42,18 @@ class TableStore:
             if used_at < time.time() - GRACE_SECONDS and build != path:
                 build.unlink(missing_ok=True)
 
+    def prune(self) -> int:
+        """Deletes what is past its grace, except each table's newest build. Returns how many."""
+        stale = [
+            build
+            for folder in self.root.glob("*")
+            for build, used_at in self._last_used(folder.name, "*").items()
+            if used_at < time.time() - GRACE_SECONDS and build != self.newest(folder.name)
+        ]
+        for build in stale:
+            build.unlink(missing_ok=True)
+        return len(stale)
+
     def discard(self) -> None:
         shutil.rmtree(self.root, ignore_errors=True)
 

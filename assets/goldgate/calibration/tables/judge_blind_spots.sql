@@ -16,9 +16,7 @@ human_label = ["text", "The final, or the agreed category."]
 has_final = ["boolean", "Whether a lead failed it."]
 is_in_sample = ["boolean", "Whether the run is in the calibration sample."]
 */
-with failed as (from verdicts where not passes),
-
-written as (from judge_feedback semi join failed using (run_id, key))
+with failed as (from verdicts where not passes)
 
 select
     run_id,
@@ -31,7 +29,7 @@ select
     failed.label as human_label,
     has_final,
     run_id in (select run_id from calibration_sample) as is_in_sample
-from standing_scores(written) as judge
+from judge_scores as judge
 join failed using (run_id, key)
 left join runs using (run_id)
 where judge.passes

@@ -34,11 +34,9 @@ with sampled as (
     left join runs using (run_id)
 ),
 
-written as (from judge_feedback semi join calibration_sample using (run_id)),
-
 scored as (
     select run_id, key, judge_version, start_time, score, label, passes, problem
-    from standing_scores(written)
+    from judge_scores
     join sampled using (run_id)
 ),
 

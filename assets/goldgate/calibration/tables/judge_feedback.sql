@@ -6,6 +6,7 @@ with written as (
     select
         feedback_id,
         coalesce(run_id, 'thread:' || thread_id) as run_id,
+        hash(feedback.run_id, feedback.key) as subject,
         rubric,
         judge_version,
         is_error,
@@ -35,6 +36,7 @@ on_scale as (
 select
     feedback_id,
     run_id,
+    subject,
     rubric.key,
     coalesce(redact(on_scale.judge_version), live.judge_version, 'unknown') as judge_version,
     score,

@@ -1,0 +1,14 @@
+select
+    md5(run_id || key)::uuid::text as id,
+    run_id::text as run_id,
+    began as run_start_time,
+    key,
+    (hash(run_id, key) % 100 < 78)::integer as score,
+    $comment as comment,
+    'model' as source_type,
+    'v1' as judge_version,
+    began + to_seconds(10 + hash(key, run_id) % 290) as created_at,
+    created_at as modified_at,
+    began + interval 1 day as observed_at,
+    false as is_deleted
+from old_runs, unnest($keys) as keys(key)
