@@ -1,7 +1,9 @@
 """Runs the daily job against the sandbox, in a folder of its own."""
 
+import json
 import os
 import shutil
+import sys
 from pathlib import Path
 
 from goldgate.api.connection import Connection
@@ -21,6 +23,7 @@ from goldgate.sandbox.model import judge_policy
 
 _MARKER = ".simulated"
 _API_KEY = "demo"
+_DISPUTE = Path(__file__).with_name("queries") / "demo_dispute.sql"
 
 
 def run_demo(folder: Path, ui_port: int | None) -> None:
@@ -45,17 +48,13 @@ def run_demo(folder: Path, ui_port: int | None) -> None:
             print_refresh(project)
             console().print()
             run_job(project, JOB_NAME, asset_selection=last)
-            disputed = project.tables.value(
-                "select min(run_id) from review_states where state = 'disputed'"
-            )
+            final = {"session_id": project.id, "run_id": project.tables.value(_DISPUTE)}
         print_summary(policy)
-        _print_next_steps(folder, disputed)
+        _print_next_steps(folder, final["run_id"])
         if ui_port:
-            serve(
-                policy_file,
-                ui_port,
-                {"LANGSMITH_ENDPOINT": sandbox.url, "LANGSMITH_API_KEY": _API_KEY},
-            )
+            _print_how_to_settle(sandbox.url, policy.leads[0], final)
+            connection = {"LANGSMITH_ENDPOINT": sandbox.url, "LANGSMITH_API_KEY": _API_KEY}
+            serve(policy_file, ui_port, connection)
 
 
 def _clear(folder: Path) -> None:
@@ -74,6 +73,21 @@ def _clear(folder: Path) -> None:
 def _print_next_steps(folder: Path, disputed_run_id: str) -> None:
     out = console()
     out.print("\nAll of this is simulated. Next:", style="bold")
+    # After `make demo`, the command is in the checkout's environment and not on the PATH.
+    if not shutil.which("goldgate"):
+        out.print(f"  source {os.path.relpath(Path(sys.executable).with_name('activate'))}")
     out.print(f"  cd {folder}")
     out.print(f"  goldgate explain {disputed_run_id[:8]}")
     out.print('  goldgate sql "select key, n_items, alpha from reviewer_agreement"')
+
+
+def _print_how_to_settle(url: str, lead: str, about: dict[str, str]) -> None:
+    body = json.dumps(about | {"key": "correctness.final", "score": 1})
+    out = console()
+    out.print(
+        "\nSettle that dispute as a lead, then watch goldgate_decisions start under Runs:",
+        style="bold",
+    )
+    out.print(
+        f"  curl {url}/api/v1/feedback -H 'X-Sandbox-Member: {lead}' -d '{body}'\n", soft_wrap=True
+    )

@@ -1,0 +1,96 @@
+"""The manual's commands, policies, links and code are real."""
+
+import re
+import shlex
+from pathlib import Path
+
+import click
+import pytest
+from ruamel.yaml import YAML
+
+from goldgate.cli import main
+from goldgate.graph import asset_key
+from goldgate.policy import Policy
+from goldgate.sandbox.demo import simulate
+from support.story import Story
+
+ROOT = Path(__file__).parents[2]
+PAGES = {
+    path: path.read_text("utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+}
+pages = pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", PAGES[page], re.DOTALL | re.MULTILINE)
+
+
+def commands(text):
+    found = re.findall(r"(?:^|^\$ |`)goldgate ([a-z-][^`\n&|]*)", text, re.MULTILINE)
+    return [shlex.split(line, comments=True) for line in found]
+
+
+@pages
+def test_every_command_and_option_exists(page):
+    for words in commands(PAGES[page]):
+        command, context = main, click.Context(main)
+        for word in words:
+            if word.startswith("--"):
+                options = {name for option in command.get_params(context) for name in option.opts}
+                assert word in options, words
+            elif isinstance(command, click.Group):
+                command = command.get_command(context, word)
+                assert command, words
+
+
+@pages
+def test_every_policy_example_is_valid(page):
+    for block in blocks(page, "yaml"):
+        given = YAML(typ="safe", pure=True).load(block)
+        if not block.startswith("# dagster.yaml"):
+            Policy.model_validate(Story().policy | given)
+
+
+@pages
+def test_every_link_leads_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", PAGES[page]):
+        path = (page.parent / target).resolve() if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", PAGES[path], re.MULTILINE)
+            assert anchor in {re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings}
+
+
+def test_the_readme_lists_every_page():
+    assert [
+        page.name for page in PAGES if f"(docs/{page.name})" not in PAGES[ROOT / "README.md"]
+    ] == ["README.md"]
+
+
+def test_goldgate_merges_into_another_dagster_project(stage, monkeypatch):
+    monkeypatch.chdir(stage(Story()).folder)
+    names = {}
+    [program] = blocks(ROOT / "docs" / "operations.md", "python")
+    exec(program, names)
+
+    defs = names["defs"]
+    daily = defs.resolve_job_def("goldgate_daily").asset_layer.selected_asset_keys
+    assert asset_key("warehouse") in daily
+    assert names["quality_dashboard"].key not in daily
+    own = {each.name for each in (*defs.jobs, *defs.schedules, *defs.sensors)} | set(defs.resources)
+    assert all(name.startswith("goldgate") for name in own)
+    assert set(re.findall(r"`(goldgate_\w+)`", PAGES[ROOT / "docs" / "operations.md"])) <= own
+
+
+def test_the_readme_takes_a_new_user_from_no_policy_to_findings(stage):
+    demo = simulate(days=10, scale=0.2)
+    staged = stage(demo.scenario, demo.policy)
+    staged.policy_path.unlink()
+    [steps] = [block for block in blocks(ROOT / "README.md", "sh") if "goldgate init" in block]
+
+    printed = [staged.goldgate(*words).output for words in commands(steps) if words != ["ui"]]
+
+    assert re.search(r"[1-9]\d* approved as examples", printed[-1])
+    assert {
+        request.method for request in staged.sandbox.requests if "query" not in request.path
+    } == {"GET"}
