@@ -14,7 +14,6 @@ from filelock import FileLock
 from goldgate.sandbox.demo import simulate
 from support.stage import Stage
 
-
 _NOWHERE = socket.socket()
 _DEFAULT_ADDRESSES = ("LANGSMITH_ENDPOINT", "LANGCHAIN_BASE_URL", "OPENAI_BASE_URL")
 
@@ -25,6 +24,7 @@ def pytest_configure():
         if name.startswith(("LANGSMITH_", "LANGCHAIN_", "GOLDGATE_", "DAGSTER_")):
             del os.environ[name]
     os.environ.update(DAGSTER_DISABLE_TELEMETRY="1", GOLDGATE_PSEUDONYM_KEY="the tests' key")
+    os.environ["GOLDGATE_TRACEBACK"] = "1"
     # A client that is given no address gets a port of our own on which nothing listens.
     _NOWHERE.bind(("127.0.0.1", 0))
     nowhere = f"http://127.0.0.1:{_NOWHERE.getsockname()[1]}"

@@ -1,10 +1,13 @@
 """Makes Dagster assets of table declarations, and gives every asset the same conventions."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypedDict
+from functools import wraps
+from inspect import isgeneratorfunction
+from typing import Any, TypedDict, TypeVar, cast
 
 import dagster as dg
 
+from goldgate.failures import explained
 from goldgate.lake.loading import Counts
 from goldgate.project import Project
 from goldgate.tables.catalog import Table, catalog, inputs_of
@@ -23,6 +26,20 @@ AT_HOME = {"dagster-celery/queue": "goldgate_home"}
 _GROUPS = {"report": "publishing", "experiments": "trajectories"}
 _WORDY_TYPES = ("text", "json", "struct", "map")
 _STATE_COLUMNS = {"key", "role", "state", "hold_reason", "verdict", "status", "kind", "split"}
+
+Body = TypeVar("Body", bound=Callable[..., Any])
+
+
+def explaining(body: Body) -> Body:
+    """For every asset, sensor and schedule: Dagster's event log keeps their errors for good."""
+
+    def generate(*arguments: Any, **named: Any) -> Iterator[Any]:
+        with explained(dg.Failure):
+            yield from body(*arguments, **named)
+
+    if isgeneratorfunction(body):
+        return cast(Body, wraps(body)(generate))
+    return explained(dg.Failure)(body)
 
 
 def asset_key(name: str) -> dg.AssetKey:
@@ -79,6 +96,7 @@ def lake_asset(
     """An asset that runs `read`, which appends to `table`, or else to its namesake."""
 
     @dg.asset(**asset_options(name, group, after, description=description))
+    @explaining
     def read_into_lake(goldgate: ProjectResource) -> dg.MaterializeResult[None]:
         counts = read(goldgate)
         rows = goldgate.tables.value(f"select count(*) from {table or name}")
@@ -101,6 +119,7 @@ def _table_asset(table: Table) -> dg.AssetsDefinition:
     options = asset_options(table.name, group, assets_behind(inputs_of(table)))
 
     @dg.asset(**options, check_specs=checks)
+    @explaining
     def build(
         goldgate: ProjectResource,
     ) -> Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]:

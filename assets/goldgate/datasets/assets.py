@@ -11,7 +11,7 @@ from goldgate.datasets.publication import LOCK, Outcome, publish
 from goldgate.datasets.rereading import read_decisions
 from goldgate.datasets.rereview import send_back
 from goldgate.datasets.retention import expire_payloads
-from goldgate.graph import AT_HOME, ON_DEMAND, ProjectResource, asset_key, asset_options
+from goldgate.graph import AT_HOME, ON_DEMAND, ProjectResource, asset_key, asset_options, explaining
 from goldgate.queues.backfills import is_backfill
 
 GROUP = "datasets"
@@ -25,6 +25,7 @@ class AuditConfig(dg.Config):
 
 
 @dg.asset(**asset_options("decisions", GROUP, ["raw_queues"]), tags=ON_DEMAND)
+@explaining
 def decisions(goldgate: ProjectResource) -> dg.MaterializeResult[None]:
     """Reads just the finals and the newly completed reviews, between daily runs."""
     return dg.MaterializeResult(metadata=read_decisions(goldgate).metadata())
@@ -34,6 +35,7 @@ def decisions(goldgate: ProjectResource) -> dg.MaterializeResult[None]:
     **asset_options("golden_dataset", GROUP, ["examples", "decisions"]),
     check_specs=[dg.AssetCheckSpec(REMOVALS_CHECK, asset=asset_key("golden_dataset"))],
 )
+@explaining
 def golden_dataset(goldgate: ProjectResource) -> Iterator[dg.MaterializeResult[None]]:
     """The regression dataset in LangSmith, verified and tagged `latest-approved`."""
     outcome = publish(goldgate) if goldgate.policy.write else None
@@ -48,6 +50,7 @@ def golden_dataset(goldgate: ProjectResource) -> Iterator[dg.MaterializeResult[N
     **asset_options("exports", GROUP, ["examples", "golden_dataset", "dataset_audit"]),
     op_tags=AT_HOME,
 )
+@explaining
 def exports(goldgate: ProjectResource) -> dg.MaterializeResult[None]:
     """The approved examples, tagged by split, as Parquet and JSON Lines with a manifest."""
     folder = write_exports(goldgate)
@@ -58,6 +61,7 @@ def exports(goldgate: ProjectResource) -> dg.MaterializeResult[None]:
 
 
 @dg.asset(**asset_options("adjudication", GROUP, ["review_states", "golden_dataset"]))
+@explaining
 def adjudication(
     context: dg.AssetExecutionContext, goldgate: ProjectResource
 ) -> dg.MaterializeResult[None]:
@@ -69,6 +73,7 @@ def adjudication(
 
 
 @dg.asset(**asset_options("payload_expiry", GROUP, ["warehouse", "exports", "adjudication"]))
+@explaining
 def payload_expiry(goldgate: ProjectResource) -> dg.MaterializeResult[None]:
     """Blanks old payloads that back no example, judge label or open review."""
     with goldgate.exclusive(LOCK):  # Erasing rows would clash with compacting their files.
@@ -80,6 +85,7 @@ def payload_expiry(goldgate: ProjectResource) -> dg.MaterializeResult[None]:
     tags=ON_DEMAND,
     check_specs=[dg.AssetCheckSpec(AUDIT_CHECK, asset=asset_key("dataset_audit"))],
 )
+@explaining
 def dataset_audit(
     goldgate: ProjectResource, config: AuditConfig
 ) -> Iterator[dg.MaterializeResult[None]]:

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 import dagster as dg
 
-from goldgate.graph import ProjectResource, asset_options, lake_asset
+from goldgate.graph import ProjectResource, asset_options, explaining, lake_asset
 from goldgate.ingest import feedback, finals, items, runs, workspace
 from goldgate.ingest.ledger import due_days
 from goldgate.lake.loading import Counts
@@ -34,6 +34,7 @@ def daily_assets(policy: Policy) -> list[dg.AssetsDefinition]:
         partitions_def=by_day,
         backfill_policy=monthly,
     )
+    @explaining
     def raw_runs(
         context: dg.AssetExecutionContext, goldgate: ProjectResource, config: DaysConfig
     ) -> None:
@@ -51,6 +52,7 @@ def daily_assets(policy: Policy) -> list[dg.AssetsDefinition]:
         partitions_def=by_day,
         backfill_policy=monthly,
     )
+    @explaining
     def raw_feedback(
         context: dg.AssetExecutionContext, goldgate: ProjectResource, config: DaysConfig
     ) -> None:

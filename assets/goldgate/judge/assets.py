@@ -2,7 +2,14 @@
 
 import dagster as dg
 
-from goldgate.graph import AT_HOME, ON_DEMAND, ProjectResource, asset_options, lake_asset
+from goldgate.graph import (
+    AT_HOME,
+    ON_DEMAND,
+    ProjectResource,
+    asset_options,
+    explaining,
+    lake_asset,
+)
 from goldgate.judge.hub import read_versions
 from goldgate.judge.publishing import export_sets, publish_sets
 from goldgate.judge.refresh import try_candidate
@@ -19,18 +26,21 @@ class SetsConfig(dg.Config):
 
 
 @dg.asset(**asset_options("raw_judge_sets", GROUP, ["judge_labels"]))
+@explaining
 def raw_judge_sets(goldgate: ProjectResource, config: SetsConfig) -> dg.MaterializeResult[None]:
     counts = (choose_sets if config.choose_again else choose_sets_if_none)(goldgate)
     return dg.MaterializeResult(metadata={"changed": bool(counts.stored)})
 
 
 @dg.asset(**asset_options("judge_exports", GROUP, ["judge_sets"]), op_tags=AT_HOME)
+@explaining
 def judge_exports(goldgate: ProjectResource) -> dg.MaterializeResult[None]:
     """The few-shot and held-out sets, as JSON Lines."""
     return dg.MaterializeResult(metadata={"path": dg.MetadataValue.path(export_sets(goldgate))})
 
 
 @dg.asset(**asset_options("judge_dataset", GROUP, ["judge_sets"]))
+@explaining
 def judge_dataset(goldgate: ProjectResource) -> dg.MaterializeResult[None]:
     """The two sets as splits of a LangSmith dataset, tagged by their content."""
     published = publish_sets(goldgate)
@@ -42,6 +52,7 @@ def judge_dataset(goldgate: ProjectResource) -> dg.MaterializeResult[None]:
     tags=ON_DEMAND,
     op_tags=AT_HOME,
 )
+@explaining
 def raw_judge_trials(
     context: dg.AssetExecutionContext, goldgate: ProjectResource
 ) -> dg.MaterializeResult[None]:

@@ -2,7 +2,7 @@
 
 import dagster as dg
 
-from goldgate.graph import AT_HOME, ProjectResource, asset_options
+from goldgate.graph import AT_HOME, ProjectResource, asset_options, explaining
 from goldgate.warehouse import public_tables, publish
 
 
@@ -10,6 +10,7 @@ from goldgate.warehouse import public_tables, publish
     **asset_options("warehouse", "publishing", (table.name for table in public_tables())),
     op_tags=AT_HOME,
 )
+@explaining
 def warehouse(goldgate: ProjectResource) -> dg.MaterializeResult[None]:
     """`warehouse.duckdb`, with every public table. Analysts may keep the old one open meanwhile."""
     path = publish(goldgate.tables)

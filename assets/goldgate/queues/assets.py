@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import dagster as dg
 
-from goldgate.graph import ProjectResource, asset_key, asset_options, assets_behind
+from goldgate.graph import ProjectResource, asset_key, asset_options, assets_behind, explaining
 from goldgate.queues.alerting import report_findings
 from goldgate.queues.backfills import is_backfill
 from goldgate.queues.routing import apply_routing
@@ -23,6 +23,7 @@ _NO_CONFLICTS = dg.AssetCheckSpec(
 
 
 @dg.asset(**asset_options("queue_setup", GROUP, ["raw_projects"]), check_specs=[_NO_CONFLICTS])
+@explaining
 def queue_setup(goldgate: ProjectResource) -> Iterator[dg.MaterializeResult[None]]:
     """LangSmith's feedback configs and queues, as the policy describes them."""
     with goldgate.exclusive("queues_writes"):
@@ -40,6 +41,7 @@ def queue_setup(goldgate: ProjectResource) -> Iterator[dg.MaterializeResult[None
 
 
 @dg.asset(**asset_options("routing", GROUP, assets_behind(_SIGNALS)))
+@explaining
 def routing(
     context: dg.AssetExecutionContext, goldgate: ProjectResource
 ) -> dg.MaterializeResult[None]:
@@ -52,6 +54,7 @@ def routing(
 @dg.asset(
     **asset_options("alerts", GROUP, assets_behind([*_SIGNALS, *_FINDINGS, "review_outcomes"]))
 )
+@explaining
 def alerts(
     context: dg.AssetExecutionContext, goldgate: ProjectResource
 ) -> dg.MaterializeResult[None]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import dagster as dg
 
-from goldgate.graph import ON_DEMAND, ProjectResource, asset_key
+from goldgate.graph import ON_DEMAND, ProjectResource, asset_key, explaining
 from goldgate.ingest.assets import DaysConfig
 from goldgate.ingest.ledger import first_due_day, today
 from goldgate.jobs import GOLDGATE_ASSETS, asset_job
@@ -45,6 +45,7 @@ def definitions(policy: Policy) -> dg.Definitions:
         execution_timezone="UTC",
         default_status=dg.DefaultScheduleStatus.RUNNING,
     )
+    @explaining
     def goldgate_daily_schedule(goldgate: ProjectResource) -> dg.RunRequest:
         """Catches up on every day that is due, however long the daemon was down."""
         return dg.RunRequest(**catch_up(goldgate))

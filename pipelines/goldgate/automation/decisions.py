@@ -9,7 +9,7 @@ import dagster as dg
 from goldgate.api.client import Api
 from goldgate.datasets.signals import Signals, read_signals
 from goldgate.errors import GoldgateError
-from goldgate.graph import ProjectResource, asset_key
+from goldgate.graph import ProjectResource, asset_key, explaining
 from goldgate.jobs import asset_job
 from goldgate.policy import Policy
 from goldgate.policy.rubric import CONTROL_KEYS, FINAL_SUFFIX
@@ -37,6 +37,7 @@ def definitions(policy: Policy) -> dg.Definitions:
         minimum_interval_seconds=_SECONDS_BETWEEN_TICKS,
         default_status=dg.DefaultSensorStatus.RUNNING,
     )
+    @explaining
     def goldgate_decisions_sensor(
         context: dg.SensorEvaluationContext, goldgate: ProjectResource
     ) -> dg.SensorResult:

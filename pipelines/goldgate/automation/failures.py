@@ -2,7 +2,7 @@
 
 import dagster as dg
 
-from goldgate.graph import ProjectResource
+from goldgate.graph import ProjectResource, explaining
 from goldgate.policy import Policy
 from goldgate.queues.alerting import report_run
 
@@ -18,6 +18,7 @@ def _sensor(status: dg.DagsterRunStatus) -> dg.SensorDefinition:
         name=f"goldgate_alert_on_{status.value.lower()}",
         default_status=dg.DefaultSensorStatus.RUNNING,
     )
+    @explaining
     def report(context: dg.RunStatusSensorContext, goldgate: ProjectResource) -> None:
         """Sends `failed_run`, or clears it."""
         run = context.dagster_run

@@ -2,7 +2,7 @@
 
 import dagster as dg
 
-from goldgate.graph import ProjectResource, asset_key
+from goldgate.graph import ProjectResource, asset_key, explaining
 from goldgate.jobs import asset_job
 from goldgate.judge.assets import SetsConfig
 from goldgate.policy import Policy
@@ -33,6 +33,7 @@ def definitions(policy: Policy) -> dg.Definitions:
     )
 
     @dg.sensor(job=job, minimum_interval_seconds=600, default_status=dg.DefaultSensorStatus.RUNNING)
+    @explaining
     def goldgate_judge_drift_sensor(goldgate: ProjectResource) -> dg.RunRequest | dg.SkipReason:
         """Refreshes once for each day with a drift alarm. It builds no table and calls no API."""
         day = goldgate.tables.value(

@@ -7,7 +7,7 @@ import dagster as dg
 
 from goldgate.automation import decisions
 from goldgate.datasets import publication
-from goldgate.graph import ProjectResource
+from goldgate.graph import ProjectResource, explaining
 from goldgate.policy import Policy
 from goldgate.tables.catalog import catalog
 
@@ -19,6 +19,7 @@ _FINISHED = [dg.DagsterRunStatus.SUCCESS, dg.DagsterRunStatus.FAILURE, dg.Dagste
 
 
 @dg.op
+@explaining
 def goldgate_compact_lake(context: dg.OpExecutionContext, goldgate: ProjectResource) -> None:
     """Merges small files. Those replaced go at the next upkeep, when no job can be reading them."""
     lake, n_merged = goldgate.lake, 0
@@ -34,6 +35,7 @@ def goldgate_compact_lake(context: dg.OpExecutionContext, goldgate: ProjectResou
 
 
 @dg.op
+@explaining
 def goldgate_prune_runs(context: dg.OpExecutionContext) -> None:
     """Deletes Goldgate's old runs from Dagster's history. Other projects' runs are left alone."""
     context.add_output_metadata({"runs_deleted": prune_runs(context.instance, datetime.now(UTC))})

@@ -4,7 +4,7 @@ import dagster as dg
 
 from goldgate.api.prompts import Prompts
 from goldgate.experiments.commits import production_commit
-from goldgate.graph import ProjectResource
+from goldgate.graph import ProjectResource, explaining
 from goldgate.policy import Policy
 
 JOB_NAME = "goldgate_regression_gate"
@@ -16,6 +16,7 @@ class CommitConfig(dg.Config):
 
 
 @dg.op
+@explaining
 def gate_prompt_commit(
     context: dg.OpExecutionContext, goldgate: ProjectResource, config: CommitConfig
 ) -> None:
@@ -41,6 +42,7 @@ def definitions(policy: Policy) -> dg.Definitions:
         gate_prompt_commit()
 
     @dg.sensor(job=job, minimum_interval_seconds=120, default_status=dg.DefaultSensorStatus.RUNNING)
+    @explaining
     def goldgate_prompt_commits(goldgate: ProjectResource) -> dg.RunRequest | dg.SkipReason:
         """Starts the gate once on the newest commit, unless it is live or has been run."""
         newest = next((commit.hash for commit in Prompts(goldgate.api).commits(prompt)), None)

@@ -5,9 +5,11 @@ from pkgutil import iter_modules
 from typing import Any
 
 import click
+from click.exceptions import Exit
 
 from goldgate.cli import commands
 from goldgate.errors import GoldgateError
+from goldgate.failures import explained
 
 
 class _Goldgate(click.Group):
@@ -22,15 +24,11 @@ class _Goldgate(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with explained(click.ClickException, click.Abort, Exit, BrokenPipeError):
+                return super().invoke(ctx)
         except GoldgateError as error:
             click.echo(f"Error: {error}", err=True)
             ctx.exit(error.exit_code)
-        except BrokenPipeError:
-            raise
-        except OSError as error:
-            click.echo(f"Error: {error}. Check the path, its permissions and free space.", err=True)
-            ctx.exit(1)
 
 
 @click.group(cls=_Goldgate, context_settings={"help_option_names": ["-h", "--help"]})

@@ -13,6 +13,7 @@ from deltalake.exceptions import DeltaError, TableNotFoundError
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_random
 
 from goldgate.errors import GoldgateError, UsageError
+from goldgate.failures import damaged, diagnosis
 from goldgate.lake.scratch import Scratch
 from goldgate.lake.storage import Folder, Storage
 from goldgate.tables.catalog import Table
@@ -45,6 +46,8 @@ class Lake:
         self._scratch = Scratch(root / "scratch")
         self.storage: Storage = self._bucket(url) if url else Folder(root)
         found = self.storage.set_once("format_version", str(FORMAT_VERSION))
+        if not found.isdecimal():
+            raise GoldgateError(damaged(f"{self.storage.location}/format_version"))
         if int(found) > FORMAT_VERSION:
             raise GoldgateError(
                 f"The lake in {self.storage.location} has format {found}, and this Goldgate "
@@ -133,6 +136,8 @@ class Lake:
                 table = self._delta(name)
             except TableNotFoundError:
                 self._snapshots[name] = _Snapshot()
+            except (DeltaError, OSError) as error:
+                raise GoldgateError(diagnosis(error) or damaged(self._uri(name))) from None
             else:
                 files = sorted(f"{name}/{Path(uri).name}" for uri in table.file_uris())
                 version = f"{table.metadata().id}@{table.version()}"

@@ -1,0 +1,84 @@
+"""Turns whatever a library raises into one line with a cause and a fix.
+
+A library's own message is never passed on: DuckDB, for one, quotes the value that it choked on.
+"""
+
+import os
+import re
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from goldgate.errors import GoldgateError
+
+TRACEBACK_VARIABLE = "GOLDGATE_TRACEBACK"
+
+# DuckDB, Delta and SQLite pass on the system's words, but not its error number.
+_NO_ROOM = re.compile(
+    r"No space left on device|Disk quota exceeded|File too large|database or disk is full"
+)
+_NO_ACCESS = re.compile(r"Permission denied|Read-only file system|readonly database")
+_LAKE_FILE = re.compile(r"""['"]([^'"\n]*/lake/(tables/)?[^'"\n]*\.parquet)['"]""")
+_STORAGE_LIBRARIES = {"_duckdb", "duckdb", "_internal", "deltalake", "sqlite3", "sqlalchemy"}
+
+
+@contextmanager
+def explained(*passing: type[Exception]) -> Iterator[None]:
+    """Only a `GoldgateError`, or one of `passing`, leaves this block."""
+    try:
+        yield
+    except (GoldgateError, *passing):
+        raise
+    except Exception as error:
+        cause = error if os.environ.get(TRACEBACK_VARIABLE) else None
+        if message := diagnosis(error):
+            raise GoldgateError(message) from cause
+        if cause:
+            raise
+        raise GoldgateError(_unexpected(error)) from None
+
+
+def damaged(what: object) -> str:
+    return (
+        f"The lake is damaged at {what}. Restore it from a backup. With none, move the lake "
+        "aside, and the next run reads again whatever LangSmith still has."
+    )
+
+
+def diagnosis(error: Exception) -> str | None:
+    """For failures of the machine, as opposed to the program."""
+    kind, text = type(error), str(error)
+    if isinstance(error, MemoryError) or kind.__name__ == "OutOfMemoryException":
+        return (
+            "Out of memory. Raise memory_gb in the policy or, if the machine has no more, lower it "
+            "so that DuckDB spills to disk. Then run again; nothing was lost."
+        )
+    if not isinstance(error, OSError) and kind.__module__.split(".")[0] not in _STORAGE_LIBRARIES:
+        return None
+    if found := _NO_ROOM.search(text):
+        return (
+            f"A file cannot be written ({found[0].lower()}). Free some space for data_dir and "
+            "run again; nothing was lost."
+        )
+    if "S3 error" in text:
+        return "The bucket in lake_url failed. Check the network and credentials, and run again."
+    if isinstance(error, OSError) and error.errno:
+        return f"{text}. Check the path and its permissions."
+    if found := _NO_ACCESS.search(text):
+        return f"A file in data_dir cannot be used ({found[0].lower()}). Check its permissions."
+    if found := _LAKE_FILE.search(text):
+        if found[2]:
+            return f"{found[1]} is damaged. Delete it and run again, which rebuilds it."
+        return damaged(found[1])
+    return None
+
+
+def _unexpected(error: Exception) -> str:
+    frames = traceback.extract_tb(error.__traceback__)
+    ours = [frame for frame in frames if Path(frame.filename).parent.parts[-3:].count("goldgate")]
+    place = (ours or frames)[-1]
+    return (
+        f"Unexpected {type(error).__name__} at {Path(place.filename).name}:{place.lineno}. Please "
+        f"report it. {TRACEBACK_VARIABLE}=1 shows the details, which may quote traces."
+    )
