@@ -6,6 +6,7 @@ from typing import Any
 
 from goldgate.policy.redaction import Redaction
 from goldgate.redaction.context import THING_KEY
+from goldgate.redaction.people import is_full_name
 from goldgate.redaction.spans import PSEUDONYM
 
 # Verdicts on a key that are not kinds of personal data. A policy's kinds never begin with `_`.
@@ -57,6 +58,7 @@ _COARSE = re.compile(
 )
 _OF_A_PERSON = re.compile(r"(?:customer|user|patient|member|employee)_id|age|gender")
 _OF_A_THING = frozenset({"price", "sku", "quantity", "run_type", "arguments", "args", "parameters"})
+_OF_A_PRODUCT = frozenset({"product_id", "item_id", "brand", "variants", "in_stock"})
 _SCHEMA_WORDS = frozenset(
     "type description title format pattern enum default examples items properties required anyOf "  # noqa: SIM905
     "oneOf allOf $ref nullable minLength maxLength minimum maximum additionalProperties".split()
@@ -158,6 +160,7 @@ class Fields:
                 or _OF_A_PERSON.fullmatch(key)
                 for key in record
             )
+            or (around != THING and _OF_A_PRODUCT.isdisjoint(record) and is_full_name(value))
         )
 
 

@@ -47,7 +47,7 @@ class Redactor:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes with anything that could change a result: settings, key, code or libraries."""
+        """Changes with anything that could change a result: settings, key, code or validators."""
         parts = [
             self._settings.model_dump_json(),
             version("phonenumbers"),
