@@ -185,7 +185,7 @@ def test_bad_records_are_set_aside_and_the_rest_load(stage):
     staged.workspace.edit_feedback(answer["id"], score=0, comment="cut short \ud83d")
     assert by_first_column(staged.ingest(), "select record_id, reason from rejected_records") == {
         huge["id"]: "50.0 MB is over ingest.max_record_mb",
-        nested["id"]: "nested over 254 levels",
+        nested["id"]: "nested over 200 levels",
         undated["id"]: "start_time is not a valid timestamptz",
         wordy["id"]: "score is not a valid double",
         answer["id"]: "not valid Unicode",

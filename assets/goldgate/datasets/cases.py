@@ -1,13 +1,13 @@
 """Turns a reviewed trace into the redacted content that an example of it would hold."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from hashlib import sha256
 from typing import Any
 
 import orjson
 import pyarrow as pa
 
+from goldgate.nesting import decoded
 from goldgate.policy import Policy
 from goldgate.reviews.traces import Trace, read_traces
 from goldgate.tables.session import Row, Tables
@@ -64,8 +64,7 @@ def _parsed(correction: str | None) -> Any:
     """A lead can only type text into a queue, so an object or a list arrives as a string."""
     content = orjson.loads(correction or "null")
     if isinstance(content, str) and content.lstrip().startswith(("{", "[")):
-        with suppress(orjson.JSONDecodeError):
-            return orjson.loads(content)
+        return decoded(content)
     return content
 
 

@@ -20,7 +20,8 @@ from pydantic import PydanticUserError, TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 
 from goldgate.errors import GoldgateError
-from goldgate.trajectories.calls import ToolCall, decoded
+from goldgate.nesting import decoded
+from goldgate.trajectories.calls import ToolCall
 
 if TYPE_CHECKING:
     from goldgate.experiments.replay import Replay

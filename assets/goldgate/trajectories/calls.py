@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-import orjson
+from goldgate.nesting import decoded
 
 Outcome = Literal["success", "error", "unknown"]
 
@@ -43,15 +43,6 @@ class Trajectory:
     reply: str = ""
     earlier: Sequence[ToolCall] = ()
     """The calls of the thread's earlier turns."""
-
-
-def decoded(value: Any) -> Any:
-    if not isinstance(value, str):
-        return value
-    try:
-        return orjson.loads(value)
-    except orjson.JSONDecodeError:
-        return value
 
 
 def arguments(given: Any) -> dict[str, Any] | str:

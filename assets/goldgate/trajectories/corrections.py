@@ -3,8 +3,9 @@
 import re
 from typing import Any
 
+from goldgate.nesting import decoded
 from goldgate.policy.trajectories import Trajectories
-from goldgate.trajectories.calls import ToolCall, arguments, decoded
+from goldgate.trajectories.calls import ToolCall, arguments
 from goldgate.trajectories.extraction import calls_in, under_policy
 from goldgate.trajectories.messages import find_messages
 

@@ -7,8 +7,9 @@ from dataclasses import replace
 from typing import Any
 
 from goldgate.api.times import parse_time
+from goldgate.nesting import decoded
 from goldgate.policy.trajectories import Trajectories
-from goldgate.trajectories.calls import ToolCall, Trajectory, decoded, equal, field
+from goldgate.trajectories.calls import ToolCall, Trajectory, equal, field
 from goldgate.trajectories.messages import (
     Message,
     find_messages,

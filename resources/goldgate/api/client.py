@@ -14,7 +14,7 @@ from urllib3.util import Retry
 from goldgate.api.budget import RequestBudget
 from goldgate.api.connection import Connection
 from goldgate.api.failures import LangSmithFailure, misshapen, refused, unreachable
-from goldgate.api.replies import decode
+from goldgate.api.replies import WholeReplies, decode
 from goldgate.policy.ingest import Ingest
 
 Record = dict[str, Any]
@@ -52,6 +52,7 @@ class Api:
             api_url=self.connection.endpoint,
             api_key=self.connection.api_key,
             workspace_id=self.connection.workspace_id,
+            session=WholeReplies(),
             timeout_ms=int(self.settings.timeout_seconds * 1000),
             retry_config=Retry(
                 total=int(self.settings.retry_seconds / 15),

@@ -5,10 +5,25 @@ import re
 from typing import Any
 
 import orjson
+import requests
+from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_exponential
 
 # Deeper than the lake stores, so that the record is still set aside, and within Python's stack.
 _DEEPEST = 300
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
+
+
+class WholeReplies(requests.Session):
+    """Asks again for a reply that is cut short, which is after urllib3's own retries have ended."""
+
+    @retry(
+        retry=retry_if_exception_type(requests.exceptions.ChunkedEncodingError),
+        stop=stop_after_attempt(5),
+        wait=wait_exponential(0.25),
+        reraise=True,
+    )
+    def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
+        return super().send(request, **options)
 
 
 def decode(content: bytes) -> Any:

@@ -15,12 +15,14 @@ import pyarrow as pa
 
 from goldgate.lake.forgotten import FORGOTTEN, is_forgotten_sql
 from goldgate.lake.parsing import parsing_sql, record_columns
+from goldgate.nesting import MAX_DEPTH, is_too_deep
 from goldgate.tables.catalog import catalog
 from goldgate.tables.database import json_lines
 from goldgate.tables.session import Tables
 
 _BATCH_BYTES = 32 * 2**20
 _REJECTIONS = "raw_rejections"
+_TOO_DEEP = f"nested over {MAX_DEPTH} levels"
 
 
 @dataclass
@@ -73,12 +75,14 @@ class Load:
                 line = orjson.dumps(record)
             except orjson.JSONEncodeError as error:
                 is_deep = "ecursion" in str(error)
-                self._reject(record, "nested over 254 levels" if is_deep else "not valid Unicode")
+                self._reject(record, _TOO_DEEP if is_deep else "not valid Unicode")
                 continue
             if len(line) > self._max_bytes:
                 self._reject(record, f"{len(line) / 1e6:.1f} MB is over ingest.max_record_mb")
-                continue
-            lines.append(line)
+            elif is_too_deep(record, line):
+                self._reject(record, _TOO_DEEP)
+            else:
+                lines.append(line)
         if lines:
             # Copied out at once: each of orjson's results holds on to a buffer of some kilobytes.
             page = {"line": json_lines(lines), "observed_at": pa.repeat(_now(), len(lines))}
