@@ -1,0 +1,1 @@
+"""The whole loop under seeded faults, beside a clean run: `python -m benchmarks.faults --help`."""

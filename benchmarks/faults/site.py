@@ -1,0 +1,152 @@
+"""One sandbox and one data folder, the jobs that run on them, and the state that they leave."""
+
+import json
+import multiprocessing
+import time
+from collections import Counter
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from benchmarks.faults import jobs, world
+from benchmarks.faults.jobs import Ending, Job
+
+from goldgate.datasets.mirror import APPROVED_TAG
+from goldgate.failures import TRACEBACK_VARIABLE
+from goldgate.sandbox import Request, Sandbox, Scenario, Switches
+
+API_KEY = "lsv2-not-to-be-logged"
+State = dict[str, Counter[str]]
+"""Rows by collection, counted so that a doubled one shows."""
+
+_HUNG_AFTER_SECONDS = 900
+_MOST_RUNS_TO_SETTLE = 3
+
+_forks = multiprocessing.get_context("forkserver")
+_forks.set_forkserver_preload([jobs.__name__])
+
+
+class Broken(Exception):  # noqa: N818
+    """A guarantee did not hold."""
+
+
+def is_write(request: Request) -> bool:
+    return request.method != "GET" and "query" not in request.path
+
+
+class Running:
+    def __init__(self, job: Job, environment: dict[str, str]) -> None:
+        self._pipe, theirs = _forks.Pipe(duplex=False)
+        self.process = _forks.Process(target=jobs.main, args=(job, environment, theirs))
+        self.process.start()
+        theirs.close()
+
+    def wait(self) -> Ending | None:
+        """None if it was killed."""
+        try:
+            if not self._pipe.poll(_HUNG_AFTER_SECONDS):
+                raise Broken("A job hung.")
+            ending: Ending = self._pipe.recv()
+        except EOFError:
+            self.process.join()
+            if self.process.exitcode != -9:
+                raise Broken(f"A job died with status {self.process.exitcode}.") from None
+            return None
+        if ending.crash or "\n" in (ending.refusal or ""):
+            raise Broken(f"A failure was not one line:\n{ending.crash or ending.refusal}")
+        if any(secret in f"{ending.refusal}{ending.output}" for secret in (world.CANARY, API_KEY)):
+            raise Broken(f"A job printed a secret: {ending.refusal} {ending.output}")
+        return ending
+
+
+class Site(ExitStack):
+    def __init__(self, scenario: Scenario, switches: Switches, is_whole: bool) -> None:
+        super().__init__()
+        self.folder = Path(self.enter_context(TemporaryDirectory(prefix="goldgate-faults-")))
+        self.sandbox = self.enter_context(Sandbox(scenario, switches))
+        self.workspace = self.sandbox.workspace
+        self.is_whole = is_whole
+        self.use_policy()
+
+    def use_policy(self, **ingest: float) -> None:
+        policy = world.first_day().policy | {"ingest": {"concurrency": 3, **ingest}}
+        (self.folder / "goldgate.yaml").write_text(json.dumps(policy), "utf-8")
+
+    def start(self, job: Job) -> Running:
+        environment = {
+            "GOLDGATE_POLICY": str(self.folder / "goldgate.yaml"),
+            "GOLDGATE_PSEUDONYM_KEY": "one key for every site",
+            "DAGSTER_HOME": "",
+            TRACEBACK_VARIABLE: "1",  # So that an unforeseen failure is not taken for a refusal.
+            "LANGSMITH_ENDPOINT": self.sandbox.url,
+            "LANGCHAIN_BASE_URL": self.sandbox.url,
+            "LANGSMITH_API_KEY": API_KEY,
+        }
+        running = Running(job, environment)
+        self.callback(running.process.kill)
+        return running
+
+    def settle(self) -> State:
+        """Scheduled runs until one writes nothing: the tables show a write only in the next run."""
+        for _ in range(_MOST_RUNS_TO_SETTLE):
+            time.sleep(self.workspace.switches.arrival_lag_seconds)
+            self.sandbox.requests.clear()
+            ending = self.start(Job("scheduled", self.is_whole, reports_tables=True)).wait()
+            if ending is None or ending.refusal:
+                raise Broken(f"A run failed with no fault present: {ending and ending.refusal}")
+            if not any(map(is_write, self.sandbox.requests)):
+                collections = ending.tables | self._langsmith() | self._exports()
+                return {name: Counter(map(_text, rows)) for name, rows in collections.items()}
+        raise Broken("Runs go on writing to LangSmith.")
+
+    def ever_published(self) -> set[str]:
+        """Each example that any version of any dataset has held."""
+        return {
+            _text(_content(example))
+            for dataset in self.workspace.datasets.values()
+            for states in dataset.history.values()
+            for _, example in states
+            if example
+        }
+
+    def _langsmith(self) -> dict[str, list[Any]]:
+        workspace = self.workspace
+        queues = {id_: queue["name"] for id_, queue in workspace.queues.items()}
+        return {
+            "LangSmith's datasets": [each.settings["name"] for each in workspace.datasets.values()],
+            "LangSmith's examples": [
+                (tag, *_content(example), example["metadata"])
+                for dataset in workspace.datasets.values()
+                for tag in {"latest", APPROVED_TAG} & {"latest", *dataset.tags}
+                for example in dataset.examples(dataset.version(tag))
+            ],
+            "LangSmith's queues": [
+                (queue["name"], queue["num_reviewers_per_item"], queue["rubric_items"])
+                for queue in workspace.queues.values()
+            ],
+            "LangSmith's configs": list(workspace.feedback_configs),
+            "LangSmith's items": [
+                (queues[item["queue_id"]], item["run_id"], item["status"])
+                for item in workspace.items.rows.values()
+            ],
+            "LangSmith's feedback": [
+                (row["run_id"], row["key"], row.get("score"))
+                for row in workspace.feedback.rows.values()
+            ],
+        }
+
+    def _exports(self) -> dict[str, list[Any]]:
+        folder = self.folder / "data" / "exports"
+        return {
+            "export files": [path.name for path in folder.iterdir()],
+            "exported examples": (folder / "examples.jsonl").read_text("utf-8").splitlines(),
+        }
+
+
+def _content(example: dict[str, Any]) -> tuple[Any, ...]:
+    return example["metadata"]["source_run_id"], example["inputs"], example["outputs"]
+
+
+def _text(row: object) -> str:
+    return json.dumps(row, default=str, sort_keys=True)
