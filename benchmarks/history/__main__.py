@@ -52,6 +52,7 @@ class History:
             "LANGSMITH_API_KEY": "any",
             "PYTHONPATH": str(Path(__file__).parents[2]),
         }
+        time.sleep(0 if is_setup else 60)  # The job before has used this minute's request budget.
         command = [sys.executable, "-m", "benchmarks.history.job", job]
         before, started = len(self.sandbox.requests), time.perf_counter()
         output = subprocess.check_output(command, cwd=self.folder, env=environment, text=True)
@@ -59,11 +60,14 @@ class History:
         return Cost(seconds, requests, **json.loads(output.splitlines()[-1]))
 
     def catch_up(self) -> None:
-        """Leaves everything as the day before yesterday's run would have."""
+        """Reads, reviews and publishes everything up to the day before yesterday."""
         self.run("daily", is_setup=True)
         with Project(load_policy(self.folder / "goldgate.yaml")) as project:
             traffic.write_old_days(project, self.days)
-        self.run("daily", is_setup=True)
+            marks = project.tables.value("select list(id) from raw_export_marks")
+        # A year's marks were written in one go, and would all be read again as today's feedback.
+        for mark in marks:
+            self.sandbox.workspace.delete_feedback(mark)
 
     def new_day(self) -> Cost:
         workspace = self.sandbox.workspace
@@ -101,7 +105,6 @@ def measure(days: int) -> tuple[Cost, Cost]:
     with Sandbox(traffic.scenario(days)) as sandbox, TemporaryDirectory() as folder:
         history = History(days, sandbox, Path(folder))
         history.catch_up()
-        time.sleep(60)  # Setting up has used this minute's request budget.
         daily, final = history.new_day(), history.new_final()
         print(
             f"{days} days: {history.size()}\n  daily run: {daily}\n  one final: {final}", flush=True
@@ -117,6 +120,7 @@ def main() -> int:
         "gigabytes": (year.megabytes / 1024, 2),
         "one final over a daily run": (final.seconds / year.seconds, 0.2),
     }
+    print(f"CPU time, year over month: {year.cpu_seconds / month.cpu_seconds:.2f}")
     for name, (found, limit) in results.items():
         print(f"{name}: {found:.2f} (at most {limit}){' MISSED' * (found > limit)}")
     return int(any(found > limit for found, limit in results.values()))

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from goldgate.api.datasets import Example, Examples
-from goldgate.datasets.identity import content_hash, example_id, stem
+from goldgate.datasets.identity import example_id, same_content, stem
 
 Wanted = Mapping[str, Example]
 """By natural key, such as the source run's id."""
@@ -24,9 +24,8 @@ class Difference:
 def matches(live: Example, wanted: Example) -> bool:
     """Metadata that others have added is theirs to keep."""
     ours = {name: live.metadata.get(name) for name in wanted.metadata}
-    return live.splits == wanted.splits and content_hash(
-        live.inputs, live.outputs, ours
-    ) == content_hash(wanted.inputs, wanted.outputs, wanted.metadata)
+    contents = (live.inputs, live.outputs, ours), (wanted.inputs, wanted.outputs, wanted.metadata)
+    return live.splits == wanted.splits and same_content(*contents)
 
 
 def difference(dataset_id: str | None, wanted: Wanted, live: Examples) -> Difference:

@@ -6,9 +6,12 @@ generation, which is written in the id's last four digits.
 
 import json
 import re
+from contextlib import suppress
 from hashlib import sha256
 from typing import Any
 from uuid import UUID, uuid5
+
+import orjson
 
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
@@ -34,6 +37,15 @@ def content_hash(*values: Any) -> str:
     """Ignores what a server may change: the order of keys, and 1.0 for 1. True is not 1."""
     plain = json.loads(json.dumps(values), parse_float=_number)
     return sha256(json.dumps(plain, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def same_content(first: Any, second: Any) -> bool:
+    """Whether the two have one `content_hash`. Nearly all that do also have the same JSON."""
+    with suppress(orjson.JSONEncodeError):
+        written = {orjson.dumps(each, option=orjson.OPT_SORT_KEYS) for each in (first, second)}
+        if len(written) == 1:
+            return True
+    return content_hash(first) == content_hash(second)
 
 
 def is_run_id(value: object) -> bool:
