@@ -1,4 +1,5 @@
 import codecs
+import json
 
 import pytest
 
@@ -90,3 +91,8 @@ def test_the_digest_follows_the_rules_and_not_where_they_run(load):
     digest = load(POLICY).digest
     assert load(POLICY + "data_dir: elsewhere\nwrite: true\n").digest == digest
     assert load(POLICY.replace("pass_at: 4", "pass_at: 3")).digest != digest
+
+
+def test_a_policy_may_be_json_with_its_escapes_and_tabs(load):
+    written = {"project": "café 🛟", "start_date": "2026-11-01"}
+    assert load(json.dumps(written, indent="\t")).project == "café 🛟"

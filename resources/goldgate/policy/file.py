@@ -3,10 +3,12 @@
 import os
 import re
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
+from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from goldgate.errors import UsageError, suggest
@@ -19,6 +21,14 @@ _EXPECTED = {
     "model_type": "must be a mapping, such as {name: value}",
     "missing": "is missing; add it",
 }
+
+
+class _JoiningSurrogates(SafeConstructor):
+    """JSON escapes an emoji as two halves, which a YAML parser leaves apart."""
+
+    def construct_scalar(self, node: Any) -> str:
+        text: str = super().construct_scalar(node)
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def policy_path() -> Path:
@@ -37,8 +47,10 @@ def load_policy(path: Path | None = None) -> Policy:
 
 def _parse(path: Path) -> object:
     # YAML 1.2, so that labels such as `yes` and `no` stay text, and a repeated key is refused.
+    yaml = YAML(typ="safe", pure=True)
+    yaml.Constructor = _JoiningSurrogates
     try:
-        return YAML(typ="safe", pure=True).load(path.read_bytes())
+        return yaml.load(path.read_bytes())
     except OSError as error:
         raise UsageError(
             f"Cannot read the policy {path}: {error.strerror}. "
