@@ -66,3 +66,23 @@ def test_examples_leave_and_return_with_new_reviews(stage, repeat):
 def test_a_mistaken_command_is_refused(stage, arguments, message):
     staged = stage(writing_story(write=False))
     assert message in staged.goldgate("rereview", *arguments, exit_code=2).output
+
+
+def test_a_run_needs_only_the_reviews_of_the_queue_that_it_went_back_to(stage):
+    story = writing_story()
+    story.queue("Calibration", role="calibration", reviewers=3)
+    run, people = story.run(), ["ann", "bob", "cat"]
+    for person in people:
+        story.feedback(run, "correctness", 1, by=person)
+    story.item(run, people, "Calibration")
+    staged = stage(story).ingest()
+    workspace = staged.workspace
+
+    rereview.request_rereview(staged.project, [run["id"]], "Review")
+    rereview.send_back(staged.project)
+    [item] = [each for each in workspace.items.rows.values() if each["status"] == "open"]
+    for person in ("ann@example.com", "bob@example.com"):
+        workspace.add_feedback({"run_id": run["id"], "key": "correctness", "score": 1}, person)
+        workspace.complete_item(item["id"], person)
+    follow(staged)
+    assert approved(staged).keys() == {run["id"]}

@@ -9,8 +9,8 @@ select
     items.* replace (
         -- A thread whose turns are gone has no run, and is still accounted for.
         coalesce(items.run_id, frozen.run_id, 'thread:' || md5(items.thread_id)) as run_id,
-        if(items.item_id in (from superseded), [], items.completed_by) as completed_by
+        if(is_superseded, [], items.completed_by) as completed_by
     )
-from queue_items as items
+from (select *, item_id in (from superseded) as is_superseded from queue_items) as items
 left join thread_turns as frozen on frozen.thread_id = items.thread_id and frozen.position = 0
 where items.is_in_review

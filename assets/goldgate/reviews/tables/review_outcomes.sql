@@ -18,15 +18,25 @@ decided_at = ["timestamptz", "When the last counted review or lead's final came 
 corrected_output = ["json", "A lead's corrected output, unredacted."]
 corrected_trajectory = ["json", "A lead's corrected tool calls, unredacted."]
 */
-with queued as (
+-- After a re-review, the queues that the run was in before can give it no more reviews.
+with items as (
+    select
+        *,
+        role != 'adjudication'
+            and is_superseded = bool_and(is_superseded) filter (role != 'adjudication') over (partition by run_id)
+            as is_asking
+    from review_items
+),
+
+queued as (
     select
         run_id,
         bool_or(item_type = 'THREAD') as is_thread,
         list_sort(list(distinct queue)) as queues,
         min(added_at) as queued_at,
-        coalesce(max(reviewers) filter (role != 'adjudication'), 1) as required_reviews,
-        coalesce(list(distinct queue_id) filter (role != 'adjudication'), list(distinct queue_id)) as asking_queues
-    from review_items
+        coalesce(max(reviewers) filter (is_asking), 1) as required_reviews,
+        coalesce(list(distinct queue_id) filter (is_asking), list(distinct queue_id)) as asking_queues
+    from items
     group by run_id
 ),
 
