@@ -17,35 +17,45 @@ _REPLY_FIELDS = ("output", "answer", "response", "reply", "text", "content", "re
 
 def build_cases(runs: pa.Table, tables: Tables) -> Iterator[Row]:
     by_id = {run["run_id"]: run for run in runs.to_pylist()}
-    for run_id, raw_trace in read_traces(tables, by_id):
-        run = by_id[run_id]
-        corrections = {
-            name: _parsed(run[name]) for name in ("corrected_output", "corrected_trajectory")
-        }
-        trace = tables.redactor.redact(raw_trace | corrections)
-        corrected_output, corrected_trajectory = (trace.pop(name) for name in corrections)
-        inputs = _example_inputs(trace, tables.policy)
-        reference = reference_outputs(trace["outputs"], corrected_output, tables.policy)
-        final_text = orjson.dumps(
-            [inputs, reference, corrected_trajectory, trace["children"]]
-        ).decode()
-        yield {
-            "run_id": run_id,
-            "source_hash": run["source_hash"],
-            "trace": trace,
-            "inputs": inputs,
-            "reference_outputs": reference,
-            "corrected_trajectory": corrected_trajectory,
-            "input_hash": _content_hash(inputs),
-            "reference_hash": _content_hash(reference),
-            "pii_kinds": tables.redactor.scan(final_text),
-        }
+    for run_id, trace in read_traces(tables, by_id):
+        yield _case(by_id[run_id], trace, tables)
+
+
+def _case(run: Row, raw_trace: Trace, tables: Tables) -> Row:
+    def scan(*content: Any) -> list[str]:
+        return tables.redactor.scan(orjson.dumps(content).decode())
+
+    beside = {name: _parsed(run[name]) for name in ("corrected_output", "corrected_trajectory")}
+    beside["thread_id"] = run["thread_id"]
+    trace = tables.redactor.redact(raw_trace | beside)
+    correction, corrected_trajectory, thread_id = (trace.pop(name) for name in beside)
+    inputs = _example_inputs(trace, tables.policy)
+    reference = reference_outputs(trace["outputs"], correction, tables.policy)
+    pii_kinds = scan(inputs, reference, corrected_trajectory, trace["children"])
+    return {
+        "run_id": run["run_id"],
+        "source_hash": run["source_hash"],
+        "thread_id": thread_id,
+        "trace": trace,
+        "inputs": inputs,
+        "reference_outputs": reference,
+        "corrected_trajectory": corrected_trajectory,
+        # As recorded: what redaction finds in an input depends on the rest of its trace.
+        "input_hash": _content_hash(_example_inputs(raw_trace, tables.policy)),
+        "reference_hash": _content_hash(
+            reference_outputs(raw_trace["outputs"], beside["corrected_output"], tables.policy)
+        ),
+        "pii_kinds": pii_kinds,
+        "is_output_clean": not (pii_kinds or (correction is not None and scan(trace["outputs"]))),
+    }
 
 
 def reference_outputs(outputs: Any, correction: Any, policy: Policy) -> dict[str, Any] | None:
     """A correction that is an object is the whole output. Any other replaces the reply."""
+    if _is_blank(outputs if correction is None else correction):
+        return None
     if correction is None:
-        return None if _is_blank(outputs) else _as_object(outputs, "output")
+        return _as_object(outputs, "output")
     fields = list(outputs) if isinstance(outputs, dict) else []
     usual = [name for name in _REPLY_FIELDS if name in fields]
     only = fields if len(fields) == 1 and isinstance(outputs[fields[0]], str) else []

@@ -8,20 +8,24 @@ reuse_by = ["run_id", "source_hash"]
 [columns]
 run_id = ["text", "The run."]
 source_hash = ["text", "Changes when its trace or a lead's correction does."]
+thread_id = ["text", "Its thread, whose id may spell out a name in the trace."]
 trace = ["json", "The whole trace: inputs, outputs, error, metadata, tags, children and history."]
 inputs = ["json", "The inputs that an example of it would have."]
 reference_outputs = ["json", "The lead's corrected output, or else the model's own. Null with neither."]
 corrected_trajectory = ["json", "The lead's corrected tool calls."]
 input_hash = ["text", "The same for runs with the same inputs."]
 reference_hash = ["text", "The same for runs with the same reference."]
-pii_kinds = ["text[]", "What the second scan still found."]
+pii_kinds = ["text[]", "What the second scan still found in what an example would hold."]
+is_output_clean = ["boolean", "Whether it found nothing there, nor in the model's own output."]
 */
 with traces as (select run_id, max(observed_at) as read_at, count(*) as parts from trace_parts group by run_id)
 
 select
     run_id,
     md5(to_json([read_at::text, parts::text, corrected_output::text, corrected_trajectory::text])) as source_hash,
+    runs.thread_id,
     corrected_output::text as corrected_output,
     corrected_trajectory::text as corrected_trajectory
 from review_outcomes
 join traces using (run_id)
+left join runs using (run_id)

@@ -33,10 +33,15 @@ where hold_reason is null
 """
 */
 with set_aside as (
-    -- A tool run, a final or a person's review that could not be read may be the one that matters.
+    -- A tool run, review, final or earlier turn that could not be read may be the one that matters.
     select run_id
     from rejected_records
     where source = 'payloads' or ends_with(key, '.final') or source_type = 'app'
+    union all
+    select turns.run_id
+    from thread_turns as turns
+    join rejected_records as rejected on rejected.run_id = turn_id
+    where position < 0 and source = 'payloads'
 ),
 
 lucky as (
@@ -46,7 +51,7 @@ lucky as (
 gated as (
     select
         outcomes.*,
-        runs.thread_id,
+        coalesce(cases.thread_id, runs.thread_id) as thread_id,
         runs.category,
         runs.start_time,
         cases.input_hash,
@@ -57,7 +62,8 @@ gated as (
             when state not in ('agreed', 'adjudicated') then state
             when runs.end_time is null or cases.reference_outputs is null or run_id in (from set_aside)
                 then 'run_incomplete'
-            when runs.is_root is false and not list_contains(setting_list('reviews.allowed_child_runs'), runs.name)
+            when runs.is_root is false
+                and list_contains(setting_list('reviews.allowed_child_runs'), runs.name) is not true
                 then 'not_root'
             when not is_corrected and not is_passing then 'needs_correction'
             when paths.unsafe_reason is not null then 'unsafe_trajectory'

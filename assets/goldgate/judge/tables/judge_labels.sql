@@ -44,7 +44,7 @@ judged as (
 ),
 
 clean as (
-    select run_id from cases where len(pii_kinds) = 0 and (trace ->> 'outputs') is not null
+    select run_id from cases where is_output_clean and (trace ->> 'outputs') is not null
 )
 
 select

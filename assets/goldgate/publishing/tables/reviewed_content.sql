@@ -12,6 +12,6 @@ reference_outputs = ["json", "The lead's corrected output, or else the model's o
 select
     run_id,
     if(is_clean, inputs, null) as inputs,
-    if(is_clean, trace -> 'outputs', null) as outputs,
+    if(is_output_clean, trace -> 'outputs', null) as outputs,
     if(is_clean, reference_outputs, null) as reference_outputs
 from (select *, len(pii_kinds) = 0 as is_clean from cases)

@@ -9,7 +9,7 @@ run_id = ["text", "The run that it is about. For a queued thread, the turn at wh
 thread_id = ["text", "The thread that it is about, for thread feedback."]
 key = ["text", "Its key."]
 score = ["double", "Its score as written. True is 1 and false is 0."]
-value = ["text", "Its label, redacted. Longer text is given only for runs in review."]
+value = ["text", "Its label, redacted. Free text is given only for runs in review."]
 comment = ["text", "Its comment, redacted. Only for runs in review, whose trace shows what to redact."]
 correction = ["json", "Its correction, redacted. Only for runs in review."]
 role = ["text", "reviewer, adjudicator, judge, user, pipeline or ignored."]
@@ -67,7 +67,7 @@ select
     redact(thread_id) as thread_id,
     key,
     score,
-    coalesce(texts.value, short_label(roles.value)) as value,
+    coalesce(texts.value, short_label(roles.value, key in (select key from label_keys))) as value,
     texts.comment,
     texts.correction,
     case

@@ -36,7 +36,7 @@ select
     changes.run_id,
     key,
     score,
-    coalesce(texts.value, short_label(changes.value)) as value,
+    coalesce(texts.value, short_label(changes.value, key in (select key from label_keys))) as value,
     texts.comment,
     modified_at,
     changes.observed_at

@@ -7,7 +7,13 @@ with subjects as (select distinct run_id, thread_id from review_items),
 written as (
     select id, observed_at, run_id, thread_id, value, comment, correction
     from raw_feedback
-    where not is_deleted and (comment is not null or correction is not null or length(value) > 60)
+    where not is_deleted
+        and (
+            comment is not null
+            or correction is not null
+            or length(value) > 60
+            or (value is not null and key not in (select key from label_keys) and not starts_with(key, 'goldgate.'))
+        )
 )
 
 select

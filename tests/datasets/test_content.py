@@ -1,0 +1,77 @@
+"""What a run's content, once redacted, may and may not do to the gate and the public tables."""
+
+import pytest
+
+from support.stage import Stage
+from support.story import Story, uid
+
+CUSTOMER = {"customer_name": "Zelda Fairweather"}
+NAMED = {"question": "I am Quentin Blakemore. Where is my order?"}
+
+
+@pytest.fixture(scope="module")
+def staged(tmp_path_factory):
+    story = Story(ingest={"max_record_mb": 0.01})
+
+    def corrected(name, answer, **fields):
+        run = story.reviewed(name, ann=0, bob=0, **fields)
+        story.feedback(run, "corrected_output.final", by="lead", **answer)
+        return run
+
+    personal = corrected(
+        "personal", {"value": "Sorry, Zelda."}, inputs=CUSTOMER, thread_id="chat-zelda-fairweather"
+    )
+    story.feedback(personal, "reason", by="ann", value="Fairweather")
+    unreviewed = story.run("unreviewed", inputs=CUSTOMER)
+    story.feedback(unreviewed, "complaint", source="api", value="This is Zelda Fairweather")
+    story.feedback(unreviewed, "thumbs", source="api", value="down")
+    story.feedback(unreviewed, "correctness", source="model", value="not sure")
+
+    corrected("hidden", {"value": "Clean."}, outputs={"answer": "zelda [at] corp [dot] io"})
+    corrected("blank", {"correction": {"answer": " "}})
+    story.reviewed("name in a field", inputs=NAMED, metadata={"full_name": "Quentin Blakemore"})
+    story.reviewed("name in prose", inputs=NAMED)
+
+    story.run("oversized turn", thread_id="long", inputs={"question": "x" * 20_000})
+    turn = story.run("last turn", thread_id="long")
+    for person in ("ann", "bob"):
+        row = story.feedback(turn, "correctness", 1, by=person)
+        row.update(run_id=None, trace_id=None, feedback_thread_id="long")
+    story.item(turn, ["ann", "bob"], item_type="THREAD", run_id=None, thread_id="long")
+
+    with Stage(tmp_path_factory.mktemp("content"), story.scenario, story.policy) as stage:
+        yield stage.ingest()
+
+
+@pytest.mark.parametrize(
+    ("name", "hold_reason"),
+    [
+        ("personal", None),
+        ("hidden", None),
+        ("blank", "run_incomplete"),
+        ("name in a field", None),
+        ("name in prose", "duplicate_input"),
+        ("last turn", "run_incomplete"),
+    ],
+)
+def test_hold_reason(staged, name, hold_reason):
+    query = "select hold_reason from review_states where run_id = $run"
+    assert staged.column(query, run=uid("run", name)) == [hold_reason]
+
+
+@pytest.mark.parametrize(
+    "table", ["examples", "feedback", "review_states", "reviewed_content", "judge_sets"]
+)
+def test_a_name_that_the_trace_gives_away_is_in_no_table(staged, table):
+    published = str(staged.rows(f"from {table}")).lower()
+    assert "zelda" not in published
+    assert "fairweather" not in published
+
+
+def test_labels_are_published_without_their_trace_and_prose_is_not(staged):
+    rows = staged.rows("from feedback where run_id = $run", run=uid("run", "unreviewed"))
+    assert {row["key"]: row["value"] for row in rows} == {
+        "complaint": None,
+        "thumbs": "down",
+        "correctness": "not sure",
+    }
