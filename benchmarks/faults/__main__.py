@@ -29,7 +29,7 @@ def main(seeds: int, first: int, at_once: int, whole: bool) -> None:
             except Broken as broken:
                 click.echo(f"seed {seed}: BROKEN\n{broken}")
                 return Counter({"seeds broken": 1})
-            click.echo(f"seed {seed}: same as a clean run")
+            click.echo(f"seed {seed}: same as a clean run, after {dict(+struck)}")
             return struck + Counter({"seeds the same as a clean run": 1})
 
         totals = sum(pool.map(attempt, chosen), Counter[str]())

@@ -24,7 +24,7 @@ _HUNG_AFTER_SECONDS = 900
 _MOST_RUNS_TO_SETTLE = 3
 
 _forks = multiprocessing.get_context("forkserver")
-_forks.set_forkserver_preload([jobs.__name__])
+_forks.set_forkserver_preload([jobs.__name__, "httpcore2", "truststore", "pyarrow.pandas_compat"])
 
 
 class Broken(Exception):  # noqa: N818

@@ -23,6 +23,8 @@ class WholeReplies(requests.Session):
         reraise=True,
     )
     def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
+        if hasattr(request.body, "seek"):  # A large upload is a stream.
+            requests.utils.rewind_body(request)
         return super().send(request, **options)
 
 
