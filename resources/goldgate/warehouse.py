@@ -51,7 +51,7 @@ def publish(tables: "Tables") -> Path:
             raise
         # The previous edition stays for anyone who has just followed the link to it.
         keep = {edition.parent.resolve(), link.resolve().parent}
-        with replacing(link) as draft:
+        with replacing(link, has_lock=True) as draft:
             draft.symlink_to(edition.relative_to(link.parent))
         for folder in editions.iterdir():
             if folder.resolve() not in keep:

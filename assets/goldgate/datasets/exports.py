@@ -20,7 +20,7 @@ def write_exports(project: Project) -> Path:
     with project.exclusive("exports"):
         project.lake.refresh()
         for name, format_ in _FORMATS.items():
-            with replacing(folder / name) as draft:
+            with replacing(folder / name, has_lock=True) as draft:
                 examples = "from examples order by source_run_id"
                 tables.query(f"copy ({examples}) to {literal(draft)} (format {format_})")
         per_split = tables.query(
@@ -33,7 +33,7 @@ def write_exports(project: Project) -> Path:
             "examples": tables.value("select count(*) from examples"),
             "files": {name: _described(folder / name) for name in _FORMATS},
         }
-        with replacing(folder / "manifest.json") as draft:
+        with replacing(folder / "manifest.json", has_lock=True) as draft:
             draft.write_text(json.dumps(manifest, indent=2) + "\n", "utf-8")
     return folder
 

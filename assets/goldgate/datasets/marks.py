@@ -8,7 +8,7 @@ from goldgate.api.client import Api, Record
 from goldgate.api.crawl import Page, crawl
 from goldgate.api.failures import LangSmithFailure
 from goldgate.api.times import format_time
-from goldgate.lake.loading import load, tombstone
+from goldgate.lake.loading import load, store, tombstone
 from goldgate.project import Project
 
 MARK_KEY = "goldgate.exported"
@@ -21,9 +21,10 @@ def pending_marks(project: Project) -> tuple[dict[str, Record], dict[str, str]]:
     """By feedback id: the runs to mark, and the run ids whose marks are to go."""
     tables = project.tables
     wanted = {str(uuid5(UUID(row["example_id"]), MARK_KEY)): row for row in tables.rows(_WANTED)}
-    made = dict(tables.query("select id, run_id from live(raw_export_marks)").fetchall())
+    known = tables.rows("from live(raw_export_marks)")
+    made = {mark["id"] for mark in known if not mark["is_intended"]}
     missing = {id_: run for id_, run in wanted.items() if id_ not in made}
-    return missing, {id_: run_id for id_, run_id in made.items() if id_ not in wanted}
+    return missing, {mark["id"]: mark["run_id"] for mark in known if mark["id"] not in wanted}
 
 
 def sync_marks(project: Project) -> None:
@@ -31,6 +32,9 @@ def sync_marks(project: Project) -> None:
     unmarking = (partial(_send, "DELETE", f"{_PATH}/{id_}", None) for id_ in stale)
     list(crawl(project.api, unmarking))
     tombstone(project.tables, "raw_export_marks", list(stale))
+    # Recorded first, or a mark whose job then dies could outlive its example.
+    intents = ({"id": id_, "is_intended": True, **run} for id_, run in missing.items())
+    store(project.tables, "raw_export_marks", intents)
     marking = (partial(_send, "POST", _PATH, _mark(project, *each)) for each in missing.items())
     load(project.tables, "raw_export_marks", crawl(project.api, marking))
 

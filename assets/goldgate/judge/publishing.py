@@ -20,7 +20,8 @@ def export_folder(project: Project) -> Path:
 def export_sets(project: Project) -> Path:
     folder = export_folder(project)
     for split in (FEW_SHOT, HELD_OUT):
-        with replacing(folder / f"{split}.jsonl") as draft:
+        path = folder / f"{split}.jsonl"
+        with project.exclusive("judge_exports"), replacing(path, has_lock=True) as draft:
             project.tables.query(
                 f"copy (from judge_sets where split = {literal(split)} order by run_id) "
                 f"to {literal(draft)} (format json)"

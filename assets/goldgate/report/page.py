@@ -17,7 +17,7 @@ _HERE = Path(__file__).parent
 
 def write_report(project: Project) -> Path:
     path = project.policy.data_dir / FILE_NAME
-    with project.exclusive("report"), replacing(path) as draft:
+    with project.exclusive("report"), replacing(path, has_lock=True) as draft:
         draft.write_text(render(project), "utf-8")
     return path
 

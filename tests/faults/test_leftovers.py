@@ -1,0 +1,33 @@
+"""What a job leaves half done is cleared up, even if the reviews change before the next."""
+
+import pytest
+
+from goldgate.datasets.exports import write_exports
+from goldgate.datasets.marks import MARK_KEY
+from goldgate.datasets.publication import publish
+from goldgate.errors import GoldgateError
+from goldgate.files import replacing
+from goldgate.sandbox import LostReply
+from support.golden import decide, follow, writing_story
+
+
+def test_a_mark_whose_reply_was_lost_leaves_with_its_example(stage):
+    story = writing_story(ingest={"retry_seconds": 0})
+    run = story.reviewed()
+    staged = stage(story).ingest()
+    feedback = staged.workspace.feedback.rows
+
+    staged.sandbox.faults.add(LostReply(), on="POST /api/v1/feedback$")
+    with pytest.raises(GoldgateError):
+        publish(staged.project)
+    assert MARK_KEY in {row["key"] for row in feedback.values()}
+
+    decide(staged, run, "exclude", score=1)
+    follow(staged)
+    assert MARK_KEY not in {row["key"] for row in feedback.values()}
+
+    exports = staged.folder / "data" / "exports"
+    killed = replacing(exports / "examples.jsonl")  # Entered, and never left.
+    (draft := killed.__enter__()).write_text("half an export")
+    write_exports(staged.project)
+    assert not draft.exists()
