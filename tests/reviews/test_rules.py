@@ -44,6 +44,8 @@ CASES = {
     "fraction on a binary key": ("ann correctness 1; bob correctness 0.5; done ann bob", PENDING),
     "latest answer wins": (f"{SPLIT}; bob correctness 1", EXPORTED),
     "latest answer can fail": (f"{BOTH_PASS}; bob correctness 0", DISPUTED),
+    "later slip withdraws a pass": (f"{BOTH_PASS}; bob correctness 7", PENDING),
+    "later slip leaves a failure": (f"{BOTH_PASS}; bob helpfulness 1; bob helpfulness 11", FAILED),
     "later note is no answer": (f"{BOTH_PASS}; bob correctness - looks fine", EXPORTED),
     "lead's review is ordinary": ("ann correctness 1; lead correctness 0; done ann lead", DISPUTED),
     # Queues
@@ -225,4 +227,10 @@ def test_statistics_keep_the_answer_held_at_completion(staged):
 
 
 def test_scores_outside_the_scale_are_reported(staged):
-    assert sorted(staged.column("select score from feedback where is_out_of_scale")) == [0.5, 2, 7]
+    assert sorted(staged.column("select score from feedback where is_out_of_scale")) == [
+        0.5,
+        2,
+        7,
+        7,
+        11,
+    ]

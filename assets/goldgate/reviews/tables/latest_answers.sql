@@ -14,4 +14,10 @@ select
     recency.modified_at as answered_at
 from review_feedback
 where is_current and is_answer and not is_final
-qualify row_number() over (partition by run_id, person, key order by recency desc) = 1
+window vote as (partition by run_id, person, key)
+-- A later slip outside the scale withdraws a pass, but not a failure.
+qualify recency = if(
+    arg_max(passes, recency) over vote is false,
+    max(recency) filter (passes is not null) over vote,
+    max(recency) over vote
+)
