@@ -2,18 +2,17 @@
 
 import pytest
 
+from goldgate.errors import UsageError
 from support.story import Story
 
 
 def test_spaces_accents_and_punctuation_make_no_difference(stage):
-    story = Story(data_dir="Données (v2) 50% #1 l'été? {a*b}")
+    story = Story(data_dir="Données (v2) 50% #1 l'été {a*b}")
     run = story.reviewed()
     assert stage(story).ingest().column("select source_run_id from examples") == [run["id"]]
 
 
-@pytest.mark.parametrize("name", ["data [v2]", "a|b"])
-def test_a_path_that_delta_cannot_use_is_refused_in_one_line(stage, name):
-    staged = stage(Story(data_dir=name))
-    [line] = staged.goldgate("plan", exit_code=2).output.splitlines()
-    assert "set data_dir" in line
-    assert staged.sandbox.requests == []
+@pytest.mark.parametrize("name", ["data [v2]", "a|b", "why?", "my%20data"])
+def test_a_path_that_the_libraries_cannot_use_is_refused(stage, name):
+    with pytest.raises(UsageError, match="set data_dir to another"):
+        stage(Story(data_dir=name))

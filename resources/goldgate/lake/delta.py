@@ -21,7 +21,6 @@ from goldgate.tables.sql import literal, read_parquet
 
 FORMAT_VERSION = 1
 
-_NOT_IN_DELTA_PATHS = set("[]|")  # deltalake makes a host name of a table's real path, and panics.
 _FILES_WORTH_MERGING = 8
 _FILE_BYTES = 32 * 2**20  # Small enough that erasing one record rewrites little.
 
@@ -40,11 +39,6 @@ class Lake:
 
     def __init__(self, root: Path, url: str | None = None) -> None:
         """With a `url` the lake is there, and `root` holds only this machine's working files."""
-        if not url and (refused := set(str(root.resolve())) & _NOT_IN_DELTA_PATHS):
-            raise UsageError(
-                f"data_dir: Delta Lake cannot write under {root.resolve().parent}, as the path holds "
-                f"{min(refused)!r}. Rename that folder, or set data_dir to one without [, ] or |."
-            )
         self.root = root
         self._snapshots: dict[str, _Snapshot] = {}
         root.mkdir(parents=True, exist_ok=True)

@@ -14,6 +14,9 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from goldgate.errors import UsageError, suggest
 from goldgate.policy.model import Policy
 
+# deltalake and Dagster's SQLite storage both make URLs of paths, and leave these unescaped.
+_BREAKS_A_URL = re.compile(r"[\[\]|?]|%[0-9A-Fa-f]{2}")
+
 _EXPECTED = {
     "tuple_type": "must be a list, such as [a, b]",
     "list_type": "must be a list, such as [a, b]",
@@ -42,7 +45,13 @@ def load_policy(path: Path | None = None) -> Policy:
         policy = Policy.model_validate(_parse(path) or {})
     except ValidationError as error:
         raise UsageError(f"{path.name}: {_explain(error.errors()[0])}") from None
-    return policy.located_in(path.parent.absolute())
+    policy = policy.located_in(path.parent.absolute())
+    if found := _BREAKS_A_URL.search(str(folder := policy.data_dir.resolve())):
+        raise UsageError(
+            f"{path.name}: data_dir: Delta Lake and Dagster cannot work under {folder}, as the "
+            f"path holds {found[0]!r}. Rename that folder, or set data_dir to another."
+        )
+    return policy
 
 
 def _parse(path: Path) -> object:
