@@ -36,9 +36,10 @@ class Bucket:
             self._objects = from_url(url)
             self._objects.list_with_delimiter()
         except (BaseError, OSError) as error:
+            cause = str(error).splitlines()[0].rpartition(" - ")[2].partition(": <")[0]
             raise GoldgateError(
-                f"lake_url: cannot read {url}. Check that the bucket exists, and AWS_ENDPOINT_URL "
-                f"and the AWS credentials. ({str(error).splitlines()[0]})"
+                f"lake_url: cannot read {url} ({cause}). Check that the bucket exists, and "
+                "AWS_ENDPOINT_URL, AWS_ALLOW_HTTP and the AWS credentials."
             ) from None
         self.builds: TableStore = _SharedBuilds(self._objects, self._copies)
 
