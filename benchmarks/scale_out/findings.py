@@ -14,8 +14,9 @@ from goldgate.sandbox import Request
 from goldgate.tables.sql import OFFLINE, literal
 from goldgate.warehouse import FILE_NAME, public_tables
 
-# The budget counts a request as it is sent, and the sandbox as it arrives.
-TRANSIT_SECONDS = 1
+# The budget counts a request as it is sent, and the sandbox as it arrives, which on a busy
+# machine can be over a second later.
+TRANSIT_SECONDS = 2
 
 
 class TimedLog(list[Request]):
