@@ -1,5 +1,6 @@
-"""How often flood detection is wrong, on simulated traffic: `python benchmarks/floods.py`."""
+"""How often flood detection errs on simulated traffic: `python benchmarks/floods.py [SEED]`."""
 
+import sys
 from datetime import date, timedelta
 
 import numpy as np
@@ -22,8 +23,9 @@ def traffic(
     return [reading.is_flood for reading in read_inflow(inflow).values()]
 
 
-def main() -> None:
-    rng = np.random.default_rng(1)
+def main(seed: int = 3) -> None:
+    """The thresholds were chosen on seed 1, so the figures come from another."""
+    rng = np.random.default_rng(seed)
     print("| Items on a Wednesday | False alarms a year | Weekday floods caught | Weekend ones |")
     print("|---|---|---|---|")
     for volume in (5, 10, 30, 100, 1000):
@@ -36,4 +38,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(*map(int, sys.argv[1:]))

@@ -11,7 +11,7 @@ BASELINE_DAYS = 28
 MIN_LIKE_DAYS = 2
 MIN_RATIO = 2.5
 MIN_INFLOW = 10
-MAX_CHANCE = 0.0001
+MAX_CHANCE = 0.0002
 
 
 @dataclass(frozen=True)
@@ -38,10 +38,12 @@ def _read(day: date, inflow: Mapping[date, int]) -> Reading:
         return Reading(None, is_flood=False)
 
     expected = _robust_mean([inflow[each] for each in like])
-    # A batch that arrives every Monday is rhythm too.
     same_weekday = [inflow[each] for each in like if each.weekday() == day.weekday()]
-    if len(same_weekday) >= MIN_LIKE_DAYS and median_low(same_weekday) > 1.5 * expected:
-        expected = _robust_mean(same_weekday)
+    if len(same_weekday) >= MIN_LIKE_DAYS:
+        # Four Mondays are too few to go by alone, unless they show a batch that comes every week.
+        is_batch_day = median_low(same_weekday) > 1.5 * expected
+        usual = _robust_mean(same_weekday)
+        expected = usual if is_batch_day else (usual + expected) / 2
 
     count = inflow[day]
     is_large = count >= max(MIN_INFLOW, MIN_RATIO * expected)
