@@ -13,7 +13,7 @@ from goldgate.queues.configs import conflict
 from goldgate.sandbox import Reply
 from goldgate.sandbox.demo import simulate
 from support.openapi import violations
-from support.story import Story, uid
+from support.story import Story, days_ago, uid
 
 
 def init(staged, *flags, **options):
@@ -65,12 +65,13 @@ def test_init_doctor_and_run_need_no_edit(stage):
 
 def test_with_no_leads_or_configs_the_scales_come_from_the_answers(stage):
     story = Story()
-    story.scenario.queues[0]["name"] = "Review: #1, ünë"
+    story.scenario.queues[0]["name"] = "Review: #1, ünë "
     for n in range(6):
         run = story.reviewed(ann=n % 2)
         story.feedback(run, "stars", n % 4 + 2, by="ann")
         story.feedback(run, "no", n / 10, by="ann")
         story.feedback(run, "mood", value=["good", "bad"][n % 2], by="ann")
+        story.feedback(run, "ticked", value=bool(n % 2), by="ann")
         story.feedback(run, "remark", value=f"call customer {n}", by="ann")
         story.feedback(run, "correctness.final", 1, by="bob")
     staged = stage(story)
@@ -82,9 +83,10 @@ def test_with_no_leads_or_configs_the_scales_come_from_the_answers(stage):
         "correctness": ("binary", 1, True),
         "stars": ("ordinal", 5, False),
         "no": ("continuous", 1, False),
+        "ticked": ("binary", 1, False),
         "mood": ("categorical", 1, False),
     }
-    assert staged.policy_path.read_text().count("GUESS: the scale") == 4
+    assert staged.policy_path.read_text().count("GUESS: the scale") == 5
     states = staged.ingest().column("select state from review_outcomes order by state")
     assert states == ["agreed"] * 3 + ["disputed"] * 3
 
@@ -99,6 +101,26 @@ def test_several_projects_need_a_flag_and_a_bad_flag_writes_nothing(stage):
     init(staged, "--project", "other", "--lead", "Lead@example.com")
     policy = load_policy(staged.policy_path)
     assert (policy.project, policy.leads, policy.queues) == ("other", ("lead@example.com",), ())
+
+
+def test_on_a_terminal_it_asks_until_the_answers_fit(stage):
+    story = Story()
+    story.scenario.projects.append({"name": "other"})
+    staged = stage(story)
+    output = init(staged, typed="ap\napp\nlaed@example.com\nLead@example.com,\n").output
+    assert "Did you mean 'lead@example.com'" in output
+    policy = load_policy(staged.policy_path)
+    assert (policy.project, policy.leads) == ("app", ("lead@example.com",))
+
+
+def test_the_start_date_takes_in_reviews_older_than_those_sampled(stage, monkeypatch):
+    monkeypatch.setattr("goldgate.onboarding.survey._FEEDBACK_PAGES", 1)
+    story = Story()
+    for age in [40, *[2] * 50]:
+        story.reviewed(age=age)
+    staged = stage(story)
+    init(staged)
+    assert load_policy(staged.policy_path).start_date == days_ago(42).date()
 
 
 NUMBERS = st.integers(-20, 120) | st.floats(-20, 120).map(lambda number: round(number, 4))
@@ -143,6 +165,9 @@ def test_doctor_names_each_fault(stage):
     story.item(story.run(age=12), source_type="UI")
     story.item(story.run(age=12), source_rule_id=uid("a rule extends retention"))
     story.item(story.run(age=2), source_type="UI")
+    sample = story.queue("Sample", role="calibration")
+    rule = {"display_name": "Errors", "filter": 'eq(status, "error")'}
+    story.scenario.rules.append(rule | {"add_to_annotation_queue_id": sample["id"]})
     staged = stage(story, version="0.16.3")
     staged.sandbox.faults.add(Reply(403), "GET /api/v1/datasets")
     output = staged.goldgate("doctor", exit_code=1).output
@@ -153,11 +178,31 @@ def test_doctor_names_each_fault(stage):
         "'correctness': LangSmith has it as free text",
         "no queue 'Missing'",
         "1 open items in 'Review' may lose their traces",
+        "The rule 'Errors' has a filter",
         "UNSET_HOOK is not set",
         "These checks failed: server, reading, queues, alerts.",
     ):
         assert expected in output
     assert not (staged.folder / "data").exists()
+
+
+def test_doctor_asks_only_for_the_permissions_that_the_policy_needs(stage):
+    staged = stage(Story(write=True))
+    [project] = staged.workspace.projects.values()
+    subjects = ("annotation-queues", "datasets", "feedback", "rules")
+    editor = {f"{each}:{action}" for each in subjects for action in ("create", "update", "delete")}
+
+    def without(*missing):
+        return Reply(200, [{"id": project["tenant_id"], "permissions": [*editor - {*missing}]}])
+
+    for reply, exit_code, expected in (
+        (without(), 0, "may make every write"),
+        (without("datasets:update"), 1, "lacks datasets:update."),
+        (without("rules:update"), 0, "lacks rules:update"),
+        (Reply(403), 0, "does not list the key's permissions"),
+    ):
+        staged.sandbox.faults.add(reply, "GET /api/v1/workspaces$", times=1)
+        assert expected in staged.goldgate("doctor", exit_code=exit_code).output
 
 
 def test_an_organisation_key_and_a_self_hosted_address_work(stage):

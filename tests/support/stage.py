@@ -3,6 +3,7 @@
 import json
 from contextlib import ExitStack
 from datetime import timedelta
+from io import BytesIO
 
 import duckdb
 from click.testing import CliRunner
@@ -16,6 +17,11 @@ from goldgate.project import Project
 from goldgate.sandbox import Sandbox, Switches
 
 API_KEY = "test-key-not-to-be-logged"
+
+
+class _Terminal(BytesIO):
+    def isatty(self):
+        return True
 
 
 class Stage(ExitStack):
@@ -74,9 +80,11 @@ class Stage(ExitStack):
     def column(self, query, **values):
         return [next(iter(row.values())) for row in self.rows(query, **values)]
 
-    def goldgate(self, *arguments, exit_code=0, **environment):
+    def goldgate(self, *arguments, exit_code=0, typed=None, **environment):
+        """With `typed`, the command finds a terminal on which that is typed."""
+        keys = None if typed is None else _Terminal(typed.encode())
         result = CliRunner().invoke(
-            main, arguments, env=self.environment | environment, catch_exceptions=False
+            main, arguments, keys, env=self.environment | environment, catch_exceptions=False
         )
         assert result.exit_code == exit_code, result.output
         return result

@@ -8,10 +8,12 @@ from typing import Literal, NamedTuple
 from goldgate.alerts import destinations
 from goldgate.api import workspace
 from goldgate.api.client import Api, Record
+from goldgate.api.failures import LangSmithFailure
 from goldgate.api.items import open_items
 from goldgate.api.runs import RunQuery
 from goldgate.api.times import parse_time
 from goldgate.errors import GoldgateError, suggest
+from goldgate.onboarding.survey import has_filter
 from goldgate.policy import Policy
 from goldgate.queues.setup import plan_setup
 
@@ -19,10 +21,9 @@ OLDEST_SERVER = (0, 17, 1)
 _BASE_RETENTION, _EXTENDED_RETENTION = timedelta(days=14), timedelta(days=180)
 _NOTICE = timedelta(days=3)
 _WRITE_PERMISSIONS = {
-    f"{subject}:{action}"
-    for subject in ("annotation-queues", "datasets", "prompts")
-    for action in ("create", "update")
-} | {"feedback:create"}
+    *("annotation-queues:create", "annotation-queues:update"),
+    *("datasets:create", "datasets:update", "feedback:create", "feedback:delete"),
+}
 
 Level = Literal["ok", "warning", "failed"]
 Notes = Iterator[tuple[Level, str]]
@@ -40,7 +41,7 @@ def examine(api: Api, policy: Policy) -> Iterator[Finding]:
     yield Finding("ok", "connection", f"{api.connection.host} has the project {policy.project!r}.")
     checks: list[Callable[[], Notes]] = [
         *(doctor.server, doctor.reading, doctor.writing),
-        *(doctor.leads, doctor.queues, doctor.expiry, doctor.alerts),
+        *(doctor.leads, doctor.queues, doctor.sample, doctor.expiry, doctor.alerts),
     ]
     for check in checks:
         try:
@@ -81,17 +82,18 @@ class _Doctor:
         if not self.policy.write:
             yield "ok", "write: false, so nothing in LangSmith will change."
             return
-        listed = {each["id"]: each for each in self.api.get("/api/v1/workspaces")}
-        granted = listed.get(self.project.get("tenant_id"), {}).get("permissions")
-        if granted is None:
+        needed = _WRITE_PERMISSIONS | ({"prompts:update"} if self.policy.judge.prompt else set())
+        if (granted := self._permissions()) is None:
+            yield "warning", "LangSmith does not list the key's permissions. A run will tell."
+        elif missing := needed - set(granted):
+            yield "failed", f"The key lacks {', '.join(sorted(missing))}. Give it the Editor role."
+        elif "rules:update" not in granted:
             yield (
                 "warning",
-                "LangSmith does not list the key's permissions. The first run will tell.",
+                "The key lacks rules:update, which only `queue pause` and `resume` need.",
             )
-        elif missing := _WRITE_PERMISSIONS - set(granted):
-            yield "failed", f"The key lacks {', '.join(sorted(missing))}. Give it the Editor role."
         else:
-            yield "ok", "The key may write queues, datasets, prompts and feedback."
+            yield "ok", "The key may make every write that the policy calls for."
 
     def leads(self) -> Notes:
         emails = {m["email"].lower() for m in workspace.members(self.api) if m.get("email")}
@@ -124,8 +126,16 @@ class _Doctor:
                 yield "ok", f"{queue.name!r} matches the policy."
             if (queue.route or queue.sample_rate) and not policy.write:
                 yield "warning", f"Goldgate feeds {queue.name!r} only with write: true."
-        if not any(queue.role == "calibration" for queue in policy.queues):
-            yield "warning", "None has role: calibration, so the judge cannot be measured."
+
+    def sample(self) -> Notes:
+        names = {queue.name for queue in self.policy.queues if queue.role == "calibration"}
+        if not names:
+            yield "warning", "No queue has role: calibration, so the judge cannot be measured."
+        ids = {queue["id"] for queue in workspace.queues(self.api) if queue["name"] in names}
+        for rule in workspace.rules(self.api, self.project["id"]):
+            if rule.get("add_to_annotation_queue_id") in ids and has_filter(rule):
+                risk = "If that looks at feedback or errors, its runs do not measure the judge."
+                yield "warning", f"The rule {rule['display_name']!r} has a filter. {risk}"
 
     def expiry(self) -> Notes:
         names = {queue.name for queue in self.policy.queues}
@@ -149,6 +159,16 @@ class _Doctor:
         for destination in destinations(self.policy.alerts.to):
             destination.connect()
             yield "ok", f"{destination} is a valid Apprise URL."
+
+    def _permissions(self) -> list[str] | None:
+        try:
+            listed = self.api.get("/api/v1/workspaces")
+        except LangSmithFailure as failure:
+            if failure.status not in (403, 404):  # A key may write without leave to list these.
+                raise
+            return None
+        ours = (each for each in listed if each["id"] == self.project.get("tenant_id"))
+        return next((each.get("permissions") for each in ours), None)
 
     def _expires_by(self, deadline: datetime, item: Record, rules: dict[str, Record]) -> bool:
         """A trace does not show its tier. A rule extends it by default, and adding by hand not."""

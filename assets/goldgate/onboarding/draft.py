@@ -4,20 +4,18 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import UTC, date, datetime, timedelta
+from datetime import date
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
 from goldgate.api.client import Record
-from goldgate.api.times import parse_time
 from goldgate.onboarding.scales import Guess, infer_scale
-from goldgate.onboarding.survey import Survey
+from goldgate.onboarding.survey import Survey, has_filter
 from goldgate.policy.rubric import CONTROL_KEYS, FINAL_SUFFIX, MAX_KEY_LENGTH
 
 _TEMPLATE = Path(__file__).with_name("goldgate.yaml.jinja")
-_FEWEST_DAYS, _MOST_DAYS = 14, 90
 _USUALLY_ANSWERED = 0.95
 _PLAIN_TEXT = re.compile(r"(?!(?i:true|false|null|yes|no|on|off)$)[A-Za-z]([\w .@-]*\w)?", re.ASCII)
 
@@ -29,7 +27,7 @@ def draft_policy(found: Survey, leads: Sequence[str], start_date: date | None) -
     queues = [_queue(queue, found, list(rubric)) for queue in found.queues]
     return templates.from_string(_TEMPLATE.read_text("utf-8")).render(
         project=found.project["name"],
-        start_date=start_date or _start_date(found),
+        start_date=start_date or found.first_day,
         leads=list(leads) or likely_leads(found),
         are_leads_guessed=not leads,
         rubric=rubric,
@@ -83,7 +81,9 @@ def _queue(queue: Record, found: Survey, rubric: Sequence[str]) -> Guess:
     if _is_for_leads(queue):
         return Guess({"name": queue["name"], "role": "adjudication"}, "its role")
     feeders = [r for r in found.rules if r.get("add_to_annotation_queue_id") == queue["id"]]
-    is_sampled = bool(feeders) and all(map(_is_plain_sample, feeders))
+    is_sampled = bool(feeders) and not any(
+        has_filter(r) or r["sampling_rate"] == 1 for r in feeders
+    )
     is_random = is_sampled or re.search("calibrat|random", queue["name"], re.IGNORECASE)
     # A queue with no count asks everyone, so its finished items show how many that is.
     seen = [len(item["completed_by"]) for item in queue["items"] if item.get("completed_by")]
@@ -96,19 +96,6 @@ def _queue(queue: Record, found: Survey, rubric: Sequence[str]) -> Guess:
     if (keys := [key for key in rubric if key in asked]) and len(keys) < len(rubric):
         fields["keys"] = keys
     return Guess(fields, "that its runs are picked at random" if is_random else "")
-
-
-def _start_date(found: Survey) -> date:
-    now = datetime.now(UTC)
-    times = (parse_time(row.get("start_time") or row.get("created_at")) for row in found.reviews)
-    oldest = min([now - timedelta(days=_FEWEST_DAYS), *filter(None, times)])
-    return max(oldest, now - timedelta(days=_MOST_DAYS)).date()
-
-
-def _is_plain_sample(rule: Record) -> bool:
-    filters = {rule.get(f"{scope}filter") or "" for scope in ("", "trace_", "tree_", "thread_")}
-    is_unfiltered = {text.replace(" ", "") for text in filters} <= {"", "eq(is_root,true)"}
-    return is_unfiltered and rule["sampling_rate"] < 1
 
 
 def _is_for_leads(queue: Record) -> bool:

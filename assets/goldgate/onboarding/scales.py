@@ -25,7 +25,8 @@ def infer_scale(config: Record | None, answers: Sequence[Record]) -> Guess | Non
     """None for free text, and for a key that nothing is known about."""
     shape = config["feedback_config"] if config else {}
     is_lower_better = bool(config and config.get("is_lower_score_better"))
-    scores = [float(row["score"]) for row in answers if isinstance(row.get("score"), int | float)]
+    given = (row.get("value") if row.get("score") is None else row["score"] for row in answers)
+    scores = [float(score) for score in given if isinstance(score, int | float)]
     if shape.get("type") == "freeform":
         return None
     if shape.get("type") == "categorical":
@@ -72,7 +73,8 @@ def _from_numbers(
     low: float | None, high: float | None, scores: Sequence[float], is_lower_better: bool
 ) -> Guess | None:
     if low is not None and high is not None:
-        return _numeric(low, high, scores, is_lower_better)
+        found = _numeric(low, high, scores, is_lower_better)
+        return Guess(found.fields, found.doubt or "that no score lies between 0 and 1")
     if not scores:
         return None
     least, most = floor(min(scores)), ceil(max(scores))

@@ -1,6 +1,7 @@
 """Reads as much of a workspace as it takes to draft a policy for one project."""
 
 from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
 from itertools import islice
 
 from goldgate.api import workspace
@@ -10,6 +11,7 @@ from goldgate.api.items import archived_items, open_items
 # LangSmith makes these projects for its own traces.
 _BUILT_IN_PROJECTS = {"evaluators", "playground"}
 _FEEDBACK_PAGES = 50
+_FEWEST_WEEKS, _MOST_WEEKS = 2, 13
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class Survey:
     """Those that serve the project, each with some of its `items`."""
     reviews: list[Record]
     """The latest feedback given in LangSmith's interface."""
+    first_day: date
+    """Early enough to take in all of that feedback, within reason."""
 
 
 def project_names(api: Api) -> list[str]:
@@ -42,7 +46,13 @@ def survey(api: Api, name: str) -> Survey:
             queues.append(workspace.queue(api, listed["id"]) | {"items": ours})
     configs = {config["feedback_key"]: config for config in workspace.feedback_configs(api)}
     reviews = _latest_reviews(api, project["id"])
-    return Survey(project, workspace.members(api), rules, configs, queues, reviews)
+    members, first_day = workspace.members(api), _first_day(api, project["id"])
+    return Survey(project, members, rules, configs, queues, reviews, first_day)
+
+
+def has_filter(rule: Record) -> bool:
+    filters = {rule.get(f"{scope}filter") or "" for scope in ("", "trace_", "tree_", "thread_")}
+    return not {text.replace(" ", "") for text in filters} <= {"", "eq(is_root,true)"}
 
 
 def _some_items(api: Api, queue_id: str) -> list[Record]:
@@ -54,9 +64,21 @@ def _latest_reviews(api: Api, project_id: str) -> list[Record]:
     """Only a sample is wanted, so a row skipped between pages does no harm."""
     rows: list[Record] = []
     for _ in range(_FEEDBACK_PAGES):
-        scope = {"session": [project_id], "source": ["app"]}
-        page = api.get("/api/v1/feedback", **scope, limit=PAGE_SIZE, offset=len(rows))
+        page = _reviews(api, project_id, limit=PAGE_SIZE, offset=len(rows))
         rows += page
         if len(page) < PAGE_SIZE:
             break
+    return rows
+
+
+def _first_day(api: Api, project_id: str) -> date:
+    for weeks in range(_FEWEST_WEEKS, _MOST_WEEKS + 1):
+        day = datetime.now(UTC).date() - timedelta(weeks=weeks)
+        if not _reviews(api, project_id, limit=1, max_created_at=f"{day}T00:00:00Z"):
+            break
+    return day
+
+
+def _reviews(api: Api, project_id: str, **query: int | str) -> list[Record]:
+    rows: list[Record] = api.get("/api/v1/feedback", session=[project_id], source=["app"], **query)
     return rows

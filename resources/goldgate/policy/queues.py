@@ -1,8 +1,8 @@
 """The annotation queues whose reviews count."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, StringConstraints, model_validator
 
 from goldgate.policy.routing import Reason
 from goldgate.policy.section import Section
@@ -11,7 +11,7 @@ from goldgate.policy.section import Section
 class Queue(Section):
     """One LangSmith annotation queue."""
 
-    name: str = Field(min_length=1)
+    name: Annotated[str, StringConstraints(min_length=1, strip_whitespace=False)]
     """The queue's name in LangSmith."""
     role: Literal["triage", "calibration", "adjudication"] = "triage"
     """`calibration` holds the random sample. In `adjudication`, leads settle disputes."""

@@ -1,12 +1,12 @@
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
 
-from goldgate.errors import UsageError
+from goldgate.errors import UsageError, suggest
 
 
 @click.command("init")
@@ -33,11 +33,13 @@ def command(project: str | None, leads: Sequence[str], start_date: datetime | No
     path = policy_path()
     if path.exists() or path.is_symlink():
         raise UsageError(f"{path} already exists. Move it away, or set GOLDGATE_POLICY to another.")
-    with closing(Api(Connection.from_environment(), Ingest())) as api:
+    # Someone is waiting, and a mistyped address is likelier than an outage.
+    with closing(Api(Connection.from_environment(), Ingest(retry_seconds=5))) as api:
         found = survey(api, project or _choose_project(project_names(api)))
     if not (leads or likely_leads(found)) and sys.stdin.isatty():
-        question = "Emails of the leads, who settle disputes (Enter for none yet)"
-        leads = click.prompt(question, default="", show_default=False).replace(",", " ").split()
+        leads = _ask_for_leads(
+            {each["email"].lower() for each in found.members if each.get("email")}
+        )
 
     text = draft_policy(found, leads, start_date.date() if start_date else None)
     with TemporaryDirectory() as folder:  # A mistaken flag must not leave a broken policy behind.
@@ -64,3 +66,13 @@ def _choose_project(names: Sequence[str]) -> str:
             f"The workspace has {len(names)} projects. Name one with --project: {listed}."
         )
     return str(click.prompt("Project", type=click.Choice(names)))
+
+
+def _ask_for_leads(members: Collection[str]) -> list[str]:
+    question = "Emails of the leads, who settle disputes (Enter for none yet)"
+    while True:
+        answer: str = click.prompt(question, default="", show_default=False)
+        leads = answer.lower().replace(",", " ").split()
+        if not (stranger := next((lead for lead in leads if lead not in members), None)):
+            return leads
+        click.echo(f"{stranger!r} is not a member of the workspace. {suggest(stranger, members)}")
