@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import pytest
 
+from goldgate.queues.capacity import room_in
 from goldgate.queues.routing import apply_routing
 from support.story import Story, days_ago, uid
 
@@ -80,7 +81,8 @@ def test_staffing_is_measured_and_a_rushing_reviewer_adds_no_capacity(stage):
                     dict.fromkeys(("created_at", "modified_at"), at(1, 1 + n * minutes))
                 )
             story.item(run, panel)
-    rows = stage(story).ingest().rows("from staffing")
+    staged = stage(story).ingest()
+    rows = staged.rows("from staffing")
     found = {row["figure"]: (pytest.approx(row["value"]), row["basis"]) for row in rows}
     assert found["runs"] == (30, "measured")
     assert found["Review: rule"] == (2 / 3, "measured")
@@ -93,6 +95,22 @@ def test_staffing_is_measured_and_a_rushing_reviewer_adds_no_capacity(stage):
     hours = (20 * (2 * 4 + 2) + 3 * (3 * 4 + 2)) / 60
     assert found["people needed"] == (hours * 1.25 / (5 * 5 / 7), "computed")
     assert found["each 1% of runs judged"] == (9 * 0.0065, "computed")
+    # Forty items in two days, less the half of twenty that was rushed.
+    assert "15.0 completed a day" in room_in(staged.project, staged.project.policy.queues[0]).basis
+
+
+def test_catching_up_on_a_week_of_runs_does_not_inflate_the_share_routed(stage):
+    story = Story(write=True)
+    story.queue("Errors", route=["error"])
+    for age in range(1, 6):
+        for status in ("ERROR", "SUCCESS", "SUCCESS", "SUCCESS"):
+            story.run(age=age, status=status)
+    staged = stage(story).ingest()
+    apply_routing(staged.project)
+    for item in list(staged.workspace.items.rows.values()):
+        staged.workspace.update_item(item["id"], added_at=at(1))
+    share = "select value from staffing where figure = 'Errors: goldgate error'"
+    assert staged.ingest().column(share) == [0.25]
 
 
 def test_the_demos_flood_and_pace_are_found(demo):

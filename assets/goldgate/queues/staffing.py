@@ -1,6 +1,7 @@
 """Fills the staffing arithmetic with measurements, and with assumptions where there are none."""
 
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 from pathlib import Path
 from statistics import median
 
@@ -11,9 +12,7 @@ from goldgate.queues.workload import Stream, Workload
 from goldgate.tables.session import Row, Tables
 
 _QUERIES = Path(__file__).with_name("queries")
-_MIN_GAPS = 10
 _MIN_COMPARED = 30
-_RUSHING = 1 / 3
 _DAYS_PER_MONTH = 30
 
 
@@ -33,8 +32,9 @@ def estimate(window: pa.Table, tables: Tables) -> Iterator[Row]:
     [work] = tables.rows(_QUERIES / "measured_work.sql", **days, review_queues=queues)
     if not work["n_runs"]:
         return
-    paces = tables.rows(_QUERIES / "measured_pace.sql", first_day=days["first_day"])
-    reviewers, leads = ([p for p in paces if p["kind"] == k] for k in ("review", "adjudication"))
+    paces = tables.rows("from paces order by person")
+    steady = [pace for pace in paces if not pace["is_rushing"]]
+    reviewers, leads = ([p for p in steady if p["kind"] == k] for k in ("review", "adjudication"))
     is_rate_known = work["n_compared"] >= _MIN_COMPARED
     dispute_rate = work["n_disputed"] / work["n_compared"] if is_rate_known else None
 
@@ -50,10 +50,9 @@ def estimate(window: pa.Table, tables: Tables) -> Iterator[Row]:
         choose("workdays", "a week", None, assumed.workdays_per_week),
         choose("headroom", "share", None, assumed.headroom),
     )
-    rushing = _rushing(reviewers)
-    for pace in rushing:
+    for pace in filter(itemgetter("is_rushing"), paces):
         choose(f"{pace['person']} is too fast to count on", "minutes a review", pace["minutes"])
-    active = None if assumed.people else len(reviewers) - len(rushing) or None
+    active = None if assumed.people else len(reviewers) or None
     people = choose("reviewers available", "people", active, assumed.people or 1)
     backlog = work["reviews_missing"], work["open_disputes"]
     choose("backlog", "reviews", work["reviews_missing"])
@@ -65,9 +64,9 @@ def estimate(window: pa.Table, tables: Tables) -> Iterator[Row]:
     yield from inputs
     yield _row("result", "work", workload.hours_per_day, "hours a day")
     yield _row("result", "people needed", workload.people_needed, "people")
-    yield _row(
-        "result", "time to clear the backlog", workload.days_to_clear(*backlog, people), "days"
-    )
+    to_clear = workload.days_to_clear(*backlog, people)
+    unit = "never, with these people" if to_clear is None else "days"
+    yield _row("result", "time to clear the backlog", to_clear, unit)
     for lever, after in workload.levers():
         yield _row("lever", lever, workload.people_needed - after.people_needed, "people saved")
     yield from _costs(policy, workload, judged_share)
@@ -88,14 +87,8 @@ def _streams(policy: Policy, measured: Sequence[Row], inputs: _Inputs) -> Iterat
 
 
 def _pace(people: Sequence[Row]) -> float | None:
-    """The median person's median, so that one who rushes through many items moves it little."""
-    minutes = [person["minutes"] for person in people if person["n_gaps"] >= _MIN_GAPS]
+    minutes = [person["minutes"] for person in people if person["minutes"]]
     return median(minutes) if minutes else None
-
-
-def _rushing(people: Sequence[Row]) -> list[Row]:
-    limit = _RUSHING * (_pace(people) or 0)
-    return [each for each in people if each["n_gaps"] >= _MIN_GAPS and each["minutes"] < limit]
 
 
 def _costs(policy: Policy, workload: Workload, judged_share: float) -> Iterator[Row]:

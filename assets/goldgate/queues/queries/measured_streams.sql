@@ -6,16 +6,27 @@ with traffic as (
     group by day
 ),
 
+-- Goldgate catches up on several days at once, so its items count on the day of their run.
+inflows as (
+    select
+        queue,
+        source,
+        coalesce(if(starts_with(source, 'goldgate '), start_time, null), added_at)::date as day,
+        count(*) as inflow
+    from item_stays
+    group by all
+),
+
 usual_days as (
     select queue, day, sum(coalesce(n_runs, 0)) over (partition by queue) as n_runs
     from queue_health
     left join traffic using (day)
     where day >= $first_day and day < $end_day and not is_flood
-        and day >= (select min(day) from queue_inflow as first where first.queue = queue_health.queue)
+        and day >= (select min(day) from inflows as first where first.queue = queue_health.queue)
 )
 
 select queue, source, sum(inflow) / n_runs as share
-from queue_inflow
+from inflows
 join usual_days using (queue, day)
 where n_runs > 0
 group by queue, source, n_runs

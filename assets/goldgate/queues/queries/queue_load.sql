@@ -3,7 +3,14 @@ with items as (from queue_items where queue = $queue),
 
 ours as (from live(raw_queueings) where queue = $queue and status = 'added'),
 
-recent as (from items where completed_at >= current_date - $days)
+rushers as (select list(id) as ids from people semi join (from paces where is_rushing) using (person)),
+
+-- The part of an item that someone rushed through is no capacity to count on.
+recent as (
+    select completed_at, 1 - coalesce(len(list_intersect(completed_by, ids)) / greatest(len(completed_by), 1), 0) as work
+    from items, rushers
+    where completed_at >= current_date - $days
+)
 
 select
     (select count(*) from items where status = 'open')
@@ -14,5 +21,4 @@ select
                 and observed_at > (select coalesce(max(started_at), '-infinity') from raw_reads where source = 'items/' || queue_id)
         ) as backlog,
     (select count(*) from ours where observed_at >= current_date) as added_today,
-    (select count(*) / greatest(current_date - min(completed_at)::date, 1) from recent having count(*) > 0)
-        as completed_per_day
+    (select sum(work) / greatest(current_date - min(completed_at)::date, 1) from recent) as completed_per_day

@@ -3,7 +3,7 @@ kind = "public"
 about = "One row per figure of the staffing estimate, from the last four whole weeks, floods aside."
 key = ["section", "figure"]
 compute = "goldgate.queues.staffing:estimate"
-uses = ["queue_inflow", "queue_health", "queue_backlog", "runs", "feedback", "reviews", "finals", "review_outcomes"]
+uses = ["item_stays", "queue_health", "queue_backlog", "runs", "feedback", "paces", "review_outcomes"]
 metrics = "select figure, value from this where section = 'result'"
 
 [columns]
