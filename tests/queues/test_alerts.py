@@ -6,13 +6,16 @@ import pytest
 from goldgate.alerts import ATTEMPTS
 from goldgate.automation.daily import JOB_NAME, catch_up, day_range
 from goldgate.automation.failures import definitions
+from goldgate.datasets.publication import publish
 from goldgate.ingest.ledger import today
 from goldgate.policy import load_policy
 from goldgate.project import Project
 from goldgate.queues.alerting import current_alerts, report_findings
 from goldgate.queues.backfills import marks_backfill
 from goldgate.sandbox import Reply
-from support.story import Story, uid
+from goldgate.trajectories.production import check_production
+from support.golden import NAME, writing_story
+from support.story import Story, days_ago, uid
 from support.webhook import serve_webhook
 
 
@@ -29,7 +32,7 @@ def test_each_alert_fires_once_and_clears_once(stage, webhook):
         stale = story.item(story.run(age=12))
         for age, score in ((5, 1), (1, 0)):
             for _ in range(30):
-                run = story.run(age=age, metadata={"category": "<!channel> @here"})
+                run = story.run(age=age, metadata={"category": "<!channel> @here Q&A http://x"})
                 story.feedback(run, "correctness", score, source="model")
                 if not score:
                     story.item(run)
@@ -43,7 +46,7 @@ def test_each_alert_fires_once_and_clears_once(stage, webhook):
             "Goldgate, app: backlog (Review)",
             "Goldgate, app: disputes (all queues)",
             "Goldgate, app: flood (Review)",
-            "Goldgate, app: score drop (correctness on ??channel? ?here)",
+            "Goldgate, app: score drop (correctness on ?!channel? ?here Q&A http:?/x)",
         ]
         flood = webhook.messages[2]["message"]
         assert "30 items came" in flood
@@ -60,6 +63,50 @@ def test_each_alert_fires_once_and_clears_once(stage, webhook):
             "Goldgate, app: backlog cleared (Review)",
             "Goldgate, app: disputes cleared (all queues)",
         ]
+
+
+def test_a_quiet_day_clears_an_unsafe_path_but_not_a_fall_in_scores(stage, webhook):
+    rule = {"name": "verified", "call": "refund", "after": "verify"}
+    story = Story(alerts={"to": [webhook.url]}, trajectories={"invariants": [rule]})
+    for age, score in [(4, 1), (1, 0)] * 30:
+        story.feedback(story.run(age=age), "correctness", score, source="model")
+    failing = story.scenario.feedback[1::2]
+    call = {"id": "1", "function": {"name": "refund", "arguments": '{"for": "private"}'}}
+    story.run(age=1, outputs={"messages": [{"role": "assistant", "tool_calls": [call]}]})
+    staged = stage(story).ingest()
+    check_production(staged.project)
+
+    def news():
+        webhook.messages.clear()
+        report_findings(staged.ingest().project)
+        assert "private" not in str(webhook.messages)
+        return [title.removeprefix("Goldgate, app: ") for title in webhook.titles]
+
+    assert news() == ["score drop (correctness on app)", "unsafe trajectories (verified)"]
+    for row in failing[15:]:
+        staged.workspace.delete_feedback(row["id"])
+    staged.workspace.update_run(story.scenario.runs[-1]["id"], start_time=days_ago(2).isoformat())
+    assert news() == ["unsafe trajectories cleared (verified)"]
+    for row in failing[:15]:
+        staged.workspace.edit_feedback(row["id"], score=1)
+    assert news() == ["score drop cleared (correctness on app)"]
+
+
+@pytest.mark.slow
+def test_an_audit_sends_its_own_alert_and_the_next_clears_it(stage, webhook):
+    story = writing_story(alerts={"to": [webhook.url], "backlog_items": 1})
+    story.reviewed()
+    story.item(story.run())
+    staged = stage(story).ingest()
+    publish(staged.project)
+    staged.project.api.client.create_example({"q": "private"}, dataset_name=NAME)
+    staged.goldgate("audit", "--yes")
+    assert webhook.titles == [f"Goldgate, app: audit findings (added by hand in {NAME})"]
+    assert webhook.messages[0]["message"].startswith("Examples: 1. Not repaired: 0.")
+    staged.goldgate("audit")
+    assert webhook.titles[1:] == [
+        f"Goldgate, app: audit findings cleared (added by hand in {NAME})"
+    ]
 
 
 @pytest.mark.slow

@@ -28,6 +28,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.server.messages.append(message)
         self.send_response(500 if is_refused else 200)
         self.end_headers()
+        self.wfile.write(b"ok")  # Slack's reply, which its clients look for.
 
     def log_message(self, *_):
         pass

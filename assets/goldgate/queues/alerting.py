@@ -19,7 +19,8 @@ from goldgate.queues.backfills import marks_backfill
 _CONDITIONS = Path(__file__).with_name("queries") / "alert_conditions.sql"
 _THRESHOLDS = {"backlog_items", "backlog_age_days", "open_disputes", "score_drop"}
 # Categories come from traces. In a chat message they must not mention anyone, or be a link.
-_NOT_PLAIN = re.compile(r"[^\w .,:%()-]")
+_MARKUP = re.compile(r"[<>@\[\]`\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]|(?<=:)/")
+_FINDINGS = frozenset(get_args(AlertKind)) - {"failed_run"}
 
 _log = logging.getLogger(__name__)
 
@@ -44,10 +45,9 @@ def current_alerts(project: Project) -> list[Alert]:
     return [Alert(**row) for row in found]
 
 
-def report_findings(project: Project) -> Deliveries:
+def report_findings(project: Project, kinds: Collection[str] = _FINDINGS) -> Deliveries:
     if not project.policy.alerts.to:
         return Deliveries()
-    kinds = set(get_args(AlertKind)) - {"failed_run"}
     linked = [replace(alert, link=_link(project, alert)) for alert in current_alerts(project)]
     return _announce(project, linked, kinds)
 
@@ -127,7 +127,7 @@ def _tell(
 
 
 def _plain(text: str) -> str:
-    return _NOT_PLAIN.sub("?", text)[:300]
+    return _MARKUP.sub("?", text)[:300]
 
 
 def _link(project: Project, alert: Alert) -> str:

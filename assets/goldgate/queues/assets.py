@@ -4,7 +4,14 @@ from collections.abc import Iterator
 
 import dagster as dg
 
-from goldgate.graph import ProjectResource, asset_key, asset_options, assets_behind, explaining
+from goldgate.graph import (
+    ON_DEMAND,
+    ProjectResource,
+    asset_key,
+    asset_options,
+    assets_behind,
+    explaining,
+)
 from goldgate.queues.alerting import report_findings
 from goldgate.queues.backfills import is_backfill
 from goldgate.queues.routing import apply_routing
@@ -40,7 +47,7 @@ def queue_setup(goldgate: ProjectResource) -> Iterator[dg.MaterializeResult[None
     )
 
 
-@dg.asset(**asset_options("routing", GROUP, assets_behind(_SIGNALS)))
+@dg.asset(**asset_options("routing", GROUP, assets_behind([*_SIGNALS, "paces"])))
 @explaining
 def routing(
     context: dg.AssetExecutionContext, goldgate: ProjectResource
@@ -61,3 +68,9 @@ def alerts(
     """Messages about what has started or cleared since the last run."""
     deliveries = {} if is_backfill(context) else vars(report_findings(goldgate))
     return dg.MaterializeResult(metadata=deliveries)
+
+
+@dg.asset(**asset_options("audit_alert", GROUP, ["audit_findings"]), tags=ON_DEMAND)
+def audit_alert(goldgate: ProjectResource) -> dg.MaterializeResult[None]:
+    """Messages about an audit's findings. Other alerts need the daily job's fresh runs."""
+    return dg.MaterializeResult(metadata=vars(report_findings(goldgate, ["audit_findings"])))

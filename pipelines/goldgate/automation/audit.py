@@ -10,7 +10,7 @@ from goldgate.policy import Policy
 
 JOB_NAME = "goldgate_audit"
 
-_STEPS = ("dataset_audit", "audit_findings", "exports", "warehouse")
+_STEPS = ("dataset_audit", "audit_findings", "audit_alert", "exports", "warehouse")
 
 
 def run_config(*, confirm_removals: bool) -> dict[str, Any]:

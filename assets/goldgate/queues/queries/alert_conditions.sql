@@ -4,8 +4,7 @@ with drift_days as (from judge_drift),
 
 rates as (
     select
-        key,
-        coalesce(category, name) as route,
+        concat_ws(' on ', key, coalesce(category, name)) as subject,
         count(passes) filter (start_time >= current_date - 1) as n_now,
         avg(passes::integer) filter (start_time >= current_date - 1) as rate_now,
         count(passes) filter (start_time < current_date - 1) as n_before,
@@ -47,17 +46,28 @@ group by judge
 union all
 select
     'score_drop',
-    concat_ws(' on ', key, route),
-    format('The judge passed {:.0f}% of {} runs since yesterday, against {:.0f}% before.', 100 * rate_now, n_now, 100 * rate_before)
+    subject,
+    format(
+        'The judge passed {} of {} runs since yesterday, against {:.0f}% before.',
+        round(coalesce(rate_now, 0) * n_now)::integer, n_now, 100 * rate_before
+    )
 from rates
--- Four standard errors, as every key and route is tested every day.
-where least(n_now, n_before) >= 20
-    and rate_before - rate_now >= greatest($score_drop, 4 * sqrt(rate * (1 - rate) * (1 / n_now + 1 / n_before)))
+where n_before >= 20 and if(
+    subject in (select subject from live(raw_alerts) where kind = 'score_drop' and is_firing),
+    -- Clearing takes a recovery, not just a quiet day.
+    n_now < 10 or rate_before - rate_now >= $score_drop / 2,
+    -- Four standard errors, as every key and route is tested every day.
+    n_now >= 20
+        and rate_before - rate_now >= greatest($score_drop, 4 * sqrt(rate * (1 - rate) * (1 / n_now + 1 / n_before)))
+)
 
 union all
-select 'audit_findings', dataset, format('{} findings, {} of them not repaired.', count(*), count(*) filter (not is_repaired))
+select
+    'audit_findings',
+    format('{} in {}', replace(kind, '_', ' '), dataset),
+    format('Examples: {}. Not repaired: {}.', count(*), count(*) filter (not is_repaired))
 from audit_findings
-group by dataset
+group by dataset, audit_findings.kind
 
 union all
 select 'unsafe_trajectories', check_name, format('{} runs have broken this invariant since yesterday.', count(*))
