@@ -17,15 +17,30 @@ def test_pausing_and_resuming_keep_the_rest_of_the_rule(stage):
         "extend_annotation_queue_trace_retention": False,
         "webhooks": [{"url": "http://127.0.0.1/hook", "headers": {"token": "t"}}],
     }
-    story.scenario.rules.append(rule)
+    judge = {"hub_ref": "judge:production", "variable_mapping": {"reply": "output"}}
+    rule |= {"evaluators": [{"structured": judge}], "num_few_shot_examples": 0}
+    # The listing spells choices in upper case, and an update in lower.
+    choices = {
+        "spend_limit": {"limit_usd": "12.50", "window": "WEEKLY"},
+        "code_evaluators": [{"code": "return X", "language": "PYTHON"}],
+        "alerts": [{"routing_key": "K", "severity": "ERROR", "type": "PAGERDUTY"}],
+    }
+    story.scenario.rules.append(rule | choices)
     staged = stage(story)
     for action, is_enabled in (("pause", False), ("pause", False), ("resume", True)):
-        staged.goldgate("queue", action, "Low score")
+        output = staged.goldgate("queue", action, "Low score").output
+        assert ("Its evaluators" in output) != is_enabled
         assert (
             staged.workspace.rules[rule["id"]].items()
             >= (rule | {"is_enabled": is_enabled}).items()
         )
-    assert sum(request.method == "PATCH" for request in staged.sandbox.requests) == 2
+    pause, resume = (r.body for r in staged.sandbox.requests if r.method == "PATCH")
+    assert pause | {"is_enabled": True} == resume
+    assert [resume[name] for name in choices] == [
+        {"limit_usd": "12.50", "window": "weekly"},
+        [{"code": "return X", "language": "python"}],
+        [{"routing_key": "K", "severity": "error", "type": "pagerduty"}],
+    ]
     assert violations(staged.sandbox.requests) == []
 
     assert (
@@ -50,6 +65,7 @@ def test_draining_shows_first_keeps_a_sample_and_spares_reviewed_work(stage):
         story.item(story.run(), ["ann"], status="open"),
         story.item(story.run(), reserved_by=[story.person("bob")["ls_user_id"]]),
         story.item(story.run(), source_type="UI"),
+        *(story.item(story.run(), source_type="BULK_ADD") for _ in range(5)),
         story.item(story.run(), project_id=uid("another project")),
         story.item(story.run(), queue="Sample"),
     ]
@@ -59,9 +75,11 @@ def test_draining_shows_first_keeps_a_sample_and_spares_reviewed_work(stage):
     preview = staged.goldgate("queue", "drain", "Review").output
     assert "Nothing was removed" in preview
     assert "rare" in preview
+    assert "Nothing was removed" in staged.goldgate("queue", "drain", "Review", typed="\n").output
     assert len(left) == len(noise) + len(spared)
 
-    staged.goldgate("queue", "drain", "Review", "--yes")
+    asked = staged.goldgate("queue", "drain", "Review", typed="y\n").output
+    assert asked.index("rare") < asked.index("items? [y/N]") < asked.index("Removed")
     assert all(item["id"] in left for item in spared)
     kept = [each for each, item in zip(categories, noise, strict=True) if item["id"] in left]
     assert 6 <= kept.count("common") <= 26

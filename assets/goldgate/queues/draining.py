@@ -15,7 +15,7 @@ from goldgate.project import Project
 from goldgate.tables.session import Row
 
 _SELECTION = Path(__file__).with_name("queries") / "drain_selection.sql"
-_CHOSEN_BY_A_PERSON = ("UI", "FLAG_ISSUE")
+_CHOSEN_BY_A_PERSON = ("UI", "BULK_ADD", "FLAG_ISSUE")
 _SIGNS_OF_WORK = ("completed_by", "reserved_by", "last_reviewed_time")
 _NOT_NOISE = {
     "calibration": "holds the random sample, which draining would bias. Lower its rate instead",

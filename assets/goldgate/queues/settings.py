@@ -13,7 +13,10 @@ _CONTROL_QUESTIONS = {
     "exclude": "Keep this run out of the dataset?",
 }
 # An update that omits these may reset them.
-_ALWAYS_SENT = ("num_reviewers_per_item", "enable_reservations")
+_ALWAYS_SENT = (
+    *("description", "rubric_instructions", "default_dataset", "reviewer_access_mode"),
+    *("num_reviewers_per_item", "enable_reservations", "reservation_minutes"),
+)
 
 
 def wanted_settings(

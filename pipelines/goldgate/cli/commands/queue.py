@@ -10,6 +10,7 @@ from goldgate.errors import UsageError
 if TYPE_CHECKING:
     from goldgate.project import Project
 
+_OTHER_ACTIONS = ("evaluator_id", "evaluators", "code_evaluators", "webhooks", "add_to_dataset_id")
 _STATUS = """
 select
     queue,
@@ -84,10 +85,11 @@ def drain(queue: str, rule: str | None, day: datetime | None, keep: float, yes: 
         kept = Counter((i["source"], i["category"]) for i in plan.items if i["is_kept"])
         rows = ((*group, count - kept[group], kept[group]) for group, count in groups.items())
         print_table(("source", "category", "remove", "keep"), rows)
+        if yes or sys.stdin.isatty():
+            _require_write(project)
         if not (yes or (sys.stdin.isatty() and click.confirm(f"Remove {len(plan.doomed)} items?"))):
             click.echo(f"Nothing was removed. With --yes, {len(plan.doomed)} items would be.")
             return
-        _require_write(project)
         click.echo(f"Removed {apply_drain(project, plan)} items.")
 
 
@@ -101,6 +103,8 @@ def _switch(name: str, *, is_enabled: bool) -> None:
             _require_write(project)
             set_enabled(project.api, rule, is_enabled)
     click.echo(f"The rule {rule['display_name']!r} is {'running' if is_enabled else 'paused'}.")
+    if not is_enabled and any(map(rule.get, _OTHER_ACTIONS)):
+        click.echo("Its evaluators, webhooks and other actions are paused with it.")
 
 
 def _print(query: str) -> None:
