@@ -12,3 +12,5 @@ class Change:
     action: str
     target: str
     reason: str = ""
+    is_write: bool = True
+    """False for what is only reported: a conflict, or runs that a full queue cannot take."""

@@ -78,6 +78,43 @@ def test_each_run_goes_once_to_the_right_queue_with_its_reasons(stage):
     assert violations(staged.sandbox.requests) == []
 
 
+def test_every_user_key_and_a_judge_of_threads_can_route_a_run(stage):
+    story = Story(write=True, calibration={"user_pass_at": {"stars": 4}})
+    story.queue("General", route=["negative_user_feedback", "low_judge_score"])
+    for stars in (3, 4):
+        story.feedback(story.run(f"{stars} stars"), "stars", stars, source="api")
+    story.feedback(scored(story, "one of two", user=0), "stars", 5, source="api")
+    story.feedback(scored(story, "changed mind", user=0), "thumbs", 1, source="api")
+    story.run("first turn", thread_id="t")
+    last = story.run("last turn", thread_id="t")
+    story.feedback(last, "correctness", 0, source="model", run_id=None, feedback_thread_id="t")
+    staged = stage(story).ingest()
+    apply_routing(staged.project)
+    assert added(staged, "General") == ids("3 stars", "one of two", "last turn")
+
+
+def test_a_full_sample_shows_in_the_plan_and_holds_back_no_unsafe_run(stage):
+    rule = {"name": "verified", "call": "refund", "after": "verify"}
+    story = Story(write=True, trajectories={"invariants": [rule]})
+    story.queue("Sample", role="calibration", sample_rate=1, daily_cap=0)
+    call = {"id": "1", "type": "function", "function": {"name": "refund", "arguments": "{}"}}
+    story.run(outputs={"messages": [{"role": "assistant", "tool_calls": [call]}]})
+    staged = stage(story).ingest()
+    check_production(staged.project)
+
+    def planned():
+        rows = (c for c in pending(staged.project) if c.subject.startswith("queue "))
+        return [(c.subject, c.action, c.target, c.is_write) for c in rows]
+
+    assert planned() == [
+        ("queue Sample", "hold", "0 of 1 runs", False),
+        ("queue Review", "add", "1 of 1 runs", True),
+    ]
+    story.policy["queues"][1]["daily_cap"] = 1
+    staged.use_policy(story.policy)
+    assert planned() == [("queue Sample", "add", "1 of 1 runs", True)]
+
+
 def test_caps_follow_throughput_and_let_urgent_runs_go_first(stage):
     rule = {"name": "verified", "call": "refund", "after": "verify"}
     story = Story(

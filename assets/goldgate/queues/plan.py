@@ -10,4 +10,5 @@ from goldgate.queues.setup import plan_setup
 def pending(project: Project) -> list[Change]:
     days = max(1, (today() - first_day(project.policy)).days)
     settings = [step.change for step in plan_setup(project.api, project.policy)]
-    return settings + [batch.change(days) for batch in plan_routing(project) if batch.entries]
+    batches = [batch for batch in plan_routing(project) if batch.matches.total()]
+    return settings + [batch.change(days) for batch in batches]

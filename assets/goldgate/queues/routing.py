@@ -37,10 +37,11 @@ class Batch:
         volumes = (f"{reason} {count / days:.1f}" for reason, count in self.matches.most_common())
         return Change(
             f"queue {self.queue}",
-            "add",
+            "add" if self.entries else "hold",
             f"{len(self.entries)} of {self.matches.total()} runs",
             f"Unqueued matches a day: {', '.join(volumes)}. Room for {self.room.items}: "
             f"{self.room.basis}.",
+            is_write=bool(self.entries),
         )
 
 
@@ -51,7 +52,9 @@ def first_day(policy: Policy) -> date:
 def plan_routing(project: Project) -> list[Batch]:
     """Reads only the lake, so it can try rules and queues that LangSmith has not seen."""
     since = first_day(project.policy)
-    return [*_sampled(project, since), *_routed(project, since)]
+    sampled = list(_sampled(project, since))
+    taken = [entry.run_id for batch in sampled for entry in batch.entries]
+    return [*sampled, *_routed(project, since, taken)]
 
 
 def apply_routing(project: Project) -> dict[str, int]:
@@ -75,7 +78,7 @@ def _sampled(project: Project, since: date) -> Iterator[Batch]:
             yield Batch(queue.name, room, drawn.entries, matches, drawn.days)
 
 
-def _routed(project: Project, since: date) -> list[Batch]:
+def _routed(project: Project, since: date, sampled_now: list[str]) -> list[Batch]:
     if not (queues := _routed_queues(project.policy)):
         return []
     batches = {queue.name: Batch(queue.name, room_in(project, queue)) for queue in queues}
@@ -83,6 +86,7 @@ def _routed(project: Project, since: date) -> list[Batch]:
     candidates = project.tables.stream(
         _CANDIDATES,
         since=since,
+        sampled_now=sampled_now,
         queues=[queue.model_dump(mode="json", include=rules) for queue in queues],
         urgency=list(get_args(Reason)),
         sample_rate=max(queue.sample_rate or 0.0 for queue in project.policy.queues),

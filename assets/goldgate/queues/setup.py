@@ -35,7 +35,7 @@ def plan_setup(api: Api, policy: Policy) -> list[Step]:
         elif problem := conflict(scale, existing[key]):
             # Configs are shared by the organisation, so other teams' scores depend on this one.
             advice = f"{problem}. Match it in the policy, or use another key."
-            steps.append(Step(Change("feedback configs", "conflict", key, advice)))
+            steps.append(Step(Change("feedback configs", "conflict", key, advice, is_write=False)))
         else:
             usable[key] = existing[key]
     return [*steps, *_queue_steps(api, policy, usable)]

@@ -22,9 +22,8 @@ class Routing(Section):
     high_risk_categories: tuple[str, ...] = ()
     """Runs of these categories are queued first, and alone reach a `high_risk_only` queue."""
     user_keys: tuple[str, ...] = ("thumbs", "thumbs_up", "user_feedback", "user_score")
-    """The feedback keys under which your app records what its users thought."""
-    user_pass_at: float = 0.5
-    """A user's score under this is negative. For one to five stars, try 3."""
+    """The feedback keys under which your app records what its users thought, from 0 to 1.
+    List keys on other scales under `calibration.user_pass_at`."""
     lookback_days: int = Field(default=7, ge=1, le=180)
     """Older runs are never queued, so a backfill makes no work for people."""
     backlog_days: float = Field(default=3, gt=0)

@@ -1,21 +1,38 @@
 -- Recent runs that deserve a review and have had none, each with the first of $queues that takes it.
 with recent as (from runs where is_root and start_time >= $since),
 
-judge_votes as (
-    select run_id, bool_and(passes) as judge_passes from judge_scores semi join recent using (run_id) group by run_id
-),
-
 last_turns as (select thread_id, arg_max(run_id, start_time) as run_id from recent group by thread_id),
 
-user_votes as (
-    select
-        coalesce(feedback.run_id, last_turns.run_id) as run_id,
-        arg_max(score, modified_at) >= setting('routing.user_pass_at')::double as user_passes
-    from feedback
-    left join last_turns using (thread_id)
-    where role = 'user' and created_at >= $since and list_contains(setting_list('routing.user_keys'), key)
+-- What is said of a whole thread is taken as said of its last turn.
+subjects as (
+    select run_id as subject, run_id from recent
+    union all
+    select 'thread:' || thread_id, run_id from last_turns
+),
+
+judge_votes as (
+    select subjects.run_id, bool_and(passes) as judge_passes
+    from judge_scores
+    join subjects on subject = judge_scores.run_id
     group by all
 ),
+
+user_keys as (
+    select key, value::double as approves_at from json_each(setting('calibration.user_pass_at'))
+    union all
+    select unnest(setting_list('routing.user_keys')), null
+),
+
+user_scores as (
+    select subjects.run_id, key, arg_max(score >= approves_at, modified_at) as approves
+    from feedback
+    join (select key, coalesce(max(approves_at), 0.5) as approves_at from user_keys group by key) using (key)
+    join subjects on subject = coalesce(feedback.run_id, 'thread:' || thread_id)
+    where role = 'user' and created_at >= $since
+    group by all
+),
+
+user_votes as (select run_id, bool_and(approves) as user_passes from user_scores group by run_id),
 
 flagged as (
     select
@@ -55,7 +72,12 @@ unseen as (
         and run_id not in (from had)
         and coalesce(threads.thread_id not in (from had), true)
         -- The calibration sample takes its runs whatever their scores, and they are queued once.
-        and not ($sample_rate > 0 and draw('calibration', run_id) < coalesce(days.probability, $sample_rate))
+        -- Only an unsafe one does not wait for room there.
+        and if(
+            reasons[1] = 'unsafe_trajectory',
+            run_id not in (select unnest($sampled_now::text[])),
+            not ($sample_rate > 0 and draw('calibration', run_id) < coalesce(days.probability, $sample_rate))
+        )
 ),
 
 queues as (

@@ -30,8 +30,8 @@ def command() -> None:
         click.secho(subject, bold=True)
         for change in of_subject:
             click.echo(f"  {change.action:<8} {change.target}  {change.reason}".rstrip())
-    if not changes:
+    if not (n_writes := sum(change.is_write for change in changes)):
         click.echo("No writes are pending.")
     else:
         how = "`goldgate run` makes them" if policy.write else "none is made under `write: false`"
-        click.echo(f"Pending writes: {len(changes)}; {how}.")
+        click.echo(f"Pending writes: {n_writes}; {how}.")
