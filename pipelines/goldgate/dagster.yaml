@@ -1,6 +1,12 @@
 telemetry:
   enabled: false
 
+# No sign-up dialog, and no line on the terminal for every step. The UI still has every event.
+nux:
+  enabled: false
+python_logs:
+  python_log_level: WARNING
+
 # Marks runs whose process has died as failed.
 run_monitoring:
   enabled: true
