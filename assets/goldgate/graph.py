@@ -23,7 +23,15 @@ ON_DEMAND = {"goldgate/on_demand": ""}
 AT_HOME = {"dagster-celery/queue": "goldgate_home"}
 """The `op_tags` of an asset with files in `data_dir`, which only one of several workers keeps."""
 
-_GROUPS = {"report": "publishing", "experiments": "trajectories"}
+# An asset's group is its subject, except where that would make the groups depend on each other in
+# a circle, and the graph would no longer read from left to right.
+_REGROUPED = {
+    "ingest": ("queue_setup", "decisions", "rubric", "raw_judge_versions", "judge_prompt_versions"),
+    "reviews": ("raw_item_finals", "raw_lead_finals", "cases", "judge_scores"),
+    "calibration": ("routing",),
+    "publishing": ("payload_expiry", "attention"),
+}
+_GROUPS = {name: group for group, names in _REGROUPED.items() for name in names}
 _WORDY_TYPES = ("text", "json", "struct", "map")
 _STATE_COLUMNS = {"key", "role", "state", "hold_reason", "verdict", "status", "kind", "split"}
 
@@ -77,7 +85,7 @@ def asset_options(
     table = catalog().get(name)
     return {
         "key": asset_key(name),
-        "group_name": group,
+        "group_name": _GROUPS.get(name, group),
         "deps": [asset_key(upstream) for upstream in sorted(after)],
         "description": description or (table.about if table else None),
         "metadata": _documentation(table) if table else {},
@@ -115,8 +123,7 @@ def _table_asset(table: Table) -> dg.AssetsDefinition:
         dg.AssetCheckSpec(name, asset=key, description=check.about, blocking=check.blocking)
         for name, check in table.all_checks.items()
     ]
-    group = _GROUPS.get(table.subject, table.subject)
-    options = asset_options(table.name, group, assets_behind(inputs_of(table)))
+    options = asset_options(table.name, table.subject, assets_behind(inputs_of(table)))
 
     @dg.asset(**options, check_specs=checks)
     @explaining

@@ -113,7 +113,7 @@ snapshots = [
         description="Reads again every final, and the feedback on open work, however old.",
     ),
     lake_asset(
-        "raw_item_finals", GROUP, finals.read_final_authors, "review_feedback", "review_items"
+        "raw_item_finals", GROUP, finals.read_final_authors, "review_feedback", "queue_items"
     ),
     lake_asset("raw_lead_finals", GROUP, finals.remember_lead_finals, "raw_item_finals"),
 ]

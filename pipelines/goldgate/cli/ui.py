@@ -37,10 +37,16 @@ def serve(policy_file: Path, port: int, connection: Mapping[str, str] | None = N
     command = [sys.executable, "-W", "ignore", "-m", "dagster", "dev", "-m", "goldgate.definitions"]
     options = ["--host", _HOST, "--port", str(port), "--log-level", "warning"]
     click.echo(f"Starting Dagster at http://{_HOST}:{port}. Stop it with Ctrl-C.")
-    with subprocess.Popen(
-        command + options, env=environment, cwd=home, start_new_session=True
-    ) as dagster:
-        for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            signal.signal(stop, lambda *_: dagster.send_signal(signal.SIGINT))
-    if dagster.returncode:
-        raise GoldgateError(f"Dagster stopped with code {dagster.returncode}. Its log is above.")
+    # Before the child starts: a signal that the shell has us ignore, it would go on ignoring.
+    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(stop, signal.default_int_handler)
+    dagster = subprocess.Popen(command + options, env=environment, cwd=home, start_new_session=True)
+    try:
+        if dagster.wait():
+            raise GoldgateError(
+                f"Dagster stopped with code {dagster.returncode}; see its log above."
+            )
+    except KeyboardInterrupt:
+        click.echo("Stopping Dagster.")
+        dagster.send_signal(signal.SIGINT)
+        dagster.wait()
