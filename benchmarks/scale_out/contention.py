@@ -28,7 +28,7 @@ def contend(folder: Path) -> dict[str, bool]:
     folders = [folder / f"writer{number}" for number in range(WRITERS)]
     with ProcessPoolExecutor(WRITERS, processes) as pool:
         keys, turns = zip(*pool.map(_write, folders), strict=True)
-    rows = DeltaTable(f"{LAKE_URL}/rows").to_pyarrow_table().num_rows
+    rows = DeltaTable(f"{LAKE_URL}/rows").to_pyarrow_table(engine="datafusion").num_rows
     times = [moment for turn in sorted(turns) for moment in turn]
     return {
         f"{WRITERS} writers agree on one pseudonym key": len(set(keys)) == 1,

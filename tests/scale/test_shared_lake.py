@@ -3,6 +3,7 @@
 `python -m benchmarks.scale_out` does the same with real servers.
 """
 
+import os
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import dagster as dg
 import pyarrow.parquet as pq
 import pytest
 from filelock import FileLock
+from obstore.store import LocalStore
 
 from goldgate.datasets.forgetting import forget
 from goldgate.definitions import build_definitions
@@ -81,6 +83,23 @@ def test_a_lake_moves_to_a_bucket_with_its_key_and_format(tmp_path, bucket, stag
         Lake(tmp_path / "other", bucket.as_uri())
 
 
+def test_pruning_keeps_each_tables_newest_build(tmp_path, bucket):
+    for stored_at, name in enumerate(("a/old-1", "a/new-1", "b/only-1")):
+        build = bucket / "tables" / f"{name}.parquet"
+        build.parent.mkdir(parents=True, exist_ok=True)
+        build.touch()
+        os.utime(build, (stored_at, stored_at))
+    assert Lake(tmp_path / "own", bucket.as_uri()).storage.builds.prune() == 1
+    assert {build.stem for build in bucket.rglob("*.parquet")} == {"new-1", "only-1"}
+
+
+def test_a_store_that_ignores_conditions_is_refused(tmp_path, bucket, monkeypatch):
+    put = LocalStore.put
+    monkeypatch.setattr(LocalStore, "put", lambda store, name, data, mode: put(store, name, data))
+    with pytest.raises(GoldgateError, match="ignores If-None-Match"):
+        Lake(tmp_path / "own", bucket.as_uri())
+
+
 def test_a_killed_jobs_copies_go_and_a_live_ones_stay(tmp_path):
     live = Lake(tmp_path)
     live.scratch().mkdir()
@@ -95,7 +114,7 @@ def test_a_killed_jobs_copies_go_and_a_live_ones_stay(tmp_path):
     assert live.scratch().exists()
 
 
-def test_a_broker_moves_every_job_to_celery_and_needs_a_shared_lake(stage, monkeypatch):
+def test_a_broker_moves_asset_jobs_to_celery_and_needs_a_shared_lake(stage, monkeypatch):
     policy = stage(Story()).project.policy
     monkeypatch.setenv("GOLDGATE_BROKER_URL", "redis://:password@127.0.0.1:1/1")
     with pytest.raises(UsageError, match="Set lake_url"):
@@ -103,7 +122,8 @@ def test_a_broker_moves_every_job_to_celery_and_needs_a_shared_lake(stage, monke
 
     definitions = build_definitions(policy.model_copy(update={"lake_url": "s3://bucket/lake"}))
     dg.Definitions.validate_loadable(definitions)
-    assert {job.executor_def.name for job in definitions.resolve_all_job_defs()} == {"celery"}
+    jobs = [job for job in definitions.resolve_all_job_defs() if job.is_asset_job]
+    assert {job.executor_def.name for job in jobs} == {"celery"}
 
 
 @pytest.mark.parametrize("url", ["bucket/lake", "https://127.0.0.1/bucket", "s3://key:pw@bucket"])

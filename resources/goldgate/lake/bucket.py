@@ -109,13 +109,22 @@ class _SharedBuilds(TableStore):
     def accept(self, draft: Path, path: Path) -> None:
         self._objects.put(self._name(path), draft)
         draft.replace(path)
-        for build, stored_at in self._stored(path.parent).items():
-            if stored_at < time.time() - GRACE_SECONDS and build != path:
-                self._objects.delete(self._name(build))
+        self._prune(path.parent)
+
+    def prune(self) -> int:
+        return self._prune(self.root)
 
     def discard(self) -> None:
         self._objects.delete([self._name(build) for build in self._stored(self.root)])
         super().discard()
+
+    def _prune(self, folder: Path) -> int:
+        stored = self._stored(folder)
+        newest = {build.parent: build for build in sorted(stored, key=stored.__getitem__)}
+        old = {build for build, at in stored.items() if at < time.time() - GRACE_SECONDS}
+        stale = old.difference(newest.values())
+        self._objects.delete([self._name(build) for build in stale])
+        return len(stale)
 
     def _name(self, path: Path) -> str:
         return path.relative_to(self._copies).as_posix()
