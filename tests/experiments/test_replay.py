@@ -4,7 +4,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from threading import Event
+from threading import Event, Thread
 
 import langsmith
 import pytest
@@ -12,8 +12,10 @@ from pydantic import BaseModel
 
 from goldgate.experiments import tools
 from goldgate.experiments.cases import Case
+from goldgate.experiments.event_loop import SharedLoop
 from goldgate.experiments.target import attempt
-from goldgate.experiments.tools import NotReplayedError, ToolError, replayable
+from goldgate.experiments.tool_errors import ToolError
+from goldgate.experiments.tools import NotReplayedError, replayable
 from goldgate.policy.trajectories import Trajectories
 from goldgate.trajectories.calls import ToolCall
 from goldgate.trajectories.extraction import extract
@@ -110,6 +112,100 @@ def test_results_come_in_the_declared_type():
     assert run(target, VERIFY).outputs["output"] == [VERIFY.result, True]
 
 
+def traced(*children):
+    """The reference calls of a trace with these tool runs."""
+    runs = [{"run_type": "TOOL", "inputs": {"order": "A"}} | child for child in children]
+    stored = Reference.of(extract({"children": runs}, POLICY), POLICY).to_json()
+    return Reference.from_json(json.loads(json.dumps(stored)), POLICY).calls
+
+
+def test_a_tool_that_returned_json_as_text_does_so_again(real):
+    script = traced({"name": "verify", "outputs": {"output": '{"verified": true}'}})
+    done = run(lambda _: [json.loads(tool("verify", real)(order)) for order in "AB"], *script)
+    assert [list(result) for result in done.outputs["output"]] == [["verified"], ["error"]]
+
+
+class NoOrderError(LookupError):
+    def __init__(self, order, *, shop):
+        super().__init__(order)
+
+
+@pytest.mark.parametrize(
+    ("recorded", "kind", "message"),
+    [
+        ("KeyError('A')", KeyError, "A"),
+        ("NoOrderError('A')", NoOrderError, "A"),
+        ("TimeoutError()", TimeoutError, "TimeoutError()"),
+        ("FileNotFoundError(2, 'Gone')", FileNotFoundError, "(2, 'Gone')"),
+        ("NoLongerDefined(<thing>)", ToolError, "NoLongerDefined(<thing>)"),
+    ],
+)
+def test_a_tool_raises_the_class_that_it_raised(real, recorded, kind, message):
+    def target(_):
+        for order in "BA":
+            with pytest.raises(kind) as raised:
+                tool("verify", real)(order)
+        return str(raised.value)
+
+    done = run(target, *traced({"name": "verify", "error": f"{recorded}\nTraceback"}))
+    assert (done.failure, done.outputs) == (None, {"output": message})
+
+
+@pytest.mark.parametrize(
+    ("outer", "expected"),
+    [("refund", ["refund"]), ("verify", ["verify"]), ("delegate", ["delegate", "verify"])],
+)
+def test_a_reference_has_no_call_from_inside_a_replayed_tool(outer, expected):
+    inner = {"id": "2", "name": "verify", "parent_run_ids": ["root", "1"]}
+    assert [call.name for call in traced({"id": "1", "name": outer}, inner)] == expected
+
+
+def test_async_runs_share_one_event_loop_and_streams_are_read(real):
+    loops = set()
+
+    async def stream(_):
+        loops.add(asyncio.get_running_loop())
+        yield tool("refund", real)("A")
+
+    async def exits(_):
+        sys.exit(0)
+
+    assert run(exits).failure == "the app raised RuntimeError"
+    assert [run(stream, REFUND).outputs for _ in "12"] == [{"output": [{"amount": 5}]}] * 2
+    assert len(loops) == 1
+
+
+def test_a_run_that_blocks_the_event_loop_fails_alone(monkeypatch):
+    monkeypatch.setattr("goldgate.experiments.target.loop", SharedLoop())
+    monkeypatch.setattr("goldgate.experiments.event_loop._PATIENCE_SECONDS", 0.1)
+    has_started, wake = Event(), Event()
+
+    async def blocks(_):
+        has_started.set()
+        wake.wait()
+
+    with ThreadPoolExecutor() as pool:
+        culprit = pool.submit(run, blocks, timeout=1)
+        has_started.wait()
+        assert run(lambda _: asyncio.sleep(0, "fine"), timeout=1).outputs == {"output": "fine"}
+        assert culprit.result().failure == "no reply in 1 s"
+    wake.set()
+
+
+def test_a_thread_that_outlives_its_run_reaches_nothing(real):
+    wake, stopped = Event(), Event()
+
+    def later():
+        wake.wait()
+        with pytest.raises(NotReplayedError):
+            tool("refund", real)("A")
+        stopped.set()
+
+    run(lambda _: Thread(target=later).start())
+    wake.set()
+    assert stopped.wait(5)
+
+
 def test_a_live_tool_runs_and_the_tools_inside_it_do_not(real):
     delegate = replayable(lambda: tool("verify", real)("A"), "delegate")
     calls = run(lambda _: delegate(), VERIFY).trajectory.calls
@@ -120,13 +216,26 @@ def test_a_live_tool_runs_and_the_tools_inside_it_do_not(real):
 
 
 def test_tools_that_cannot_be_replayed_are_stopped(real):
-    early = langsmith.traceable.__wrapped__(run_type="tool", name="refund")(lambda: real.append(1))
+    """This rests on a private function of the SDK, through which every kind of function goes."""
+    early = langsmith.traceable.__wrapped__(run_type="tool", name="refund")
+
+    def plain(_):
+        real.append(1)
+
+    def generator(_):
+        yield real.append(1)
+
+    async def coroutine(_):
+        real.append(1)
+
+    async def stream(_):
+        yield real.append(1)
 
     def in_a_block(_):
         with langsmith.trace("refund", run_type="tool"):
             real.append(1)
 
-    for target in (lambda _: early(), in_a_block):
+    for target in (*map(early, (plain, generator, coroutine, stream)), in_a_block):
         assert run(target, REFUND).replay_fault.startswith("refund cannot be replayed")
     with ThreadPoolExecutor() as pool:
         done = run(lambda _: pool.submit(tool("refund", real), "A").result(), REFUND)
@@ -183,8 +292,8 @@ def test_langgraph(real, method):
     assert {"verify", "refund"} <= tools.replayable_names
 
 
-@pytest.mark.slow
 def test_a_target_that_hangs_in_a_thread_pool_does_not_keep_the_process_alive():
+    """This rests on a private name in `concurrent.futures`."""
     script = """
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event

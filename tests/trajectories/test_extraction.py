@@ -181,3 +181,10 @@ payloads = st.recursive(
 def test_no_payload_loses_a_tool_run(one, other):
     run = {"inputs": one, "outputs": other, "children": [child("verify", one, inputs=other)]}
     assert "verify" in [call.name for call in extract(run, PLAIN).calls]
+
+
+@pytest.mark.parametrize(("returned", "outcome"), [(True, "success"), (False, "error")])
+def test_succeeds_when_reads_a_bare_result_as_output(returned, outcome):
+    policy = Trajectories(tools={"verify": {"succeeds_when": {"output": True}}})
+    calls = extract({"children": [child("verify", {"output": returned})]}, policy).calls
+    assert outline(calls) == [("verify", outcome)]

@@ -6,6 +6,8 @@ from dataclasses import replace
 from threading import Lock
 from typing import Any, Self
 
+import orjson
+
 from goldgate.experiments import tools
 from goldgate.policy.trajectories import Trajectories
 from goldgate.trajectories.calls import ToolCall
@@ -87,10 +89,14 @@ class Replay:
             self.faults.append(f"step {step}: {call.name} is a write that the example lacks")
         known = [other for other in (*self._unused, *self._used) if other.name == call.name]
         message = _REJECTED if is_write else _NOT_FOUND
-        if any(other.has_raised for other in known):
-            call.settle(message, has_raised=True)
+        if raised := next((str(other.result) for other in known if other.has_raised), None):
+            kind = raised.partition("(")[0]
+            call.settle(f"{kind}({message!r})" if kind.isidentifier() else message, has_raised=True)
         elif any(isinstance(other.data, str) for other in known):
             call.settle(f"Error: {message}")
+        elif any(other.returned_text for other in known):
+            call.settle(orjson.dumps({"error": message}).decode())
+            call.returned_text = True
         else:
             call.settle({"error": message})
         return call

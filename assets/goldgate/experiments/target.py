@@ -1,24 +1,25 @@
 """Runs the user's app once. Whatever it does, only that run fails."""
 
-import asyncio
-import inspect
+import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import AsyncIterable, Awaitable, Callable, Iterator
 from concurrent.futures import thread as pools
 from contextvars import copy_context
 from copy import deepcopy
 from dataclasses import dataclass
-from threading import Thread
 from typing import Any
 
 from goldgate.experiments import tools
 from goldgate.experiments.cases import Case
+from goldgate.experiments.event_loop import SharedLoop
 from goldgate.experiments.replay import Replay
 from goldgate.policy.trajectories import Trajectories
 from goldgate.trajectories.calls import Trajectory
 from goldgate.trajectories.extraction import assemble
 
 Target = Callable[[dict[str, Any]], Any]
+
+loop = SharedLoop()
 
 
 @dataclass(frozen=True)
@@ -37,19 +38,24 @@ def attempt(target: Target, case: Case, policy: Trajectories, timeout_seconds: f
     def run() -> None:
         try:
             result = target(deepcopy(case.inputs))
-            if inspect.iscoroutine(result):
-                result = asyncio.run(result)
-            ended.append(tools.as_json(list(result) if inspect.isgenerator(result) else result))
+            if isinstance(result, Awaitable | AsyncIterable):
+                result = loop.finish(result)
+            ended.append(tools.as_json(list(result) if isinstance(result, Iterator) else result))
         except BaseException as error:  # `sys.exit` too
             ended.append(error)
 
+    threads_before, may_share_loop = set(threading.enumerate()), not loop.was_blocked
     with Replay(case.reference, policy) as replay:
         # A thread cannot be stopped. A daemon can be abandoned, and does not delay the exit.
-        thread = Thread(target=copy_context().run, args=[run], daemon=True)
+        thread = threading.Thread(target=copy_context().run, args=[run], daemon=True)
         thread.start()
         thread.join(timeout_seconds)
         if has_hung := thread.is_alive():
             _abandon_threads()
+        tools.strays.update(set(threading.enumerate()) - threads_before)
+    if has_hung and may_share_loop and loop.is_blocked():
+        # Whichever run blocked the loop held up the others too. Alone, only it hangs again.
+        return attempt(target, case, policy, timeout_seconds)
 
     outputs: dict[str, Any] = {}
     failure = trace = None
@@ -69,6 +75,7 @@ def attempt(target: Target, case: Case, policy: Trajectories, timeout_seconds: f
 def _abandon_threads() -> None:
     tools.sealed.set()
     # At exit Python waits for the workers of every thread pool, even the hung daemons of an app.
+    # The only public way round that is `os._exit`, which would end pytest or Dagster with it.
     workers: Any = pools._threads_queues
     for worker in [worker for worker in list(workers) if worker.daemon]:
         workers.pop(worker, None)

@@ -10,8 +10,9 @@ from contextlib import suppress
 from contextvars import ContextVar
 from functools import cache, wraps
 from importlib.util import find_spec
-from threading import Event
+from threading import Event, Thread, current_thread
 from typing import TYPE_CHECKING, Any, TypeVar, cast, get_type_hints
+from weakref import WeakSet
 
 import langsmith
 import orjson
@@ -20,7 +21,7 @@ from pydantic import PydanticUserError, TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 
 from goldgate.errors import GoldgateError
-from goldgate.nesting import decoded
+from goldgate.experiments.tool_errors import recorded_error
 from goldgate.trajectories.calls import ToolCall
 
 if TYPE_CHECKING:
@@ -32,11 +33,9 @@ current: ContextVar["Replay | None"] = ContextVar("replay", default=None)
 open_replays: set["Replay"] = set()
 sealed = Event()
 """Set once threads of an evaluated app may be left running. No tool is real from then on."""
+strays: WeakSet[Thread] = WeakSet()
+"""Threads that outlived the run which started them. For them no tool is ever real."""
 replayable_names: set[str] = set()
-
-
-class ToolError(Exception):
-    """What a replayed tool raises where the recorded one raised."""
 
 
 class NotReplayedError(GoldgateError):
@@ -46,7 +45,7 @@ class NotReplayedError(GoldgateError):
 def replay_for(tool: str) -> "Replay | None":
     """The replay that must answer this call, or `None` outside an evaluation."""
     replay = current.get()
-    if replay is None and (open_replays or sealed.is_set()):
+    if replay is None and (open_replays or sealed.is_set() or current_thread() in strays):
         raise NotReplayedError(
             f"{tool} was called from a thread that belongs to no example. "
             "Start threads with langsmith.utils.ContextThreadPoolExecutor."
@@ -114,14 +113,15 @@ def _arguments(
 def _returned(step: ToolCall, function: Callable[..., Any]) -> Any:
     """The response, in the type that the function declares. Messages record only text."""
     if step.has_raised:
-        raise ToolError(step.result)
+        raise recorded_error(str(step.result), function)
     with suppress(KeyError, NameError, TypeError, PydanticUserError, ValidationError):
         declared = get_type_hints(function)["return"]
         if declared is str:
             is_text = isinstance(step.result, str)
             return step.result if is_text else orjson.dumps(step.result).decode()
         return TypeAdapter(declared).validate_python(as_json(step.data))
-    return as_json(decoded(step.result))  # A copy, which the app is free to change.
+    # A copy, which the app is free to change.
+    return as_json(step.result if step.returned_text else step.data)
 
 
 @cache
@@ -152,7 +152,10 @@ def _intercept_traceable() -> None:
 
 
 def _refuse_other_tool_runs() -> None:
-    """Tools traced before `intercept`, or in a `with trace(...)` block, cannot be answered."""
+    """Tools traced before `intercept`, or in a `with trace(...)` block, cannot be answered.
+
+    The SDK has no public hook that runs before a traced function while tracing is off.
+    """
     set_up_run, open_trace = run_helpers._setup_run, run_helpers.trace.__init__
 
     def refuse(tool: str) -> None:

@@ -24,6 +24,10 @@ class ToolCall:
     has_raised: bool = False
     is_parallel: bool = False
     """Whether it was made without waiting for the result of the call before it."""
+    returned_text: bool = False
+    """Whether the tool itself returned a string. A message holds one whatever the tool returned."""
+    inside: tuple[str, ...] = ()
+    """The tools that it was called from within."""
 
     @property
     def data(self) -> Any:

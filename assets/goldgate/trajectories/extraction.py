@@ -59,11 +59,14 @@ def under_policy(calls: Sequence[ToolCall], policy: Trajectories) -> list[ToolCa
     renames, tools = policy.renames, policy.tools
     read = []
     for call in calls:
-        if call.name in renames:
-            call = replace(call, name=renames[call.name])
+        if renames:
+            name, *inside = (renames.get(name, name) for name in (call.name, *call.inside))
+            call = replace(call, name=name, inside=tuple(inside))
         required = tools[call.name].succeeds_when if call.name in tools else None
         if required and call.outcome == "success":
             result = call.data
+            if not isinstance(result, dict | list):
+                result = {"output": result}  # As a trace shows a bare value.
             if not all(equal(field(result, path), value) for path, value in required.items()):
                 call = replace(call, outcome="error")
         read.append(call)
@@ -82,12 +85,15 @@ def _split_conversation(inputs: Any, outputs: Any) -> tuple[list[Message], list[
 
 
 def _executed_calls(children: Sequence[Mapping[str, Any]]) -> list[ToolCall]:
+    runs = [child for child in children if child.get("run_type") == "TOOL"]
+    names = {child.get("id"): str(child.get("name")) for child in runs}
     calls = []
     previous_end = None
-    for child in children:
-        if child.get("run_type") != "TOOL":
-            continue
+    for child in runs:
         call = ToolCall(str(child.get("name")), _child_arguments(child.get("inputs")))
+        call.inside = tuple(names[id_] for id_ in child.get("parent_run_ids") or () if id_ in names)
+        if call.inside[-1:] == (call.name,):  # `@tool` over `@traceable` records one call twice
+            continue
         status = str(child.get("status") or "SUCCESS").upper()
         if child.get("error") or status == "ERROR":
             # The error of a run is the exception, and then its traceback.
@@ -95,6 +101,7 @@ def _executed_calls(children: Sequence[Mapping[str, Any]]) -> list[ToolCall]:
         elif status == "SUCCESS":
             result, has_raised = _child_result(child.get("outputs"))
             call.settle(result, has_raised=has_raised)
+            call.returned_text = isinstance(result, str)
         started = parse_time(child.get("start_time"))
         call.is_parallel = bool(started and previous_end and started < previous_end)
         previous_end = parse_time(child.get("end_time"))

@@ -17,8 +17,9 @@ def load_function(name: str, folder: Path) -> Callable[..., Any]:
         sys.path.insert(0, str(folder))
     try:
         function: Callable[..., Any] = pkgutil.resolve_name(name)
-    except Exception as error:
-        raise UsageError(f"Cannot load {name}: {type(error).__name__}: {error}") from error
+    except (Exception, SystemExit) as error:  # A script's exit code must not become the gate's.
+        cause = " ".join(f"{type(error).__name__}: {error}".split())
+        raise UsageError(f"Cannot load {name}: {cause}") from error
     if not callable(function):
         raise UsageError(f"{name} is not a function.")
     return function

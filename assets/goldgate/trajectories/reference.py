@@ -32,15 +32,20 @@ class Reference:
         category: str | None = None,
         is_critical: bool = False,
     ) -> Self:
-        # No candidate should have to repeat arguments that were cut short.
-        unused = [call for call in recorded.calls if isinstance(call.args, dict)]
+        # No candidate should have to repeat arguments that were cut short, and none can repeat
+        # what a replayed tool did inside.
+        unused = [
+            call
+            for call in recorded.calls
+            if isinstance(call.args, dict) and all(policy.tool(name).live for name in call.inside)
+        ]
         if corrected is None:
             calls, unused = unused, []
         else:
             calls = [_with_response(call, unused) for call in corrected]
         kind = policy.categories.get(category or "") or Category()
         # A critical call that a lead struck out makes the example as critical as one left in.
-        risks = {kind.risk, *(policy.tool(call.name).risk for call in (*calls, *unused))}
+        risks = {kind.risk, *(policy.tool(call.name).risk for call in (*calls, *recorded.calls))}
         is_critical = is_critical or "critical" in risks
         return cls(
             calls=calls,
@@ -69,12 +74,13 @@ class Reference:
 
 
 _PATHS = ("calls", "other_responses", "earlier")
+_FLAGS = ("has_raised", "is_parallel", "returned_text")
 
 
 def _to_json(call: ToolCall) -> dict[str, Any]:
     # Not "name", which redaction takes for a person's.
     fields = {"tool": call.name, "args": call.args, "result": call.result, "outcome": call.outcome}
-    return fields | {flag: True for flag in ("has_raised", "is_parallel") if getattr(call, flag)}
+    return fields | {flag: True for flag in _FLAGS if getattr(call, flag)}
 
 
 def _from_json(stored: dict[str, Any]) -> ToolCall:

@@ -61,7 +61,8 @@ class Tool(Section):
     ignore_args: Names = ()
     """Top-level arguments that `exact` leaves out, such as a free-text note."""
     succeeds_when: dict[Name, JsonValue] = Field(default_factory=dict)
-    """Fields that the result must have for the call to be a success, as in `{verified: true}`."""
+    """Fields that the result must have for the call to be a success, as in `{verified: true}`.
+    A bare result is `output`."""
     risk: Annotated[Risk, one_of(Risk)] = "standard"
     """`critical` makes every example that calls this tool critical."""
     default_result: JsonValue = None
