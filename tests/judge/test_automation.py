@@ -18,7 +18,10 @@ def tick(project):
 
 
 def test_a_drift_alarm_asks_for_one_refresh(demo):
-    [(day,)] = demo.query("select max(day) from judge_drift where is_alarm")
+    [(day,)] = demo.query(
+        "select max(began) from (select min(day) as began from judge_drift where is_alarm "
+        "group by key, judge_version)"
+    )
     with Project(load_policy(demo.folder / "goldgate.yaml")) as project:
         assert tick(project).run_key == f"drift-{day}"
 

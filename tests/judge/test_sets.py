@@ -47,6 +47,12 @@ def test_nearly_the_same_input_is_one_group(twin):
     assert n_groups({"question": QUESTION}, twin) == 1
 
 
+def test_request_ids_and_times_do_not_tell_the_same_question_apart():
+    stamps = [{"requestId": sentence(n, 5), "timestamp": f"2026-12-0{n}"} for n in (1, 2)]
+    assert n_groups(*({"question": "Where is my parcel?"} | stamp for stamp in stamps)) == 1
+    assert n_groups(*stamps) == 2
+
+
 def test_text_without_spaces_is_compared_by_character():
     assert (
         n_groups("我的包裹星期二到了盖子裂了可以换一个吗", "我的包裹星期三到了盖子裂了可以换一个吗")

@@ -29,6 +29,12 @@ _COMPARED_PER_BUCKET = 4
 _ENOUGH_TO_SEE_A_TEMPLATE = 20
 _APP_ROLES = ("system", "developer")
 _MESSAGE_ENVELOPE = {"role", "type", "id", "lc", "tool_call_id"}
+# These tell one request from another, and say nothing of what was asked.
+_BOOKKEEPING = re.compile(
+    r"(request|session|thread|conversation|trace|run|message|correlation|user)[_-]?(uu)?id"
+    r"|timestamp|(created|sent|received)[_-]?at",
+    re.IGNORECASE,
+)
 # Chinese, Japanese and Thai put no spaces between words, so each character is one.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
@@ -102,14 +108,14 @@ def _similarity(a: frozenset[int], b: frozenset[int]) -> float:
 
 
 def _texts(value: Any) -> Iterator[str]:
-    """The values in an input, without the app's own instructions or a message's envelope."""
+    """The values in an input, without the app's instructions, envelopes or bookkeeping."""
     if isinstance(value, dict):
         is_message = "content" in value
         if is_message and value.get("role", value.get("type")) in _APP_ROLES:
             return
-        for key, item in value.items():
-            if not (is_message and key in _MESSAGE_ENVELOPE):
-                yield from _texts(item)
+        keys = [key for key in value if not (is_message and key in _MESSAGE_ENVELOPE)]
+        for key in [key for key in keys if not _BOOKKEEPING.fullmatch(key)] or keys:
+            yield from _texts(value[key])
     elif isinstance(value, list):
         for item in value:
             yield from _texts(item)

@@ -13,7 +13,16 @@ _STEPS = (
     *("raw_judge_versions", "raw_judge_sets", "judge_sets", "judge_exports", "judge_dataset"),
     *("raw_judge_trials", "judge_history", "warehouse"),
 )
-_ALARM_IS_NEWS_FOR_DAYS = 14
+# A drift that lasts alarms again and again. A trial each time would use up the held-out set's error
+# rate within days, and then no candidate could win.
+_NEW_DRIFT = """
+    select max(day) from (
+        from {}
+        qualify is_alarm
+            and not lag(is_drifting, 1, false) over (partition by key, judge_version order by day)
+    )
+    where day >= current_date - 14
+"""
 
 
 def definitions(policy: Policy) -> dg.Definitions:
@@ -35,11 +44,8 @@ def definitions(policy: Policy) -> dg.Definitions:
     @dg.sensor(job=job, minimum_interval_seconds=600, default_status=dg.DefaultSensorStatus.RUNNING)
     @explaining
     def goldgate_judge_drift_sensor(goldgate: ProjectResource) -> dg.RunRequest | dg.SkipReason:
-        """Refreshes once for each day with a drift alarm. It builds no table and calls no API."""
-        day = goldgate.tables.value(
-            f"select max(day) from {goldgate.tables.last_built('judge_drift')} "
-            f"where is_alarm and day >= current_date - {_ALARM_IS_NEWS_FOR_DAYS}"
-        )
+        """Refreshes once when a judge starts to drift. It builds no table and calls no API."""
+        day = goldgate.tables.value(_NEW_DRIFT.format(goldgate.tables.last_built("judge_drift")))
         return dg.RunRequest(f"drift-{day}") if day else dg.SkipReason("No recent drift alarm.")
 
     return dg.Definitions(jobs=[job], schedules=[schedule], sensors=[goldgate_judge_drift_sensor])
