@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import TYPE_CHECKING, Any
@@ -19,6 +19,9 @@ from goldgate.policy.judge import Model
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
+REPLY_CACHE = "model_replies"
+"""A folder of the lake's, as a reply may quote a run."""
+
 _TIMEOUT_SECONDS = 120
 _RETRIES = 4
 
@@ -26,6 +29,15 @@ _RETRIES = 4
 def estimate_tokens(text: str) -> int:
     """Four bytes a token: near enough for a budget, and needs no model's tokenizer."""
     return -(-len(text.encode()) // 4)
+
+
+def json_object(reply: str) -> dict[str, Any]:
+    """Models without structured output wrap the object in a code fence or in prose."""
+    try:
+        fields: dict[str, Any] = orjson.loads(reply[reply.index("{") : reply.rindex("}") + 1])
+    except ValueError:
+        return {}
+    return fields
 
 
 @dataclass(frozen=True)
@@ -64,7 +76,10 @@ class ChatModel:
         return Estimate(len(uncached), len(distinct) - len(uncached), tokens)
 
     def ask(self, requests: Sequence[Request]) -> list[str]:
-        """Each request's reply. Replies that arrived before a failure are kept for the retry."""
+        """Each request's reply, which is empty if the model refused or could not take it.
+
+        Replies that arrived before a failure are kept for the retry.
+        """
         self._check_budget(self.estimate(requests))
         files = [self._cache_file(request) for request in requests]
         uncached = {
@@ -72,11 +87,19 @@ class ChatModel:
         }
         if uncached:
             self._cache_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-            fetch = partial(self._fetch, self._connect())
+            self.connect()
             with ThreadPoolExecutor(self._settings.concurrency) as pool:
                 # On the first failure, `map` cancels the calls that have not started.
-                list(pool.map(fetch, uncached.values(), uncached))
-        return [file.read_bytes().decode() for file in files]
+                list(pool.map(self._fetch, uncached.values(), uncached))
+        return [file.read_bytes().decode() if file.exists() else "" for file in files]
+
+    def connect(self) -> None:
+        """Refuses a mistaken name or a missing key, without making a call."""
+        _ = self._model
+
+    def discard(self, request: Request) -> None:
+        """Drops a cached reply, so that the model is asked again."""
+        self._cache_file(request).unlink(missing_ok=True)
 
     def _check_budget(self, estimate: Estimate) -> None:
         for limit, needed in (
@@ -96,10 +119,14 @@ class ChatModel:
             / hashlib.sha256(orjson.dumps([self._settings.identity, request])).hexdigest()
         )
 
-    def _fetch(self, model: "BaseChatModel", request: Request, file: Path) -> None:
+    def _fetch(self, request: Request, file: Path) -> None:
+        from langchain_core.exceptions import ContextOverflowError
+
         try:
             with tracing_context(enabled=False):
-                reply = _reply(model, request)
+                reply = _reply(self._model, request)
+        except ContextOverflowError:
+            return  # One huge run must not stop every trial. It cost nothing, so is not cached.
         except Exception as error:  # each provider's package has its own exception classes
             # Its message can quote the prompt or the key, so only its kind is passed on.
             status = getattr(error, "status_code", None)
@@ -112,7 +139,8 @@ class ChatModel:
             draft.write(reply.encode(errors="replace"))
         Path(draft.name).replace(file)
 
-    def _connect(self) -> "BaseChatModel":
+    @cached_property
+    def _model(self) -> "BaseChatModel":
         from langchain.chat_models import init_chat_model  # seconds to import
 
         settings = self._settings
@@ -144,6 +172,7 @@ class ChatModel:
 
 def _reply(model: "BaseChatModel", request: Request) -> str:
     """The reply as text, whether the provider gives structured output as text or as a tool call."""
+    from langchain_core.exceptions import ModelRefusalError
     from openai import ContentFilterFinishReasonError, LengthFinishReasonError
 
     messages = list(request.messages)
@@ -152,7 +181,7 @@ def _reply(model: "BaseChatModel", request: Request) -> str:
     structured = model.with_structured_output(request.schema, include_raw=True)
     try:
         result: Any = structured.invoke(messages)
-    except (ContentFilterFinishReasonError, LengthFinishReasonError):
+    except (ContentFilterFinishReasonError, LengthFinishReasonError, ModelRefusalError):
         return ""  # the model's own failure to answer, not the endpoint's
     raw = result["raw"]
     # Not `result["parsed"]`, which completes a reply that was cut short by guessing.

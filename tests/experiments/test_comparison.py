@@ -57,6 +57,13 @@ def test_a_critical_failure_blocks_even_if_the_baseline_shares_it():
     assert not compared([(0, "replay", 5)], before=[(0, "replay", 5)]).passed
 
 
+@pytest.mark.parametrize("side", ["both", "baseline", "candidate"])
+def test_an_app_that_never_ran_neither_passes_nor_is_a_baseline(side):
+    crashes = [(example, "completed", 5) for example in range(10)]
+    with pytest.raises(GoldgateError, match=r"No run of .* completed"):
+        compared(crashes * (side != "baseline"), before=crashes * (side != "candidate"))
+
+
 def test_an_example_that_always_breaks_is_a_confirmed_drop_unless_tolerated():
     assert not compared([(3, "answer", 5)]).passed
     assert compared([(3, "answer", 5)], tolerance=0.15).passed

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import dagster as dg
+import langsmith
 import pytest
 import yaml
 
@@ -16,6 +17,7 @@ from goldgate.automation import regression
 from goldgate.datasets.mirror import APPROVED_TAG, mirror
 from goldgate.experiments import commits, records
 from goldgate.lake.loading import store
+from goldgate.models import REPLY_CACHE
 from goldgate.policy.trajectories import Trajectories
 from goldgate.sandbox import Scenario
 from goldgate.trajectories.calls import ToolCall, Trajectory
@@ -102,6 +104,7 @@ def test_a_perfect_reply_does_not_excuse_an_unverified_refund(gate, tmp_path):
     gate.goldgate("compare", "main", "--baseline", "change")
     assert "Did you mean" in gate.goldgate("compare", "mian", "--baseline", "x", exit_code=2).stderr
 
+    gate.evaluate("agent:v1", "--name", "unrelated", "--repetitions", "1")
     gate.change(data_dir="another machine")
     assert gate.goldgate(*arguments, exit_code=1).stdout == here
     columns = "select target, model, n_runs, pass_rate, answer_score from experiments"
@@ -143,6 +146,8 @@ def test_mistakes_are_errors_and_nothing_runs(gate):
     assert "has no examples" in refusal("agent:v1", "--split", "")
     assert "no version 'nightly'" in refusal("agent:v1", "--dataset-version", "nightly")
     assert "Cannot load agent:v3" in refusal("agent:v3")
+    (gate.folder / "script.py").write_text("raise SystemExit(0)")
+    assert "Cannot load script:main: SystemExit" in refusal("script:main")
     assert "must take the inputs" in refusal("more:prompted")
     for tools, message in [
         ({"isue_refund": {}}, "Did you mean 'issue_refund'"),
@@ -169,11 +174,61 @@ def test_judges_are_priced_first_and_asked_only_about_paths_that_differ(gate):
     publish(gate, numbers=[101], match="judge", risk="standard")
     assert "at most 2 judge calls" in gate.evaluate("more:thorough", "--dry-run").stdout
     assert len(gate.workspace.projects) == 1
-    replies = gate.project.policy.data_dir / "lake" / "replies"
+    replies = gate.project.policy.data_dir / "lake" / REPLY_CACHE
     for target, n_replies in (("agent:v1", 1), ("more:thorough", 2)):
         gate.evaluate(target)
         assert len(list(replies.iterdir())) == n_replies
     assert gate.column("select pass_rate from experiments") == [1, 1]
+
+
+def test_a_judge_that_objects_blocks_and_one_that_gives_no_verdict_never_passes(gate, monkeypatch):
+    pytest.importorskip("agentevals")
+    model = {"name": "scripted", "base_url": f"{gate.sandbox.url}/scripted-model/v1"}
+    gate.change(evaluation={"answer": "judge", "judge_model": model | {"api_key_env": "UNSET"}})
+    assert "UNSET is not set" in gate.evaluate("agent:v1", exit_code=2).stderr
+    assert len(gate.workspace.projects) == 1
+
+    gate.change(write=False, evaluation={"answer": "judge", "judge_model": model})
+    publish(gate, numbers=[101], match="judge", risk="standard")
+    gate.evaluate("agent:v1", "--name", "main")
+    shutil.rmtree(gate.project.lake.root / REPLY_CACHE)
+
+    def verdict(reply):
+        monkeypatch.setattr("goldgate.sandbox.model.reply", lambda *_: reply)
+        return gate.evaluate("more:thorough", "--baseline", "main", exit_code=1).output
+
+    assert "did not answer with true or false" in verdict("I would rather not say.")
+    blocked = verdict({"reasoning": "No.", "score": False})
+    assert "Blocked: answer dropped; path dropped." in blocked
+    assert "the judge refused it (step 1: verify_order has the wrong order_id)" in blocked
+
+
+def test_experiments_that_others_ran_are_read_but_not_compared(gate):
+    def graded(inputs):
+        is_right = "A-100" not in inputs["question"]
+        return [
+            {"key": "right", "score": is_right, "comment": inputs["question"]},
+            {"key": "tone", "value": "warm"},
+        ]
+
+    client = gate.project.api.client
+    langsmith.evaluate(
+        lambda inputs: {"answer": "Hello"},
+        data="refund-agent-golden",
+        evaluators=[graded],
+        summary_evaluators=[lambda runs, examples: {"key": "overall", "score": 0.5}],
+        experiment_prefix="theirs",
+        metadata={"goldgate": "yes"},
+        client=client,
+        disable_evaluator_tracing=True,
+    )
+    client.flush()
+    assert "not run by" in gate.goldgate("compare", "theirs", exit_code=2).stderr
+    records.read_experiments(gate.project)
+    [row] = gate.rows("from experiments")
+    assert (row["n_runs"], row["pass_rate"], row["target"]) == (3, pytest.approx(2 / 3), None)
+    results = gate.rows("select distinct key, reason from experiment_results")
+    assert results == [{"key": "right", "reason": None}]
 
 
 def test_new_prompt_commits_go_through_the_gate(gate):

@@ -25,6 +25,8 @@ class Echo(BaseHTTPRequestHandler):
             "message": {"role": "assistant", "content": text},
             "finish_reason": "length" if text == "cut short" else "stop",
         }
+        if text == "decline":
+            choice["message"] |= {"content": None, "refusal": "I cannot help with that."}
         is_refused = text.startswith("refuse")
         reply = {"error": {"message": text}} if is_refused else {"choices": [choice]}
         self.send_response(400 if is_refused else 200)
@@ -86,6 +88,13 @@ def test_a_failure_quotes_nothing_and_loses_nothing(model):
 def test_a_bad_structured_reply_is_a_reply_and_not_a_failure(model):
     asked = prompts('{"ok": true}', "not JSON", "cut short", schema=SCHEMA)
     assert model().ask(asked) == ['{"ok": true}', "not JSON", ""]
+
+
+@pytest.mark.parametrize("schema", [SCHEMA, None])
+def test_a_refusal_or_an_overlong_prompt_is_an_empty_reply_and_stops_no_other(model, schema):
+    asked = prompts("decline", "refuse: context_length_exceeded", "{}", schema=schema)
+    assert model().ask(asked) == ["", "", "{}"]
+    assert model().estimate(asked).calls == 1
 
 
 def test_an_endpoint_gets_only_the_key_that_is_meant_for_it(model, endpoint, monkeypatch):

@@ -16,6 +16,7 @@ from goldgate.judge.refresh import refresh
 from goldgate.judge.release import promote, rollback
 from goldgate.judge.sets import choose_sets
 from goldgate.lake.loading import store
+from goldgate.models import REPLY_CACHE
 from goldgate.sandbox import model
 from goldgate.tables.checks import ChecksFailed
 from support.openapi import DESCRIPTION, violations
@@ -219,6 +220,27 @@ def test_a_losing_candidate_cannot_be_promoted(stage):
     assert court.stage.column(numbers) == [2, 1]
     assert "'keep'" in court.stage.goldgate("judge", "promote", exit_code=1).output
     assert court.tag("production") == first
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("write", [True, False])
+def test_forgetting_an_example_clears_the_files_and_warns_of_the_commit(stage, write):
+    court = Court(stage, reviewed_story())
+    court.refresh()
+    data, run_id = court.project.policy.data_dir, min(court.split("few-shot"))
+    files = [data / "exports/judge/candidate.json", data / "lake" / REPLY_CACHE]
+    assert all(file.exists() for file in files)
+    court.story.policy["write"] = write
+    court.configure()
+
+    said = court.stage.goldgate("forget", run_id).output
+
+    assert f"Commits of the judge's prompt still show redacted text of {run_id}" in said
+    assert not any(file.exists() for file in files)
+    assert run_id not in (data / "exports/judge/few-shot.jsonl").read_text()
+    court.configure()
+    court.refresh()
+    assert run_id not in runs_shown(json.loads(files[0].read_text()))
 
 
 def test_what_was_shown_is_never_held_out(stage):

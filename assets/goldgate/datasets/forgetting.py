@@ -12,13 +12,13 @@ from goldgate.judge.hub import Hub
 from goldgate.judge.publishing import export_folder, export_sets
 from goldgate.lake.forgotten import FORGOTTEN, is_forgotten_sql
 from goldgate.lake.loading import store
+from goldgate.models import REPLY_CACHE
 from goldgate.project import Project
 from goldgate.tables.catalog import catalog
 from goldgate.tables.session import Row
 from goldgate.warehouse import publish
 
 _TO_FORGET = Path(__file__).with_name("queries") / "to_forget.sql"
-_REPLY_CACHES = ("model_replies", "replies")  # A model's reply may quote the run.
 
 
 def forget(project: Project, ids: Iterable[str]) -> Counter[str]:
@@ -42,7 +42,11 @@ def forget_in_langsmith(project: Project) -> None:
 def still_in_prompt(project: Project) -> list[str]:
     """Forgotten runs that a version of the judge's prompt shows. Commits cannot be deleted."""
     forgotten = project.tables.value(f"select list(id) from {FORGOTTEN}")
-    return sorted(Hub(project).shown_runs().intersection(forgotten))
+    # Under `write: false` LangSmith may be out of reach, so it is asked only with cause.
+    has_cause = project.policy.write or project.tables.value(
+        f"from raw_judge_placements where run_hash in (select sha256(id) from {FORGOTTEN})"
+    )
+    return sorted(Hub(project).shown_runs().intersection(forgotten)) if has_cause else []
 
 
 def _resolved(project: Project, id_: str) -> list[Row]:
@@ -71,8 +75,7 @@ def _erase_from_lake(project: Project) -> None:
 def _erase_from_files(project: Project) -> None:
     data_dir = project.policy.data_dir
     (data_dir / "report.html").unlink(missing_ok=True)
-    for cache in _REPLY_CACHES:
-        shutil.rmtree(project.lake.root / cache, ignore_errors=True)
+    shutil.rmtree(project.lake.root / REPLY_CACHE, ignore_errors=True)
     if export_folder(project).exists():
         shutil.rmtree(export_folder(project))
         export_sets(project)

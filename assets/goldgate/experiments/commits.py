@@ -34,8 +34,10 @@ def production_baseline(project: Project, candidate: Experiment) -> Experiment |
     """The newest experiment of the commit in production, on the candidate's examples."""
     if not (commit := production_commit(project)):
         return None
-    records.read_experiments(project)
     setup = candidate.setup
+    records.read_newest(
+        project, prompt_commit=commit, dataset_version=setup.dataset_version, split=setup.split
+    )
     experiment_id = project.tables.value(
         "select experiment_id from experiments where prompt_commit = $commit and is_complete "
         "and dataset_id = $dataset and dataset_version = $version and split = $split "

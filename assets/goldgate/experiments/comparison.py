@@ -8,7 +8,7 @@ from statistics import fmean
 import numpy as np
 
 from goldgate.errors import GoldgateError, UsageError
-from goldgate.experiments.results import ANSWER, PATH, Experiment, Result, Setup
+from goldgate.experiments.results import ANSWER, COMPLETED, PATH, Experiment, Result, Setup
 from goldgate.policy.evaluation import Evaluation
 
 _SHUFFLES = 9_999
@@ -58,6 +58,9 @@ def compare(baseline: Experiment, candidate: Experiment, settings: Evaluation) -
         raise UsageError(f"{candidate.name} cannot be its own baseline. Name another experiment.")
     check_comparable(baseline, candidate.setup)
     _check_complete(candidate)
+    if not candidate.has_completed_runs:
+        reason = candidate.results[0].scores[COMPLETED].reason
+        raise GoldgateError(f"No run of {candidate.name} completed ({reason}), so it cannot pass.")
     before = baseline.by_example()
     critical, worse_paths, worse, flaky = [], [], [], []
     soft: dict[str, list[Scores]] = defaultdict(list)
@@ -88,6 +91,11 @@ def check_comparable(baseline: Experiment, setup: Setup) -> None:
                 f"candidate {new}. Evaluate both with the same --split and --dataset-version."
             )
     _check_complete(baseline)
+    if not baseline.has_completed_runs:
+        raise GoldgateError(
+            f"No run of the baseline {baseline.name} completed, so anything would pass beside it. "
+            "Evaluate it again."
+        )
 
 
 def _check_complete(experiment: Experiment) -> None:
@@ -105,7 +113,7 @@ def _check_complete(experiment: Experiment) -> None:
             if score.value is None:
                 raise GoldgateError(
                     f"{experiment.name} has no {key} score for example {result.example_id}, as "
-                    f"{score.reason}. Fix that, and evaluate again."
+                    f"{str(score.reason).rstrip('.')}. Fix that, and evaluate again."
                 )
 
 

@@ -1,5 +1,6 @@
 """Experiments in the lake: stored as they are run here, and read from LangSmith otherwise."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict
@@ -17,7 +18,8 @@ from goldgate.project import Project
 
 METADATA_KEY = "goldgate"
 RUN_KEY = "goldgate_result"
-_GIVEN_NAME = "regexp_replace(name, '-[0-9a-f]{8}$', '')"  # The SDK adds the suffix.
+_SDK_SUFFIX = "-[0-9a-f]{8}$"
+_GIVEN_NAME = f"regexp_replace(name, '{_SDK_SUFFIX}', '')"
 _SETTLED_AFTER = timedelta(days=1)
 
 
@@ -41,11 +43,18 @@ def load(project: Project, name: str) -> Experiment:
     query = f"""
         from live(raw_experiments) where $name in (id, name, {_GIVEN_NAME}) order by start_time desc
     """
+    listed: list[Record] = []
     if not any(row["is_complete"] for row in project.tables.rows(query, name=name)[:1]):
-        _read(project, api.list_experiments(project.api, name=name) or _on_dataset(project))
+        listed = api.list_experiments(project.api, name=name) or _on_dataset(project)
+        # Only the one: a new machine in CI must not pay for every experiment there has been.
+        named = [e for e in listed if name in (e["id"], e["name"], _given_name(e["name"]))]
+        _read(project, _newest_first(named)[:1])
     if not (found := project.tables.rows(query, name=name)):
-        names = project.tables.value(f"select list({_GIVEN_NAME}) from live(raw_experiments)") or []
-        raise UsageError(f"There is no experiment {name!r}. {suggest(name, names)}")
+        names = project.tables.value("select list(name) from live(raw_experiments)") or []
+        names += [experiment["name"] for experiment in listed]
+        raise UsageError(
+            f"There is no experiment {name!r}. {suggest(name, map(_given_name, names))}"
+        )
     row = found[0]
     if not row["setup"]:
         raise UsageError(
@@ -54,6 +63,16 @@ def load(project: Project, name: str) -> Experiment:
     stored = "from live(raw_experiment_results) where experiment_id = $id order by id"
     results = list(map(_result, project.tables.rows(stored, id=row["id"])))
     return Experiment(row["id"], row["name"], row["start_time"], Setup(**row["setup"]), results)
+
+
+def read_newest(project: Project, **setup: str) -> None:
+    """Stores the newest experiment in LangSmith that has this setup and all its scores."""
+    for experiment in _newest_first(_on_dataset(project)):
+        if setup.items() <= (_setup(experiment) or {}).items():
+            _read(project, [experiment])
+            is_done = "select is_complete from live(raw_experiments) where id = $id"
+            if project.tables.value(is_done, id=experiment["id"]):
+                return
 
 
 def read_experiments(project: Project) -> Counts:
@@ -82,6 +101,20 @@ def _on_dataset(project: Project) -> list[Record]:
     return api.list_experiments(project.api, reference_dataset_id=dataset_id) if dataset_id else []
 
 
+def _newest_first(experiments: list[Record]) -> list[Record]:
+    return sorted(experiments, key=lambda each: each.get("start_time") or "", reverse=True)
+
+
+def _given_name(name: str) -> str:
+    return re.sub(_SDK_SUFFIX, "", name)
+
+
+def _setup(experiment: Record) -> Record | None:
+    """None if Goldgate did not run it."""
+    setup = ((experiment.get("extra") or {}).get("metadata") or {}).get(METADATA_KEY)
+    return setup if isinstance(setup, dict) and "n_examples" in setup else None
+
+
 def _read(project: Project, experiments: Iterable[Record]) -> Counts:
     """Reads those whose results are not all stored yet."""
     stored = project.tables.value("select list(id) from live(raw_experiments) where is_complete")
@@ -89,7 +122,7 @@ def _read(project: Project, experiments: Iterable[Record]) -> Counts:
     for experiment in experiments:
         if experiment["id"] in (stored or ()):
             continue
-        setup = ((experiment.get("extra") or {}).get("metadata") or {}).get(METADATA_KEY)
+        setup = _setup(experiment)
         feedback = api.experiment_feedback(project.api, experiment)
         results = _results(api.experiment_runs(project.api, experiment), feedback, bool(setup))
         records = [_result_record(experiment["id"], result) for result in results]
@@ -121,7 +154,8 @@ def _results(runs: list[Record], feedback: list[Record], is_ours: bool) -> list[
     # Oldest last, so that a score added by hand later cannot stand in for the gate's own.
     for row in sorted(feedback, key=lambda row: row["created_at"], reverse=True):
         is_the_gates = is_ours and (row.get("feedback_source") or {}).get("type") == "model"
-        if (is_the_gates or not is_ours) and not _pairwise([row]):
+        is_label = row.get("score") is None and row.get("value") is not None
+        if (is_the_gates or not is_ours) and not (is_label or _pairwise([row])):
             value = None if row.get("score") is None else float(row["score"])
             # Anyone else's comment may quote the example.
             scores[row["run_id"]][row["key"]] = Score(

@@ -67,6 +67,10 @@ class Experiment:
     setup: Setup
     results: Sequence[Result]
 
+    @property
+    def has_completed_runs(self) -> bool:
+        return any(result.scores[COMPLETED].value for result in self.results)
+
     def by_example(self) -> dict[str, list[Result]]:
         grouped = defaultdict(list)
         for result in self.results:

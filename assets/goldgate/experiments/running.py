@@ -51,6 +51,8 @@ class Trial:
     def run(self, name: str | None = None) -> Experiment:
         """The experiment is kept in the lake and, if the policy allows writes, in LangSmith."""
         self._check_budget()
+        if self.n_judge_calls:
+            self._scorer.judges.connect()
         policy, started_at, setup = self._project.policy, datetime.now(UTC), self.setup
         prefix = name or self._app.name.replace(":", ".")
 

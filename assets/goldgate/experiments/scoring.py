@@ -7,6 +7,7 @@ from goldgate.experiments.cases import Case
 from goldgate.experiments.judges import Judges
 from goldgate.experiments.results import ANSWER, COMPLETED, INVARIANT, PATH, REPLAY, Score
 from goldgate.experiments.target import Attempt
+from goldgate.models import REPLY_CACHE
 from goldgate.policy import Policy
 from goldgate.trajectories.amounts import written_amounts
 from goldgate.trajectories.calls import equal
@@ -20,7 +21,7 @@ class Scorer:
     def __init__(self, policy: Policy) -> None:
         self._policy, self._settings = policy.trajectories, policy.evaluation
         self._invariants = Invariants(policy.trajectories, policy.folder)
-        self._judges = Judges(policy.evaluation.judge_model, policy.data_dir / "lake" / "replies")
+        self.judges = Judges(policy.evaluation.judge_model, policy.data_dir / "lake" / REPLY_CACHE)
         answer = policy.evaluation.answer
         self._own_scorer = load_function(answer, policy.folder) if ":" in answer else None
 
@@ -28,7 +29,7 @@ class Scorer:
         """The most that one run of the case can cost."""
         is_path_judged = case.reference is not None and case.reference.match == "judge"
         if is_path_judged:
-            self._judges.require_path_judge()
+            self.judges.require_path_judge()
         return is_path_judged + (self._settings.answer == "judge")
 
     def score(self, case: Case, run: Attempt) -> dict[str, Score]:
@@ -52,7 +53,7 @@ class Scorer:
             run.trajectory.calls, expected, "strict" if mode == "judge" else mode, self._policy
         )
         if found and mode == "judge":
-            is_valid = self._judges.is_valid_path(case.inputs, run.trajectory.calls, expected)
+            is_valid = self.judges.is_valid_path(case.inputs, run.trajectory.calls, expected)
             return Score.unless(None if is_valid else f"the judge refused it ({found.reason})")
         return Score.unless(found.reason if found else None)
 
@@ -66,7 +67,7 @@ class Scorer:
         expected = assemble(case.inputs, case.reference_outputs, [], self._policy).reply
         if self._settings.answer == "judge":
             texts = (reply or run.outputs, expected or case.reference_outputs)
-            is_right = self._judges.is_right_answer(case.inputs, *texts)
+            is_right = self.judges.is_right_answer(case.inputs, *texts)
             return Score.unless(
                 None if is_right else "the judge found that it differs in substance"
             )

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from math import floor
 from typing import Any
 
-import orjson
-
+from goldgate.models import json_object
 from goldgate.policy.rubric import RubricKey
 
 Answer = float | str
@@ -119,21 +118,12 @@ class Question:
 
 def read_reply(reply: str, questions: Sequence[Question]) -> dict[str, Answer | None]:
     """Each key's answer, from a JSON object or, for a single key, from a bare value."""
-    fields = _json_object(reply)
+    fields = json_object(reply)
     if len(questions) == 1:
         (only,) = questions
         value = fields.get(only.field, fields.get("score")) if fields else reply.strip(" .\n")
         return {only.key: only.read(value)}
     return {question.key: question.read(fields.get(question.field)) for question in questions}
-
-
-def _json_object(reply: str) -> dict[str, Any]:
-    """Models without structured output wrap the object in a code fence or in prose."""
-    try:
-        fields: dict[str, Any] = orjson.loads(reply[reply.index("{") : reply.rindex("}") + 1])
-    except ValueError:
-        return {}
-    return fields
 
 
 def _rescale(score: float, source: tuple[float, float], target: tuple[float, float]) -> float:

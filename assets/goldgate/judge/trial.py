@@ -14,7 +14,7 @@ from goldgate.judge.prompt import JudgePrompt
 from goldgate.judge.reading import read_set
 from goldgate.judge.sides import HELD_OUT
 from goldgate.lake.loading import store
-from goldgate.models import ChatModel
+from goldgate.models import REPLY_CACHE, ChatModel
 from goldgate.policy.judge import Judge, Model
 from goldgate.project import Project
 from goldgate.tables.session import Row
@@ -71,7 +71,7 @@ def _try(
 
     if "decision" not in record or (project.policy.write and not record["candidate_experiment"]):
         prompts = baseline.prompt, JudgePrompt(candidate.manifest, settings.variables)
-        chat = ChatModel(model, project.lake.root / "model_replies")
+        chat = ChatModel(model, project.lake.root / REPLY_CACHE)
         graded = grade(runs, groups, baseline.questions, *prompts, chat, say)
         if "decision" not in record:
             record |= _decided(graded, candidate, earlier.values(), settings)

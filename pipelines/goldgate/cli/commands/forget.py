@@ -19,13 +19,13 @@ def command(ids: tuple[str, ...]) -> None:
         click.echo(
             f"Erased from {policy.data_dir}: runs {counts['run']}, threads {counts['thread']}."
         )
-        if not policy.write:
+        if policy.write:
+            forget_in_langsmith(project)
+            click.echo("Erased from every version of the datasets.")
+        else:
             click.echo(
                 "Under `write: false`, any examples stay in LangSmith until a run may write."
             )
-            return
-        forget_in_langsmith(project)
-        click.echo("Erased from every version of the datasets.")
         if shown := still_in_prompt(project):
             click.echo(
                 f"Commits of the judge's prompt still show redacted text of {', '.join(shown)}. "
