@@ -5,7 +5,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from langchain_core.load import dumpd, load
-from langchain_core.prompts import ChatPromptTemplate, PromptTemplate
+from langchain_core.prompts import ChatPromptTemplate, MessagesPlaceholder, PromptTemplate
 
 from goldgate.errors import UsageError
 from goldgate.judge.examples import HEADING, example_block
@@ -112,3 +112,13 @@ def test_replies_are_read_or_refused(question, reply, answer):
 
 def test_examples_are_written_on_the_judges_own_scale():
     assert (STARS.write(4), CORRECT.write(0.0)) == (75, False)
+
+
+def test_a_placeholder_that_gets_no_messages_is_named_without_quoting_the_run():
+    manifest = dumpd(ChatPromptTemplate([("system", "Grade."), MessagesPlaceholder("chat")]))
+    prompt = JudgePrompt(manifest, {"chat": "inputs.chat"})
+    chat = [{"role": "user", "content": "Hi"}]
+    assert prompt.request({"inputs": {"chat": chat}}).messages[1:] == chat
+    with pytest.raises(UsageError, match="list of messages") as refused:
+        prompt.request({"inputs": {"chat": "secret"}})
+    assert "secret" not in str(refused.value)

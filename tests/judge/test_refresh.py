@@ -239,6 +239,9 @@ def test_forgetting_an_example_clears_the_files_and_warns_of_the_commit(stage, w
     assert not any(file.exists() for file in files)
     assert run_id not in (data / "exports/judge/few-shot.jsonl").read_text()
     court.configure()
+    if write:
+        with pytest.raises(GoldgateError, match="shows a run that has been forgotten"):
+            promote(court.project)
     court.refresh()
     assert run_id not in runs_shown(json.loads(files[0].read_text()))
 

@@ -188,3 +188,12 @@ def test_succeeds_when_reads_a_bare_result_as_output(returned, outcome):
     policy = Trajectories(tools={"verify": {"succeeds_when": {"output": True}}})
     calls = extract({"children": [child("verify", {"output": returned})]}, policy).calls
     assert outline(calls) == [("verify", outcome)]
+
+
+def test_a_call_overlaps_a_tool_whose_inner_call_has_ended():
+    def timed(name, start, end, **fields):
+        times = {"start_time": f"2026-12-01T00:00:0{start}", "end_time": f"2026-12-01T00:00:0{end}"}
+        return child(name, id=name, **times, **fields)
+
+    runs = [timed("verify", 0, 9), timed("query", 1, 2, parent_run_ids=["verify"])]
+    assert extract({"children": [*runs, timed("refund", 5, 6)]}, PLAIN).calls[2].is_parallel

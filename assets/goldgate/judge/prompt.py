@@ -65,7 +65,13 @@ class JudgePrompt:
         from langchain_core.messages import convert_to_openai_messages
 
         values = {name: _as_json(value) for name, value in self.view(case).items()}
-        messages = convert_to_openai_messages(self._template.format_messages(**values))
+        try:
+            messages = convert_to_openai_messages(self._template.format_messages(**values))
+        except (ValueError, TypeError, NotImplementedError) as error:  # which may quote the run
+            raise UsageError(
+                f"A run does not fit the judge's prompt ({type(error).__name__}). Under "
+                "judge.variables, a messages placeholder needs a path to a list of messages."
+            ) from None
         # Providers refuse a schema without a name.
         return Request(messages, self.schema and {"title": "grade"} | self.schema)
 

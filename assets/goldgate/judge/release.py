@@ -2,6 +2,8 @@
 
 from goldgate.errors import GoldgateError, UsageError
 from goldgate.judge.hub import Hub, read_versions
+from goldgate.judge.prompt import runs_shown
+from goldgate.lake.forgotten import FORGOTTEN
 from goldgate.project import Project
 from goldgate.tables.session import Row
 
@@ -33,6 +35,13 @@ def promote(project: Project) -> str:
             raise GoldgateError(
                 "Production has changed since the trial, so its verdict no longer holds. "
                 "Run `goldgate judge refresh`."
+            )
+        if not (manifest := hub.own_commits.get(commit)):
+            raise GoldgateError("The candidate's commit is gone. Run `goldgate judge refresh`.")
+        shown = runs_shown(manifest)
+        if project.tables.value(f"from {FORGOTTEN} where list_contains($shown, id)", shown=shown):
+            raise GoldgateError(
+                "The candidate shows a run that has been forgotten. Run `goldgate judge refresh`."
             )
         _move(project, hub, commit)
         return f"Promoted {hub.name}:{commit[:8]}. `goldgate judge rollback` undoes this."

@@ -12,8 +12,8 @@ Trace = dict[str, Any]
 a thread, the earlier turns, each a trace, as `history`. Unredacted."""
 
 _PARTS = """
-    select run_id, position, is_child, id, parent_run_ids, name, run_type, status, start_time, end_time,
-        inputs, outputs, error, metadata, tags
+    select run_id, position, is_child, id, parent_run_ids, name, run_type, status,
+        start_time, end_time, inputs, outputs, error, metadata, tags
     from trace_parts
     where run_id in (select unnest($run_ids::text[]))
     order by run_id, position, start_time, id

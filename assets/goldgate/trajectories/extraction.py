@@ -4,6 +4,7 @@ import ast
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 from goldgate.api.times import parse_time
@@ -89,6 +90,7 @@ def _executed_calls(children: Sequence[Mapping[str, Any]]) -> list[ToolCall]:
     names = {child.get("id"): str(child.get("name")) for child in runs}
     calls = []
     previous_end = None
+    sibling_ends: dict[tuple[str, ...], datetime | None] = {}
     for child in runs:
         call = ToolCall(str(child.get("name")), _child_arguments(child.get("inputs")))
         call.inside = tuple(names[id_] for id_ in child.get("parent_run_ids") or () if id_ in names)
@@ -103,8 +105,10 @@ def _executed_calls(children: Sequence[Mapping[str, Any]]) -> list[ToolCall]:
             call.settle(result, has_raised=has_raised)
             call.returned_text = isinstance(result, str)
         started = parse_time(child.get("start_time"))
-        call.is_parallel = bool(started and previous_end and started < previous_end)
-        previous_end = parse_time(child.get("end_time"))
+        # The run before may have been inside a tool that is still going.
+        ends = filter(None, (previous_end, sibling_ends.get(call.inside)))
+        call.is_parallel = started is not None and any(started < end for end in ends)
+        previous_end = sibling_ends[call.inside] = parse_time(child.get("end_time"))
         calls.append(call)
     return calls
 
