@@ -86,3 +86,21 @@ def test_a_run_needs_only_the_reviews_of_the_queue_that_it_went_back_to(stage):
         workspace.complete_item(item["id"], person)
     follow(staged)
     assert approved(staged).keys() == {run["id"]}
+
+
+def test_a_duplicate_approved_as_long_ago_does_not_take_the_place(stage):
+    story = writing_story()
+    standing, duplicate = (story.reviewed(inputs={"question": "the same"}) for _ in range(2))
+    staged = stage(story).ingest()
+
+    rereview.request_rereview(staged.project, [standing["id"]], "Review")
+    assert staged.rows(
+        "select hold_reason, duplicate_of from review_states order by start_time"
+    ) == [
+        {"hold_reason": "pending", "duplicate_of": None},
+        {"hold_reason": "duplicate_input", "duplicate_of": standing["id"]},
+    ]
+
+    decide(staged, duplicate, "correctness", score=1)
+    follow(staged)
+    assert approved(staged).keys() == {duplicate["id"]}

@@ -76,14 +76,28 @@ gated as (
     left join reviewed_paths as paths using (run_id)
 ),
 
+-- A run that was sent back still stands for its input, or an approval as old would take its place.
+sent_back as (
+    select input_hash, arg_max(run_id, requested_at) as sent_back_run_id, max(requested_at) as requested_at
+    from gated
+    join raw_rereviews on id = run_id
+    group by input_hash
+),
+
+dated as (
+    select *, coalesce(decided_at <= requested_at, false) as is_outdated
+    from gated
+    left join sent_back using (input_hash)
+),
+
 inputs as (
     select
         input_hash,
         count(distinct reference_hash) filter (is_corrected) > 1 as has_conflict,
         -- A lead's correction outranks a model's answer. The earliest run keeps the choice stable.
         arg_min(run_id, (not is_corrected, start_time, run_id)) as standing_run_id
-    from gated
-    where own_hold_reason is null
+    from dated
+    where own_hold_reason is null and not is_outdated
     group by input_hash
 )
 
@@ -92,8 +106,8 @@ select
     case
         when own_hold_reason is not null then own_hold_reason
         when has_conflict then 'conflicting_reference'
-        when run_id != standing_run_id then 'duplicate_input'
+        when is_outdated or run_id != standing_run_id then 'duplicate_input'
     end as hold_reason,
-    if(hold_reason = 'duplicate_input', standing_run_id, null) as duplicate_of
-from gated
+    if(hold_reason = 'duplicate_input', coalesce(standing_run_id, sent_back_run_id), null) as duplicate_of
+from dated
 left join inputs using (input_hash)
