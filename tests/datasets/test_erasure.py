@@ -7,6 +7,7 @@ import pytest
 from goldgate.datasets.exports import write_exports
 from goldgate.datasets.publication import publish
 from goldgate.datasets.retention import expire_payloads
+from goldgate.queues.enqueue import Entry, enqueue
 from goldgate.warehouse import publish as publish_warehouse
 from support.golden import approved, decide, follow, writing_story
 
@@ -42,6 +43,7 @@ def test_a_forgotten_run_or_thread_is_gone_and_stays_gone(stage):
         )
     story.item(last, ["ann", "bob"], item_type="THREAD", run_id=None, thread_id="SECRET-thread")
     staged = stage(story).ingest()
+    enqueue(staged.project, "Leads", [Entry(last["id"], None, ["disputed"], "SECRET-thread")])
     publish(staged.project)
     publish_warehouse(staged.project.tables)
     write_exports(staged.project)

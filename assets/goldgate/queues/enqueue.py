@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from hashlib import sha256
 
 from goldgate.api.client import PAGE_SIZE, Record
 from goldgate.api.failures import LangSmithFailure
@@ -31,7 +32,8 @@ class Entry:
         return self.thread_id or self.run_id
 
     def ledger_id(self, queue: str) -> str:
-        return f"{queue}/{self.subject}/{self.occasion}"
+        """Hashed, as a thread's id may be personal and Delta logs the ids that it erases."""
+        return sha256(f"{queue}/{self.subject}/{self.occasion}".encode()).hexdigest()[:32]
 
 
 def not_yet_queued(project: Project, queue: str, entries: Iterable[Entry]) -> list[Entry]:
