@@ -32,12 +32,17 @@ def staged(tmp_path_factory):
     story.reviewed("name in a field", inputs=NAMED, metadata={"full_name": "Quentin Blakemore"})
     story.reviewed("name in prose", inputs=NAMED)
 
-    story.run("oversized turn", thread_id="long", inputs={"question": "x" * 20_000})
-    turn = story.run("last turn", thread_id="long")
-    for person in ("ann", "bob"):
-        row = story.feedback(turn, "correctness", 1, by=person)
-        row.update(run_id=None, trace_id=None, feedback_thread_id="long")
-    story.item(turn, ["ann", "bob"], item_type="THREAD", run_id=None, thread_id="long")
+    def thread(name, **scores):
+        turn = story.run(name, thread_id=name)
+        for person, score in scores.items():
+            row = story.feedback(turn, "correctness", score, by=person)
+            row.update(run_id=None, trace_id=None, feedback_thread_id=name)
+        story.item(turn, scores, item_type="THREAD", run_id=None, thread_id=name)
+
+    story.run(thread_id="after an oversized turn", inputs={"question": "x" * 20_000})
+    thread("after an oversized turn", ann=1, bob=1)
+    thread("unreadable review", ann=1, bob=1, cat="no")
+    thread("whole thread", ann=1, bob=1)
 
     with Stage(tmp_path_factory.mktemp("content"), story.scenario, story.policy) as stage:
         yield stage.ingest()
@@ -51,7 +56,9 @@ def staged(tmp_path_factory):
         ("blank", "run_incomplete"),
         ("name in a field", None),
         ("name in prose", "duplicate_input"),
-        ("last turn", "run_incomplete"),
+        ("after an oversized turn", "run_incomplete"),
+        ("unreadable review", "run_incomplete"),
+        ("whole thread", None),
     ],
 )
 def test_hold_reason(staged, name, hold_reason):

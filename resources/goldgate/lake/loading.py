@@ -162,6 +162,7 @@ class Load:
                 "source": self._table.name,
                 "record_id": record_id,
                 "run_id": field("run_id") or field("trace_id"),
+                "thread_id": field("feedback_thread_id"),
                 "key": field("key"),
                 "source_type": field("feedback_source", "type"),
                 "reason": reason,

@@ -32,16 +32,17 @@ where hold_reason is null
     and not (state = 'adjudicated' and run_id in (select run_id from finals where is_by_lead))
 """
 */
-with set_aside as (
-    -- A tool run, review, final or earlier turn that could not be read may be the one that matters.
-    select run_id
-    from rejected_records
-    where source = 'payloads' or ends_with(key, '.final') or source_type = 'app'
+-- A tool run, review, final or earlier turn that could not be read may be the one that matters.
+with unread as (
+    select * from live(raw_rejections) where source = 'raw_payloads' or is_from_a_person(source_type, key)
+),
+
+set_aside as (
+    select run_id from unread
     union all
-    select turns.run_id
-    from thread_turns as turns
-    join rejected_records as rejected on rejected.run_id = turn_id
-    where position < 0 and source = 'payloads'
+    select run_id
+    from thread_turns
+    where thread_id in (select thread_id from unread) or (position < 0 and turn_id in (select run_id from unread))
 ),
 
 lucky as (
