@@ -177,17 +177,17 @@ def compare(folder: Path, scale: str) -> bool:
         fill_lake(tables, scale)
         for name in INPUTS:
             tables.ensure(name)
-        seconds = {}
+        seconds, cpu = {}, time.process_time()
         for name in TABLES:
             started = time.perf_counter()
             tables.check(name)
             seconds[name] = time.perf_counter() - started
-        ours = sum(seconds.values())
+        ours, our_cpu = sum(seconds.values()), time.process_time() - cpu
         parts = ", ".join(f"{name} {taken:.2f}" for name, taken in seconds.items())
-        print(f"{scale}: Goldgate {ours:.2f} s ({parts})", flush=True)
+        print(f"{scale}: Goldgate {ours:.2f} s, {our_cpu:.2f} s CPU ({parts})", flush=True)
 
         answers = tables.arrow(ANSWERS).to_pandas()
-        started = time.perf_counter()
+        started, cpu = time.perf_counter(), time.process_time()
         try:
             expected = baseline(answers, scale)
         except MemoryError as error:
@@ -195,9 +195,12 @@ def compare(folder: Path, scale: str) -> bool:
             found = tables.value("select alpha from reviewer_agreement")
             np.testing.assert_allclose(found, interval_alpha(answers), rtol=0, atol=1e-9)
             return True
-        theirs = time.perf_counter() - started
+        theirs, their_cpu = time.perf_counter() - started, time.process_time() - cpu
         assert_same(tables, expected)
-        print(f"{scale}: baseline {theirs:.2f} s, {theirs / ours:.1f}x (target {TARGET}x)")
+        print(f"{scale}: baseline {theirs:.2f} s, {their_cpu:.2f} s CPU")
+        print(
+            f"{scale}: {theirs / ours:.1f}x (target {TARGET}x), {their_cpu / our_cpu:.1f}x by CPU"
+        )
         return theirs / ours >= TARGET
 
 
