@@ -2,6 +2,7 @@ from collections import Counter
 
 import pytest
 
+from goldgate.calibration.readings import of_judge
 from support.story import PROJECT_ID, Story, uid
 
 RUBRIC = {
@@ -97,7 +98,11 @@ def test_the_judge_is_measured_on_the_sample_with_nothing_read_as_zero(stage):
     assert picked(one(staged, "judge_agreement", "correctness"), expected) == pytest.approx(
         expected
     )
-    assert one(staged, "judge_agreement_weekly", "correctness")["agreement"] == 9.5 / 12
+    expected = picked(expected, ["agreement", "agreement_at_worst", "ceiling", "ceiling_gap"])
+    expected |= {"n_both_pass": 6.5, "n_only_people_pass": 1}
+    expected |= {"n_both_fail": 3, "n_only_judge_passes": 1.5}
+    weekly = one(staged, "judge_agreement_weekly", "correctness")
+    assert picked(weekly, expected) == pytest.approx(expected)
     expected = {"n_items": 3, "spearman": 1, "mean_difference": -0.5 / 3, "agreement": 2 / 3}
     assert picked(one(staged, "judge_agreement", "helpfulness"), expected) == pytest.approx(
         expected
@@ -221,3 +226,13 @@ def test_the_demo_s_drift_and_true_pass_rate_are_found(demo):
     assert (key, version) == (truths.drift_key, truths.drift_version)
     assert 0 <= (first_day - truths.drift_starts).days <= 7
     assert low < sum(correct) / len(correct) < high < raw
+
+
+def test_a_close_call_on_many_runs_is_not_put_down_to_too_few():
+    row = dict.fromkeys(("n_unreviewed", "n_judge_errors", "n_judge_missing"), 0)
+    row |= {f"agreement{end}": 0.84 for end in ("", "_low", "_high", "_at_worst", "_at_best")}
+    row |= {"kappa": 0.45, "kappa_low": 0.38, "kappa_high": 0.52, "verdict": "too_few_runs"}
+    assert of_judge(row | {"n_items": 30}, min_runs=50).startswith("Too few runs")
+    reading = of_judge(row | {"n_items": 944}, min_runs=50)
+    assert reading.startswith("No verdict")
+    assert "0.45 (0.38 to 0.52), is too near" in reading

@@ -23,19 +23,21 @@ _VERSION = ["key", "judge_version"]
 def judge_agreement(comparisons: pa.Table, tables: Tables) -> Iterator[Row]:
     scale_of = scales(tables)
     unclear = {row["key"] for row in tables.rows("from unreliable_keys")}
-    answers = tables.arrow("from sampled_answers order by run_id, key, reviewer").to_pandas()
+    answers = _sampled_answers(tables)
     for (key, _), runs in comparisons.to_pandas().groupby(_VERSION):
         row = _figures(runs, scale_of[key])
         panel = answers[answers["key"] == key]
         row |= _against_reviewers(_compared(runs), panel, scale_of[key], tables.policy)
         row["verdict"] = "unclear_rubric" if key in unclear else _verdict(row, tables.policy)
-        yield row | {"reading": readings.of_judge(row)}
+        yield row | {"reading": readings.of_judge(row, tables.policy.calibration.min_runs)}
 
 
 def judge_agreement_weekly(comparisons: pa.Table, tables: Tables) -> Iterator[Row]:
-    scale_of = scales(tables)
+    scale_of, answers = scales(tables), _sampled_answers(tables)
     for (key, _, week), runs in comparisons.to_pandas().groupby([*_VERSION, "week"]):
-        yield _figures(runs, scale_of[key]) | {"week": week}
+        panel = answers[answers["key"] == key]
+        row = _figures(runs, scale_of[key]) | {"week": week}
+        yield row | _against_reviewers(_compared(runs), panel, scale_of[key], tables.policy)
 
 
 def pass_rates(totals: pa.Table, tables: Tables) -> Iterator[Row]:
@@ -52,6 +54,13 @@ def pass_rates(totals: pa.Table, tables: Tables) -> Iterator[Row]:
         names = ("corrected_rate", "corrected_low", "corrected_high")
         row |= dict(zip(names, rate or (None,) * 3, strict=True), n_reviewed=len(runs))
         yield row | {"reading": readings.of_pass_rate(row)}
+
+
+def _sampled_answers(tables: Tables) -> pd.DataFrame:
+    answers: pd.DataFrame = tables.arrow(
+        "from sampled_answers order by run_id, key, reviewer"
+    ).to_pandas()
+    return answers
 
 
 def _compared(runs: pd.DataFrame) -> pd.DataFrame:
@@ -108,7 +117,14 @@ def _figures(sampled: pd.DataFrame, scale: Scale) -> Row:
 
 def _on_verdicts(runs: pd.DataFrame, sample: Sample) -> Row:
     judge, human = _numbers(runs, "judge_passes"), _numbers(runs, "human_passes")
-    return {"n_blind_spots": np.sum(judge - human == 1)} | _with_limits(
+    counts = {
+        "n_blind_spots": np.sum(judge - human == 1),
+        "n_both_pass": judge @ human,
+        "n_only_judge_passes": judge @ (1 - human),
+        "n_only_people_pass": (1 - judge) @ human,
+        "n_both_fail": (1 - judge) @ (1 - human),
+    }
+    return counts | _with_limits(
         kappa=cohen_kappa(sample, *(np.column_stack([1 - side, side]) for side in (judge, human))),
         tpr=sample.share(judge, among=human),
         tnr=sample.share(1 - judge, among=1 - human),

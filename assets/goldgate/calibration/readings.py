@@ -82,7 +82,7 @@ def of_reviewer(row: Row, scale: Scale) -> str:
     )
 
 
-def of_judge(row: Row) -> str:
+def of_judge(row: Row, min_runs: int) -> str:
     gaps = {
         "Still unreviewed": row["n_unreviewed"],
         "Without a usable judge score": row["n_judge_errors"] + row["n_judge_missing"],
@@ -92,10 +92,14 @@ def of_judge(row: Row) -> str:
     )
     if not row["n_items"]:
         return f"No sampled run has both a review and a score from this judge.{left_out}"
+    is_close = row["verdict"] == "too_few_runs" and row["n_items"] >= min_runs
+    opening = "No verdict on the judge yet" if is_close else _JUDGE_VERDICTS[row["verdict"]]
     text = (
-        f"{_JUDGE_VERDICTS[row['verdict']]}: on {_runs(row['n_items'])} drawn at random, it gives "
+        f"{opening}: on {_runs(row['n_items'])} drawn at random, it gives "
         f"the reviewers' verdict {_with_range(row, 'agreement', '.0%')} of the time."
     )
+    if is_close and row["kappa"] is not None:
+        text += f" Kappa, {_with_range(row, 'kappa', '.2f')}, is too near min_reliability to call."
     if row.get("tnr") is not None:
         text += f" It catches {_with_range(row, 'tnr', '.0%')} of the runs that they fail."
     if row.get("ceiling_gap") is not None:
