@@ -1,0 +1,73 @@
+"""No API key or trace content reaches the terminal, a log or Dagster's event store."""
+
+import logging
+
+import dagster as dg
+
+from goldgate.definitions import build_definitions
+from goldgate.failures import TRACEBACK_VARIABLE
+from goldgate.graph import asset_key
+from goldgate.instance import open_instance
+from goldgate.sandbox import Reply
+from support.golden import writing_story
+from support.stage import API_KEY
+
+SECRET = "zebrafinch"
+QUOTING = {"detail": f"Cannot process {SECRET} for {API_KEY}"}
+
+
+def event_store(folder):
+    files = filter(lambda path: path.is_file(), (folder / "data" / "dagster").rglob("*"))
+    return b"".join(path.read_bytes() for path in files)
+
+
+def test_the_demos_history_holds_no_trace(demo):
+    stored = event_store(demo.folder)
+    assert b"STEP_SUCCESS" in stored
+    texts = demo.query(
+        "select distinct left(atom ->> '$', 30) as text "
+        "from examples, json_tree(json_array(inputs, reference_outputs)) "
+        "where length(text) = 30 order by hash(text) limit 100"
+    )
+    assert len(texts) > 20
+    assert [text for (text,) in [*texts, (API_KEY,)] if text.encode() in stored] == []
+
+
+def test_failing_steps_quote_nothing(stage, monkeypatch, caplog, capfd):
+    """Each fails in a library whose own message holds the secret: both SDK clients, and DuckDB."""
+    story = writing_story()
+    story.reviewed(inputs={"question": SECRET}, outputs={"answer": SECRET})
+    staged = stage(story).ingest()
+    staged.sandbox.faults.add(Reply(422, QUOTING), on="POST .*/examples$", times=None)
+    staged.sandbox.faults.add(Reply(400, QUOTING), on="GET .*/rules$", times=None)
+    choking = "select (inputs ->> 'question')::int from raw_payloads"
+    monkeypatch.setattr(
+        "goldgate.judge.assets.export_sets", lambda project: project.tables.value(choking)
+    )
+    monkeypatch.delenv(TRACEBACK_VARIABLE)
+    caplog.set_level(logging.INFO)
+
+    project, steps = staged.project, ("golden_dataset", "raw_rules", "judge_exports")
+    job = build_definitions(project.policy, project).resolve_job_def("goldgate_daily")
+    with open_instance(project.policy) as instance:
+        result = job.execute_in_process(
+            instance=instance, asset_selection=list(map(asset_key, steps)), raise_on_error=False
+        )
+    assert len(result.get_step_failure_events()) == len(steps)
+    stored, printed = event_store(staged.folder), "".join(capfd.readouterr()) + caplog.text
+    for place in (stored, printed.encode()):
+        for said in ("Could not create examples", "answered 400", "Unexpected ConversionException"):
+            assert said.encode() in place
+        assert SECRET.encode() not in place
+        assert API_KEY.encode() not in place
+
+
+def test_every_step_explains_its_failures(stage):
+    policy = stage(writing_story()).project.policy
+    bare = [
+        asset.op.name
+        for asset in build_definitions(policy).assets
+        if isinstance(asset, dg.AssetsDefinition)
+        and not hasattr(asset.op.compute_fn.decorated_fn, "__wrapped__")
+    ]
+    assert bare == [], "Put goldgate.graph.explaining under these assets' decorators."
