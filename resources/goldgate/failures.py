@@ -67,6 +67,8 @@ def diagnosis(error: Exception) -> str | None:
         return f"{text}. Check the path and its permissions."
     if found := _NO_ACCESS.search(text):
         return f"A file in data_dir cannot be used ({found[0].lower()}). Check its permissions."
+    if "TProtocolException" in text:  # Parquet's decoder, which does not say which file it was.
+        return damaged("a Parquet file") + " First try deleting lake/tables, which is rebuilt."
     if found := _LAKE_FILE.search(text):
         if found[2]:
             return f"{found[1]} is damaged. Delete it and run again, which rebuilds it."

@@ -1,7 +1,7 @@
 """Writes files so that a reader, or a crash, never meets half of one."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
@@ -12,12 +12,25 @@ def replacing(path: Path, *, has_lock: bool = False) -> Iterator[Path]:
 
     With a lock that all writers of `path` take, any other draft is a killed job's, and is removed.
     """
-    path.parent.mkdir(parents=True, exist_ok=True)
     for leftover in path.parent.glob(f".{'?' * 32}.{path.name}") if has_lock else ():
         leftover.unlink()
+    with drafting(path) as draft:
+        yield draft
+        draft.replace(path)
+
+
+@contextmanager
+def drafting(path: Path) -> Iterator[Path]:
+    path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{uuid4().hex}.{path.name}")
     try:
         yield draft
-        draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def place_once(draft: Path, path: Path) -> None:
+    """The first to arrive stays. DuckDB fails on a file that is replaced during a query."""
+    with suppress(FileExistsError):
+        path.hardlink_to(draft)
+    draft.unlink()

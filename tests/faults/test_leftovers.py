@@ -8,6 +8,7 @@ from goldgate.datasets.publication import publish
 from goldgate.errors import GoldgateError
 from goldgate.files import replacing
 from goldgate.sandbox import LostReply
+from goldgate.tables.store import TableStore
 from support.golden import decide, follow, writing_story
 
 
@@ -31,3 +32,12 @@ def test_a_mark_whose_reply_was_lost_leaves_with_its_example(stage):
     (draft := killed.__enter__()).write_text("half an export")
     write_exports(staged.project)
     assert not draft.exists()
+
+
+def test_the_slower_of_two_builds_leaves_the_file_that_is_being_read(tmp_path):
+    store = TableStore(tmp_path)
+    path = store.path("runs", "recipe", "inputs")
+    for rows in ("in one order", "in another"):
+        (draft := store.draft("runs")).write_text(rows)
+        store.accept(draft, path)
+    assert [build.read_text() for build in path.parent.iterdir()] == ["in one order"]

@@ -16,7 +16,7 @@ from obstore.exceptions import AlreadyExistsError, BaseError
 from obstore.store import ObjectStore, from_url
 
 from goldgate.errors import GoldgateError, UsageError
-from goldgate.files import replacing
+from goldgate.files import drafting, place_once
 from goldgate.lake.leases import Leases
 from goldgate.lake.storage import Folder
 from goldgate.tables.store import GRACE_SECONDS, TableStore
@@ -108,7 +108,7 @@ class _SharedBuilds(TableStore):
 
     def accept(self, draft: Path, path: Path) -> None:
         self._objects.put(self._name(path), draft)
-        draft.replace(path)
+        place_once(draft, path)
         self._prune(path.parent)
 
     def prune(self) -> int:
@@ -138,6 +138,8 @@ def _copy(objects: ObjectStore, name: str, folder: Path) -> Path:
     """Delta's files and builds never change, so a copy is good for as long as it is wanted."""
     path = folder / name
     if not path.exists():
-        with replacing(path) as draft, draft.open("wb") as file:
-            file.writelines(objects.get(name).stream())
+        with drafting(path) as draft:
+            with draft.open("wb") as file:
+                file.writelines(objects.get(name).stream())
+            place_once(draft, path)
     return path

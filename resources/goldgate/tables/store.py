@@ -10,6 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from uuid import uuid4
 
+from goldgate.files import place_once
+
 GRACE_SECONDS = 30 * 60  # Another job may still be reading an older build.
 
 
@@ -37,7 +39,7 @@ class TableStore:
         return self.root / name / f"{uuid4().hex}.draft"
 
     def accept(self, draft: Path, path: Path) -> None:
-        draft.replace(path)
+        place_once(draft, path)
         for build, used_at in self._last_used(path.parent.name, "*").items():
             if used_at < time.time() - GRACE_SECONDS and build != path:
                 build.unlink(missing_ok=True)
