@@ -18,15 +18,15 @@ judge_votes as (
 ),
 
 user_keys as (
-    select key, value::double as approves_at from json_each(setting('calibration.user_pass_at'))
-    union all
-    select unnest(setting_list('routing.user_keys')), null
+    select key, coalesce(value::double, 0.5) as approves_at
+    from json_each(setting('calibration.user_pass_at'))
+    full join (select unnest(setting_list('routing.user_keys')) as key) using (key)
 ),
 
 user_scores as (
     select subjects.run_id, key, arg_max(score >= approves_at, modified_at) as approves
     from feedback
-    join (select key, coalesce(max(approves_at), 0.5) as approves_at from user_keys group by key) using (key)
+    join user_keys using (key)
     join subjects on subject = coalesce(feedback.run_id, 'thread:' || thread_id)
     where role = 'user' and created_at >= $since
     group by all
