@@ -74,8 +74,12 @@ def test_with_no_leads_or_configs_the_scales_come_from_the_answers(stage):
         story.feedback(run, "ticked", value=bool(n % 2), by="ann")
         story.feedback(run, "remark", value=f"call customer {n}", by="ann")
         story.feedback(run, "correctness.final", 1, by="bob")
+    story.feedback(run, "odd", 7, by="ann")
+    config = {"feedback_key": "odd", "feedback_config": {"type": "continuous", "max": 1}}
+    story.scenario.feedback_configs.append(config)
     staged = stage(story)
     init(staged)
+    assert "  # odd: {" in staged.policy_path.read_text()
     staged.reopen()
     policy = staged.project.policy
     assert policy.leads == ()

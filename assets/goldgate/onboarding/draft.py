@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, StrictUndefined
+from pydantic import ValidationError
 
 from goldgate.api.client import Record
 from goldgate.onboarding.scales import Guess, infer_scale
 from goldgate.onboarding.survey import Survey, has_filter
-from goldgate.policy.rubric import CONTROL_KEYS, FINAL_SUFFIX, MAX_KEY_LENGTH
+from goldgate.policy.rubric import CONTROL_KEYS, FINAL_SUFFIX, MAX_KEY_LENGTH, RubricKey
 
 _TEMPLATE = Path(__file__).with_name("goldgate.yaml.jinja")
 _USUALLY_ANSWERED = 0.95
@@ -21,7 +22,8 @@ _PLAIN_TEXT = re.compile(r"(?!(?i:true|false|null|yes|no|on|off)$)[A-Za-z]([\w .
 
 
 def draft_policy(found: Survey, leads: Sequence[str], start_date: date | None) -> str:
-    rubric = _rubric(found)
+    guesses = _rubric(found)
+    rubric = {key: guess for key, guess in guesses.items() if _is_valid(guess)}
     templates = Environment(trim_blocks=True, undefined=StrictUndefined, keep_trailing_newline=True)
     templates.filters["yaml"] = _flow
     queues = [_queue(queue, found, list(rubric)) for queue in found.queues]
@@ -31,6 +33,7 @@ def draft_policy(found: Survey, leads: Sequence[str], start_date: date | None) -
         leads=list(leads) or likely_leads(found),
         are_leads_guessed=not leads,
         rubric=rubric,
+        unclear={key: guess for key, guess in guesses.items() if key not in rubric},
         queues=queues,
         roles={queue.fields["role"] for queue in queues},
     )
@@ -75,6 +78,15 @@ def _rubric(found: Survey) -> dict[str, Guess]:
             optional = {} if (all(flags) if flags else is_usual) else {"required": False}
             rubric[key] = Guess(guess.fields | optional, guess.doubt)
     return rubric
+
+
+def _is_valid(guess: Guess) -> bool:
+    """Answers can contradict each other, or their config. One such key must not stop the draft."""
+    try:
+        RubricKey.model_validate(guess.fields)
+    except ValidationError:
+        return False
+    return True
 
 
 def _queue(queue: Record, found: Survey, rubric: Sequence[str]) -> Guess:
