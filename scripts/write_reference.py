@@ -22,25 +22,25 @@ TYPE_NAMES = {"str": "text", "int": "whole number", "float": "number", "bool": "
 POLICY_OPENING = """\
 # Policy reference
 
-One policy is one LangSmith tracing project. Commands read `goldgate.yaml` in the current folder, or
-the file that `GOLDGATE_POLICY` names; `goldgate init` writes one. It is YAML 1.2, in UTF-8 or UTF-16.
-An unknown or repeated key is refused, and a key left blank takes its default.
+One policy is one LangSmith tracing project. Commands read `goldgate.yaml` in the current folder,
+or the file that `GOLDGATE_POLICY` names; `goldgate init` writes one. It is YAML 1.2, in UTF-8 or
+UTF-16. An unknown or repeated key is refused, and a key left blank takes its default.
 
 The connection is not in the file:
 
 | Variable | Meaning |
 |---|---|
-| `LANGSMITH_ENDPOINT` | The API's address. There is no default, so a key never goes to the wrong region |
+| `LANGSMITH_ENDPOINT` | The API's address. No default, lest a key go to the wrong region |
 | `LANGSMITH_API_KEY` | The key |
 | `LANGSMITH_WORKSPACE_ID` | The workspace, for an organisation-wide key |
-| `GOLDGATE_PSEUDONYM_KEY` | The secret behind redaction's pseudonyms. Default: a random one, kept in the lake |
+| `GOLDGATE_PSEUDONYM_KEY` | The secret behind pseudonyms. Default: a random one, in the lake |
 """
 
 TABLES_OPENING = """\
 # Table reference
 
-Every table in `warehouse.duckdb`. The same descriptions are DuckDB comments, in `duckdb_tables()` and
-`duckdb_columns()`. Times are `timestamptz` and days are UTC days. Trace text is always redacted.
+Every table in `warehouse.duckdb`. The same descriptions are DuckDB comments, in `duckdb_tables()`
+and `duckdb_columns()`. Times are `timestamptz`, days are UTC days, and trace text is redacted.
 """
 
 

@@ -26,9 +26,10 @@ _STORAGE_LIBRARIES = {"_duckdb", "duckdb", "_internal", "deltalake", "sqlite3", 
 @contextmanager
 def explained(*passing: type[Exception]) -> Iterator[None]:
     """Only a `GoldgateError`, or one of `passing`, leaves this block."""
+    unchanged: tuple[type[Exception], ...] = (GoldgateError, *passing)
     try:
         yield
-    except (GoldgateError, *passing):
+    except unchanged:
         raise
     except Exception as error:
         cause = error if os.environ.get(TRACEBACK_VARIABLE) else None

@@ -26,7 +26,8 @@ def goldgate(demo):
 def test_help_imports_nothing_heavy():
     program = (
         "import sys; from goldgate.cli import main; main(['--help'], standalone_mode=False); "
-        "sys.exit(', '.join({'dagster', 'duckdb', 'pandas', 'langsmith'} & set(sys.modules)) or None)"
+        "heavy = {'dagster', 'duckdb', 'pandas', 'langsmith'} & set(sys.modules); "
+        "sys.exit(', '.join(heavy) or None)"
     )
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (0, "")
@@ -34,7 +35,8 @@ def test_help_imports_nothing_heavy():
 
 
 def test_sql_gives_json_with_nested_values(goldgate):
-    query = """select 1.5 as n, 'nan'::double as nan, '{"a": [1]}'::json as j, date '2027-01-02' as day"""
+    query = """select 1.5 as n, 'nan'::double as nan, '{"a": [1]}'::json as j,
+        date '2027-01-02' as day"""
     assert json.loads(goldgate("sql", "--format", "json", query)) == [
         {"n": 1.5, "nan": None, "j": {"a": [1]}, "day": "2027-01-02"}
     ]
@@ -79,7 +81,8 @@ def test_explain_says_who_judged_and_who_decided(goldgate, demo):
 
 def test_explain_says_why_each_kind_of_run_is_held(goldgate, demo):
     held = demo.query(
-        "select hold_reason, min(run_id) from review_states where hold_reason is not null group by all"
+        "select hold_reason, min(run_id) from review_states "
+        "where hold_reason is not null group by all"
     )
     assert len(held) >= 6
     for reason, run_id in held:

@@ -72,6 +72,7 @@ def test_the_holdout_is_apart_and_only_grows_with_its_share():
 
     assert 160 < len(held_out(0.2)) < 240
     assert held_out(0.2) == held_out(0.2, state="adjudicated") < held_out(0.3)
+    assert held_out(0.2, tags=["critical"]) == set()
 
 
 @pytest.mark.parametrize(

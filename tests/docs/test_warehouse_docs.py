@@ -32,7 +32,8 @@ def test_the_pandas_example(demo, monkeypatch):
 def test_the_warehouse_holds_the_public_tables_with_every_comment(demo):
     stored = demo.query(
         "select table_name, tables.comment, list(columns.comment order by column_index) "
-        "from duckdb_tables() as tables join duckdb_columns() as columns using (table_name, database_name) "
+        "from duckdb_tables() as tables "
+        "join duckdb_columns() as columns using (table_name, database_name) "
         "group by all"
     )
     assert {name: (about, columns) for name, about, columns in stored} == {

@@ -27,10 +27,11 @@ class Facts:
 
 
 def assign_splits(settings: Dataset, facts: Facts) -> list[str]:
+    met = [name for name, rules in settings.splits.items() if any(_meets(facts, r) for r in rules)]
     draw = int.from_bytes(sha256(f"holdout:{facts.input_hash}".encode()).digest()[:8]) / 2**64
-    if draw < settings.holdout_share:
+    # The regression gate does not run the holdout, and must run every critical example.
+    if draw < settings.holdout_share and "critical" not in met:
         return [HOLDOUT]
-    met = (name for name, rules in settings.splits.items() if any(_meets(facts, r) for r in rules))
     return sorted(met) or [_UNSPLIT]
 
 

@@ -9,7 +9,6 @@ from goldgate.cli.output import console, shown
 from goldgate.policy import Policy
 from goldgate.warehouse import FILE_NAME, open_warehouse
 
-
 _MOST_FINDINGS = 10
 
 

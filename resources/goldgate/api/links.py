@@ -22,7 +22,7 @@ class Links:
         return self._page("annotation-queues", queue_id)
 
     def _page(self, *steps: str) -> str:
-        # Cloud serves the UI from the API's host without its `api.` label; self-hosted, from the root.
+        # Cloud's UI is on the API's host without the `api.` label. A self-hosted one is beside it.
         root, host = urlsplit(self.connection.root), self.connection.host
         if host.endswith(".smith.langchain.com"):
             host = host.replace("api.", "", 1)

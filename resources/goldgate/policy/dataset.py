@@ -68,7 +68,7 @@ class Dataset(Section):
 
     holdout_share: float = Field(0.2, ge=0, lt=1)
     """The share of examples that are in `holdout`, and in no other split, so that prompt authors
-    never tune on them. An example's input decides, so it never changes sides."""
+    never tune on them. An example's input decides. Critical examples are never held out."""
 
     thread_input: Literal["history", "last_message"] = "history"
     """A reviewed thread's input: all its turns up to the reviewed one, or that turn alone."""

@@ -70,7 +70,11 @@ for_leads as (
     select
         'adjudication',
         format('A lead is needed on {}, {:,} of them disputed.', counted(count(*), 'run'), count(*) filter (state = 'disputed')),
-        'Work through the adjudication queue; these have waited longest.',
+        if(
+            exists (from queue_items where role = 'adjudication'),
+            'Work through the adjudication queue.',
+            'Set finals in LangSmith, or add an adjudication queue with `write: true` to have them queued.'
+        ),
         arg_min(run_id, decided_at, 3)
     from review_states
     where hold_reason in ('disputed', 'needs_correction', 'unsafe_trajectory', 'conflicting_reference')
