@@ -2,14 +2,16 @@
 
 import pytest
 
+from goldgate.datasets.adjudication import send_to_leads
 from goldgate.datasets.exports import write_exports
 from goldgate.datasets.marks import MARK_KEY
 from goldgate.datasets.publication import publish
 from goldgate.errors import GoldgateError
 from goldgate.files import replacing
+from goldgate.ingest.feedback import read_finals
 from goldgate.sandbox import LostReply
 from goldgate.tables.store import TableStore
-from support.golden import decide, follow, writing_story
+from support.golden import decide, follow, open_runs, writing_story
 
 
 def test_a_mark_whose_reply_was_lost_leaves_with_its_example(stage):
@@ -41,3 +43,14 @@ def test_the_slower_of_two_builds_leaves_the_file_that_is_being_read(tmp_path):
         (draft := store.draft("runs")).write_text(rows)
         store.accept(draft, path)
     assert [build.read_text() for build in path.parent.iterdir()] == ["in one order"]
+
+
+def test_a_final_that_another_job_has_half_read_spares_the_leads(stage):
+    story = writing_story()
+    disputed, _ = story.reviewed("disputed", bob=0), story.reviewed("settled", bob=0)
+    staged = stage(story).ingest()
+    settled = story.scenario.queue_items[-1]["id"]
+    staged.workspace.set_final(settled, "correctness", "lead@example.com", score=1)
+    read_finals(staged.project)  # But not yet who set them.
+    send_to_leads(staged.project)
+    assert open_runs(staged, "Leads") == [disputed["id"]]

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from goldgate.datasets.rereading import reread_reviews
 from goldgate.project import Project
 from goldgate.queues.enqueue import Entry, enqueue, not_yet_queued
 
@@ -18,4 +19,9 @@ def waiting_for_leads(project: Project, queue: str) -> list[Entry]:
 
 def send_to_leads(project: Project) -> int:
     queue = adjudication_queue(project)
-    return len(enqueue(project, queue, waiting_for_leads(project, queue))) if queue else 0
+    if not (queue and (held := {entry.run_id for entry in waiting_for_leads(project, queue)})):
+        return 0
+    # The lake may hold half of another job's read, such as a final without its author.
+    reread_reviews(project, held)
+    still_held = [entry for entry in waiting_for_leads(project, queue) if entry.run_id in held]
+    return len(enqueue(project, queue, still_held))
