@@ -14,8 +14,9 @@ from goldgate.errors import UsageError
 
 ATTEMPTS = 3
 
-# Apprise logs a URL that it cannot parse, secret and all.
-logging.getLogger("apprise").disabled = True
+# Apprise logs a URL that it cannot parse, secret and all. A filter, unlike `disabled`, outlasts
+# whatever configures logging later.
+logging.getLogger("apprise").addFilter(lambda _: False)
 
 
 @dataclass(frozen=True)

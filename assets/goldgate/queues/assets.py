@@ -71,6 +71,7 @@ def alerts(
 
 
 @dg.asset(**asset_options("audit_alert", GROUP, ["audit_findings"]), tags=ON_DEMAND)
+@explaining
 def audit_alert(goldgate: ProjectResource) -> dg.MaterializeResult[None]:
     """Messages about an audit's findings. Other alerts need the daily job's fresh runs."""
     return dg.MaterializeResult(metadata=vars(report_findings(goldgate, ["audit_findings"])))
