@@ -1,0 +1,47 @@
+"""Two of the fault harness's seeds, and proof that it notices what it is there to notice."""
+
+from dataclasses import astuple
+from itertools import combinations
+
+import pytest
+from benchmarks.faults import storm, world
+from benchmarks.faults.site import Broken
+
+from goldgate.sandbox import Switches
+
+
+@pytest.fixture(scope="module")
+def clean(tmp_path_factory):
+    return storm.run_clean(storm.profile_of(2), False, tmp_path_factory.mktemp("clean"))
+
+
+def test_both_days_end_as_a_clean_run_does(clean):
+    assert [sum(state["exported examples"].values()) for state in clean.states] == [7, 6]
+    struck = storm.run_seed(2, clean) + storm.run_seed(3, clean)
+    assert struck["jobs killed"]
+    assert struck["replies lost after a write"]
+
+
+@pytest.mark.slow
+def test_a_doubled_item_is_noticed(clean, monkeypatch):
+    live_second_day = world.live_second_day
+
+    def with_a_double(workspace):
+        live_second_day(workspace)
+        item = list(workspace.items.rows.values())[-1]
+        workspace.add_item({key: item[key] for key in ("queue_id", "run_id", "status")})
+
+    monkeypatch.setattr(world, "live_second_day", with_a_double)
+    with pytest.raises(Broken, match="LangSmith's items has extra"):
+        storm.run_seed(3, clean)
+
+
+def test_any_two_unknowns_meet_in_all_four_ways():
+    profiles = [astuple(world.switches(profile)) for profile in range(world.PROFILES)]
+    thrown = [
+        [value != default for value in values]
+        for default, *values in zip(astuple(Switches()), *profiles, strict=True)
+    ]
+    varied = list(filter(any, thrown))
+    assert len(varied) == 19
+    assert all(len(set(zip(*pair, strict=True))) == 4 for pair in combinations(varied, 2))

@@ -1,0 +1,26 @@
+"""Lakes of simulated data that earlier releases wrote. Mend the code, never a stored lake."""
+
+import json
+from zipfile import ZipFile
+
+import pytest
+from benchmarks.faults.stored_lake import FOLDER, rows_of
+
+from goldgate.lake.delta import FORMAT_VERSION
+from goldgate.policy import load_policy
+from goldgate.project import Project
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_an_earlier_lake_gives_the_same_tables_and_takes_new_rows(version, tmp_path):
+    with ZipFile(FOLDER / f"format-{version}.zip") as stored:
+        stored.extractall(tmp_path)
+    with Project(load_policy(tmp_path / "goldgate.yaml")) as project:
+        for name, rows in json.loads((tmp_path / "tables.json").read_text()).items():
+            columns = ", ".join(f'"{column}"' for column in rows[0])  # A release may add others.
+            assert rows_of(project, name, columns) == rows, name
+
+        for table in (tmp_path / "data" / "lake").glob("raw_*"):
+            before = project.tables.arrow(f"from {table.name}")
+            project.lake.append(table.name, before[:1])
+            assert project.tables.value(f"select count(*) from {table.name}") == len(before) + 1
