@@ -62,6 +62,14 @@ def test_failing_steps_quote_nothing(stage, monkeypatch, caplog, capfd):
         assert API_KEY.encode() not in place
 
 
+def test_the_sdks_own_warnings_quote_no_reply(stage, caplog):
+    staged = stage(writing_story(ingest={"retry_seconds": 0}))
+    staged.sandbox.faults.add(Reply(429, QUOTING), on="/info", times=None)
+    assert not staged.project.api.client.info.version
+    assert "Failed to get info" in caplog.text
+    assert SECRET not in caplog.text
+
+
 def test_every_step_explains_its_failures(stage):
     policy = stage(writing_story()).project.policy
     bare = [

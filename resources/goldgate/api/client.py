@@ -1,5 +1,6 @@
 """The SDK's two clients, behind one request budget and one retry policy."""
 
+import logging
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +14,7 @@ from urllib3.util import Retry
 
 from goldgate.api.budget import RequestBudget
 from goldgate.api.connection import Connection
-from goldgate.api.failures import LangSmithFailure, misshapen, refused, unreachable
+from goldgate.api.failures import LangSmithFailure, misshapen, refused, unreachable, without_reply
 from goldgate.api.replies import WholeReplies, decode
 from goldgate.policy.ingest import Ingest
 
@@ -48,6 +49,7 @@ class Api:
     @cached_property
     def client(self) -> langsmith.Client:
         """The handwritten client, for multipart uploads and `evaluate()`."""
+        logging.getLogger("langsmith.client").addFilter(without_reply)
         client = langsmith.Client(
             api_url=self.connection.endpoint,
             api_key=self.connection.api_key,

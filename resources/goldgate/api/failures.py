@@ -1,5 +1,6 @@
 """What a failed request means, and what to tell the user. Reply bodies are never quoted."""
 
+import logging
 from contextlib import suppress
 
 from langsmith import APIStatusError
@@ -68,3 +69,11 @@ def refused(host: str, request: str, error: APIStatusError) -> LangSmithFailure:
         is_transient=is_transient,
         retry_after=retry_after,
     )
+
+
+def without_reply(record: logging.LogRecord) -> bool:
+    """A log filter. The SDK's warnings end in the reply's body, which may quote a trace."""
+    said, quotation, _ = record.getMessage().partition("HTTPError(")
+    if quotation:
+        record.msg, record.args, record.exc_info = said.rstrip(), (), None
+    return True
