@@ -225,7 +225,11 @@ def test_the_demo_s_drift_and_true_pass_rate_are_found(demo):
     [(key, version, first_day)] = alarms
     assert (key, version) == (truths.drift_key, truths.drift_version)
     assert 0 <= (first_day - truths.drift_starts).days <= 7
-    assert low < sum(correct) / len(correct) < high < raw
+    # The demo is a new draw each day, and a 95% interval misses on one day in twenty. Coverage is
+    # measured in tests/stats; here the truth need only be within twice the margin.
+    middle, truth = (low + high) / 2, sum(correct) / len(correct)
+    assert abs(truth - middle) < high - low
+    assert max(truth, middle) < raw
 
 
 def test_a_close_call_on_many_runs_is_not_put_down_to_too_few():

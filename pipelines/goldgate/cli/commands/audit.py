@@ -7,7 +7,7 @@ from goldgate.errors import GoldgateError
 _DONE = {"restore": "restored", "quarantine": "moved to quarantine"}
 
 
-@click.command("audit")
+@click.command("audit", short_help="Check the dataset against fresh feedback, and repair it.")
 @click.option("--yes", is_flag=True, help="Confirm the removal of over a tenth of the dataset.")
 def command(yes: bool) -> None:
     """Check every live example against freshly read feedback, and repair the dataset.

@@ -10,7 +10,7 @@ from goldgate.errors import UsageError
 _DAY = click.DateTime(["%Y-%m-%d"])
 
 
-@click.command("evaluate")
+@click.command("evaluate", short_help="Run your app on the dataset, with its tools replayed.")
 @click.option("--target", metavar="MODULE:FUNCTION", help="The app. Default: evaluation.target.")
 @click.option("--name", help="What to call the experiment. Default: after the target.")
 @click.option("--split", help="Default: evaluation.split.")

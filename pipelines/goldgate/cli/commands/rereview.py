@@ -3,7 +3,7 @@ import click
 from goldgate.errors import GoldgateError, UsageError
 
 
-@click.command("rereview")
+@click.command("rereview", short_help="Send examples back for review after a policy change.")
 @click.option(
     "--where",
     "conditions",

@@ -18,5 +18,6 @@ def command(scenario: Path | None, port: int, latency_ms: int) -> None:
 
     records = Scenario.read(scenario) if scenario else simulate().scenario
     with Sandbox(records, Switches(latency_ms=latency_ms), port) as sandbox:
-        click.echo(f"Serving at {sandbox.url}, for any API key. Stop with Ctrl-C.")
+        click.echo(f"Serving at {sandbox.url} until Ctrl-C. To use it from another terminal:")
+        click.echo(f"  export LANGSMITH_ENDPOINT={sandbox.url} LANGSMITH_API_KEY=any")
         Event().wait()
