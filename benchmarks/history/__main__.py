@@ -64,7 +64,7 @@ class History:
         self.run("daily", is_setup=True)
         with Project(load_policy(self.folder / "goldgate.yaml")) as project:
             traffic.write_old_days(project, self.days)
-            marks = project.tables.value("select list(id) from raw_export_marks")
+            marks = project.tables.value("select list(id) from live(raw_export_marks)")
         # A year's marks were written in one go, and would all be read again as today's feedback.
         for mark in marks:
             self.sandbox.workspace.delete_feedback(mark)
