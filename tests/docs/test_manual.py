@@ -8,6 +8,7 @@ import click
 import pytest
 from ruamel.yaml import YAML
 
+from goldgate.automation import regression
 from goldgate.cli import main
 from goldgate.graph import asset_key
 from goldgate.policy import Policy
@@ -79,7 +80,9 @@ def test_goldgate_merges_into_another_dagster_project(stage, monkeypatch):
     assert names["quality_dashboard"].key not in daily
     own = {each.name for each in (*defs.jobs, *defs.schedules, *defs.sensors)} | set(defs.resources)
     assert all(name.startswith("goldgate") for name in own)
-    assert set(re.findall(r"`(goldgate_\w+)`", PAGES[ROOT / "docs" / "operations.md"])) <= own
+    assert set(re.findall(r"`(goldgate_\w+)`", PAGES[ROOT / "docs" / "operations.md"])) <= own | {
+        regression.JOB_NAME  # Defined only with a target.
+    }
 
 
 def test_the_readme_takes_a_new_user_from_no_policy_to_findings(stage):
