@@ -3,6 +3,8 @@
 import logging
 
 import dagster as dg
+import langsmith
+from urllib3.util import Retry
 
 from goldgate.definitions import build_definitions
 from goldgate.failures import TRACEBACK_VARIABLE
@@ -64,8 +66,12 @@ def test_failing_steps_quote_nothing(stage, monkeypatch, caplog, capfd):
 
 def test_the_sdks_own_warnings_quote_no_reply(stage, caplog):
     staged = stage(writing_story(ingest={"retry_seconds": 0}))
+    assert staged.project.api.client.info.version  # Read once, up front, with our retries.
     staged.sandbox.faults.add(Reply(429, QUOTING), on="/info", times=None)
-    assert not staged.project.api.client.info.version
+    plain = langsmith.Client(
+        staged.sandbox.url, api_key=API_KEY, retry_config=Retry(0, raise_on_status=False)
+    )
+    assert not plain.info.version
     assert "Failed to get info" in caplog.text
     assert SECRET not in caplog.text
 

@@ -52,6 +52,8 @@ class Api:
         logging.getLogger("langsmith.client").addFilter(without_reply)
         client = langsmith.Client(
             api_url=self.connection.endpoint,
+            # Left to the SDK, one failed read of this is kept as "no features" for good.
+            info=self.get("/api/v1/info"),
             api_key=self.connection.api_key,
             workspace_id=self.connection.workspace_id,
             session=WholeReplies(),
