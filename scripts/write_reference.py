@@ -1,9 +1,11 @@
 """Writes docs/policy.md and docs/tables.md from the declarations. With --check, only compares."""
 
+import ast
+import inspect
 import json
 import sys
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
@@ -57,13 +59,24 @@ def section(path: str, model: type[BaseModel], seen: dict[type, str]) -> Iterato
     seen[model] = path
     yield f"{one_line(model.__doc__)}\n"
     yield "| Key | Takes | Default | Meaning |\n|---|---|---|---|"
+    meanings = dict(field_docstrings(model))
     for name, field in model.model_fields.items():
-        meaning = one_line(field.description) or "See below."
+        meaning = one_line(meanings.get(name)) or "See below."
         yield f"| `{name}` | {takes(field.annotation)} | {default(field)} | {meaning} |"
     yield ""
     for name, field in model.model_fields.items():
         for suffix, nested in sections_in(field.annotation):
             yield from section(f"{path}.{name}{suffix}".lstrip("."), nested, seen)
+
+
+def field_docstrings(model: type[BaseModel]) -> Iterator[tuple[str, str]]:
+    """Pydantic can collect these, but would parse the source at the start of every command."""
+    for each in reversed(model.__mro__[: model.__mro__.index(BaseModel)]):
+        [declaration] = ast.parse(inspect.getsource(each)).body
+        for pair in pairwise(ast.iter_child_nodes(declaration)):
+            match pair:
+                case ast.AnnAssign(target=ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                    yield name, text
 
 
 def sections_in(annotation: Any) -> Iterator[tuple[str, type[BaseModel]]]:

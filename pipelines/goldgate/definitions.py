@@ -10,6 +10,7 @@ import dagster as dg
 
 from goldgate import automation
 from goldgate.errors import UsageError
+from goldgate.garbage import collect_less_often
 from goldgate.graph import ON_DEMAND, table_assets
 from goldgate.ingest.assets import daily_assets
 from goldgate.jobs import BROKER_VARIABLE, celery_executor
@@ -20,6 +21,7 @@ from goldgate.tables.catalog import package_files
 
 @dg.definitions
 def defs() -> dg.Definitions:
+    collect_less_often()
     return build_definitions(load_policy())
 
 

@@ -5,6 +5,7 @@ The files are the same, so the UI reads them with the stock class. This is the o
 leans on Dagster's internals, and the reason that its minor version is pinned.
 """
 
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -26,8 +27,7 @@ class PooledEventLog(SqliteEventLogStorage):
     def _connect(self, shard: str) -> Iterator[sqlalchemy.Connection]:
         with self._db_lock:
             if shard not in self._engines:
-                url = self.conn_string_for_shard(shard)
-                self._engines[shard] = sqlalchemy.create_engine(url, connect_args={"timeout": 60})
+                self._engines[shard] = _engine(self.conn_string_for_shard(shard))
                 self._initdb(self._engines[shard])
             with self._engines[shard].begin() as connection:
                 yield connection
@@ -36,3 +36,14 @@ class PooledEventLog(SqliteEventLogStorage):
         for engine in self._engines.values():
             engine.dispose()
         super().dispose()
+
+
+def _engine(url: str) -> sqlalchemy.Engine:
+    engine = sqlalchemy.create_engine(url, connect_args={"timeout": 60})
+
+    @sqlalchemy.event.listens_for(engine, "connect")
+    def flush_less_often(connection: sqlite3.Connection, _: object) -> None:
+        """A power cut may cost the last few events, but cannot damage the file."""
+        connection.executescript("pragma journal_mode = wal; pragma synchronous = normal")
+
+    return engine

@@ -6,11 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from string import Template
+from typing import TYPE_CHECKING
 
-from apprise import Apprise, NotifyFormat, NotifyType
 from tenacity import Retrying, retry_if_not_result, stop_after_attempt, wait_exponential
 
 from goldgate.errors import UsageError
+
+if TYPE_CHECKING:
+    from apprise import Apprise
 
 ATTEMPTS = 3
 
@@ -34,7 +37,9 @@ class Destination:
         """Outlasts a reordering of the list, and a new secret in the same variable."""
         return sha256(self.entry.encode()).hexdigest()[:16]
 
-    def connect(self) -> Apprise:
+    def connect(self) -> "Apprise":
+        from apprise import Apprise  # Slow to import, and most runs send nothing.
+
         template = Template(self.entry)
         # A password written in place may hold a dollar sign of its own.
         named = (
@@ -58,9 +63,9 @@ class Destination:
             wait=wait_exponential(0.25),
             retry_error_callback=lambda _: False,
         )
-        kind = NotifyType.SUCCESS if is_good_news else NotifyType.WARNING
+        kind = "success" if is_good_news else "warning"
         notify = self.connect().notify
-        return bool(retrying(notify, body, title, kind, body_format=NotifyFormat.TEXT))
+        return bool(retrying(notify, body, title, kind, body_format="text"))
 
 
 def destinations(entries: Sequence[str]) -> list[Destination]:

@@ -8,16 +8,12 @@ from hashlib import sha256
 from itertools import islice
 from pathlib import Path
 
-import pandas as pd
-import pyarrow as pa
-
 from goldgate.api.runs import StartTimes
 from goldgate.ingest.runs import start_times
 from goldgate.lake.loading import Counts, Load
 from goldgate.policy import Policy
 from goldgate.project import Project
-from goldgate.stats.intervals import wilson_limits
-from goldgate.tables.session import Row, Tables
+from goldgate.tables.session import Row
 from goldgate.trajectories.calls import Trajectory
 from goldgate.trajectories.extraction import extract
 from goldgate.trajectories.functions import load_function
@@ -89,9 +85,3 @@ def rules_digest(policy: Policy) -> str:
                 source = inspect.getfile(load_function(rule.python, policy.folder))
                 parts.append(Path(source).read_bytes().hex())
     return sha256("\0".join(parts).encode()).hexdigest()[:12]
-
-
-def with_rate_limits(rates: pa.Table, tables: Tables) -> pd.DataFrame:
-    frame: pd.DataFrame = rates.to_pandas()
-    low, high = wilson_limits(frame["violation_rate"].to_numpy(), frame["n_runs"].to_numpy())
-    return frame.assign(rate_low=low, rate_high=high)

@@ -10,6 +10,7 @@ from click.exceptions import Exit
 from goldgate.cli import commands
 from goldgate.errors import GoldgateError
 from goldgate.failures import explained
+from goldgate.garbage import collect_less_often
 
 
 class _Goldgate(click.Group):
@@ -39,3 +40,4 @@ def main() -> None:
     Commands read goldgate.yaml in this folder, or the file that GOLDGATE_POLICY names.
     To look around with no account, start with `goldgate demo`.
     """
+    collect_less_often()

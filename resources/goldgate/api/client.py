@@ -47,7 +47,7 @@ class Api:
         )
 
     @cached_property
-    def client(self) -> langsmith.Client:
+    def client(self) -> "langsmith.Client":  # Quoted, as naming it imports most of the SDK.
         """The handwritten client, for multipart uploads and `evaluate()`."""
         logging.getLogger("langsmith.client").addFilter(without_reply)
         client = langsmith.Client(

@@ -32,7 +32,6 @@ class Section(BaseModel):
         allow_inf_nan=False,
         coerce_numbers_to_str=True,
         str_strip_whitespace=True,
-        use_attribute_docstrings=True,
     )
 
     @model_validator(mode="before")

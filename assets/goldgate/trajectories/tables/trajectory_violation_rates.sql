@@ -2,7 +2,7 @@
 kind = "public"
 about = "One row per invariant, category and agent version, over the production sample."
 key = ["check_name", "category", "agent_version"]
-compute = "goldgate.trajectories.production:with_rate_limits"
+compute = "goldgate.trajectories.rates:with_rate_limits"
 
 [columns]
 check_name = ["text", "The invariant."]
