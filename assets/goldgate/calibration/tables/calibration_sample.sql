@@ -38,12 +38,9 @@ candidates as (
     where items.role = 'calibration'
 )
 
-select
-    run_id,
-    max(if(lot < drawn_rate, drawn_rate, coalesce(rule_rate * sample_rate, rule_rate, sample_rate)))
-        as inclusion_probability
+select run_id, max(if(lot < drawn_rate, drawn_rate, rule_rate)) as inclusion_probability
 from candidates
--- On a day that Goldgate did not draw from, a low lot does not make a hand-picked run random.
-where lot < drawn_rate
-    or (is_from_fair_rule and (sample_rate is null or lot < coalesce(drawn_rate, sample_rate)))
+-- On a day that Goldgate did not draw from, a rule's runs are the sample, and a low lot does not
+-- make a hand-picked run random.
+where lot < drawn_rate or (is_from_fair_rule and (sample_rate is null or drawn_rate is null))
 group by run_id
