@@ -57,7 +57,13 @@ def test_a_table_shows_markup_and_escapes_as_text(goldgate):
 
 @pytest.mark.parametrize(
     ("query", "cause"),
-    [("from runz", "runs"), ("delete from runs", "read-only"), ("selec 1", "syntax")],
+    [
+        ("from runz", "runs"),
+        ("delete from runs", "read-only"),
+        ("selec 1", "syntax"),
+        ("", "empty"),
+        (" ; -- later", "empty"),
+    ],
 )
 def test_a_mistaken_query_gets_one_line(goldgate, query, cause):
     [line] = goldgate("sql", query, exit_code=2).splitlines()

@@ -32,8 +32,8 @@ def command(query: str, form: str) -> None:
     with open_warehouse(load_policy().data_dir) as warehouse:
         try:
             result = warehouse.execute(sys.stdin.read() if query == "-" else query)
-            if not (result and result.description):
-                return
+            if not result:  # Nothing but blanks and comments.
+                raise UsageError('The query is empty. Try: goldgate sql "show tables"')
             names, rows = [column[0] for column in result.description], _rows(result)
             if form == "json" and len(set(names)) < len(names):
                 raise UsageError("JSON needs each column to have its own name. Rename with `as`.")
