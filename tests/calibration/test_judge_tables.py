@@ -3,7 +3,9 @@ from collections import Counter
 import pytest
 
 from goldgate.calibration.readings import of_judge
-from support.story import PROJECT_ID, Story, uid
+from goldgate.lake.loading import store
+from goldgate.policy import Policy
+from support.story import PROJECT_ID, Story, days_ago, uid
 
 RUBRIC = {
     "correctness": {"scale": "binary", "required": False},
@@ -158,6 +160,27 @@ def test_flagged_reviews_leave_the_corrected_rate_alone_and_rates_become_weights
     assert row["corrected_rate"] == pytest.approx(0.77 * 60 / 80 + 0.23 * 10 / 30)
 
 
+def test_a_rules_runs_stay_in_the_sample_on_days_with_no_draw(stage):
+    story = Story()
+    story.queue("Calibration", role="calibration", sample_rate=0.5)
+    rule = {"id": uid("rule"), "display_name": "some", "session_id": PROJECT_ID}
+    story.scenario.rules.append(rule | {"sampling_rate": 0.1})
+    ruled = {age: [story.run(age=age) for _ in range(10)] for age in (3, 2)}
+    for run in ruled[3] + ruled[2]:
+        story.item(run, queue="Calibration", source_rule_id=rule["id"])
+    for _ in range(10):
+        story.item(story.run(age=3), queue="Calibration", source_type="UI")
+    staged = stage(story).ingest()
+    day = days_ago(2).date()
+    store(staged.project.tables, "raw_draws", [{"id": str(day), "day": day, "probability": 0.5}])
+
+    low = staged.column("select run_id from runs where draw('calibration', run_id) < 0.5")
+    drawn = {run["id"] for run in ruled[2]}.intersection(low)
+    assert 0 < len(drawn) < 10
+    expected = {run["id"]: 0.1 for run in ruled[3]} | dict.fromkeys(drawn, 0.5)
+    assert dict(map(dict.values, staged.rows("from calibration_sample"))) == expected
+
+
 def test_a_judge_that_passes_everything_is_not_trusted(stage):
     story = Sampled()
     for index in range(200):
@@ -230,13 +253,18 @@ def test_the_demo_s_drift_and_true_pass_rate_are_found(demo):
     middle, truth = (low + high) / 2, sum(correct) / len(correct)
     assert abs(truth - middle) < high - low
     assert max(truth, middle) < raw
+    drifted = (
+        "select key, judge_version from judge_agreement where reading ^@ 'The judge has drifted'"
+    )
+    assert demo.query(drifted) == [(key, version)]
 
 
 def test_a_close_call_on_many_runs_is_not_put_down_to_too_few():
     row = dict.fromkeys(("n_unreviewed", "n_judge_errors", "n_judge_missing"), 0)
     row |= {f"agreement{end}": 0.84 for end in ("", "_low", "_high", "_at_worst", "_at_best")}
     row |= {"kappa": 0.45, "kappa_low": 0.38, "kappa_high": 0.52, "verdict": "too_few_runs"}
-    assert of_judge(row | {"n_items": 30}, min_runs=50).startswith("Too few runs")
-    reading = of_judge(row | {"n_items": 944}, min_runs=50)
+    policy = Policy.model_validate(Story().policy)
+    assert of_judge(row | {"n_items": 30}, [], policy).startswith("Too few runs")
+    reading = of_judge(row | {"n_items": 944}, [], policy)
     assert reading.startswith("No verdict")
-    assert "0.45 (0.38 to 0.52), is too near" in reading
+    assert "0.45 (0.38 to 0.52): too near the 0.4 that a reliable judge needs" in reading

@@ -18,18 +18,20 @@ from goldgate.stats.sample import Sample
 from goldgate.tables.session import Row, Tables
 
 _VERSION = ["key", "judge_version"]
+_LAST_DRIFTS = "select (key, judge_version), arg_max(drifts, day) from judge_drift group by all"
 
 
 def judge_agreement(comparisons: pa.Table, tables: Tables) -> Iterator[Row]:
     scale_of = scales(tables)
     unclear = {row["key"] for row in tables.rows("from unreliable_keys")}
     answers = _sampled_answers(tables)
-    for (key, _), runs in comparisons.to_pandas().groupby(_VERSION):
+    drifts = dict(tables.query(_LAST_DRIFTS).fetchall())
+    for (key, version), runs in comparisons.to_pandas().groupby(_VERSION):
         row = _figures(runs, scale_of[key])
         panel = answers[answers["key"] == key]
         row |= _against_reviewers(_compared(runs), panel, scale_of[key], tables.policy)
         row["verdict"] = "unclear_rubric" if key in unclear else _verdict(row, tables.policy)
-        yield row | {"reading": readings.of_judge(row, tables.policy.calibration.min_runs)}
+        yield row | {"reading": readings.of_judge(row, drifts[key, version], tables.policy)}
 
 
 def judge_agreement_weekly(comparisons: pa.Table, tables: Tables) -> Iterator[Row]:

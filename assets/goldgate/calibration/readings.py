@@ -1,8 +1,10 @@
 """Each row's figures in a few sentences, for a lead who is not a statistician."""
 
+from collections.abc import Sequence
 from math import isnan
 
 from goldgate.calibration.scales import Scale
+from goldgate.policy import Policy
 from goldgate.stats.agreement import NO_SHARED_RUNS, NO_VARIATION
 from goldgate.tables.session import Row
 
@@ -82,7 +84,7 @@ def of_reviewer(row: Row, scale: Scale) -> str:
     )
 
 
-def of_judge(row: Row, min_runs: int) -> str:
+def of_judge(row: Row, drifts: Sequence[str], policy: Policy) -> str:
     gaps = {
         "Still unreviewed": row["n_unreviewed"],
         "Without a usable judge score": row["n_judge_errors"] + row["n_judge_missing"],
@@ -92,14 +94,21 @@ def of_judge(row: Row, min_runs: int) -> str:
     )
     if not row["n_items"]:
         return f"No sampled run has both a review and a score from this judge.{left_out}"
-    is_close = row["verdict"] == "too_few_runs" and row["n_items"] >= min_runs
+    is_close = row["verdict"] == "too_few_runs" and row["n_items"] >= policy.calibration.min_runs
     opening = "No verdict on the judge yet" if is_close else _JUDGE_VERDICTS[row["verdict"]]
+    if drifts and row["verdict"] in ("reliable", "too_few_runs"):
+        opening = f"The judge has drifted: it {_changes(drifts)}. Over its whole life,"
+    else:
+        opening += ":"
     text = (
-        f"{opening}: on {_runs(row['n_items'])} drawn at random, it gives "
+        f"{opening} on {_runs(row['n_items'])} drawn at random, it gives "
         f"the reviewers' verdict {_with_range(row, 'agreement', '.0%')} of the time."
     )
     if is_close and row["kappa"] is not None:
-        text += f" Kappa, {_with_range(row, 'kappa', '.2f')}, is too near min_reliability to call."
+        text += (
+            f" Its kappa, where 0 is luck and 1 is perfect, is {_with_range(row, 'kappa', '.2f')}: "
+            f"too near the {policy.min_reliability:g} that a reliable judge needs."
+        )
     if row.get("tnr") is not None:
         text += f" It catches {_with_range(row, 'tnr', '.0%')} of the runs that they fail."
     if row.get("ceiling_gap") is not None:
@@ -128,7 +137,7 @@ def of_pass_rate(row: Row) -> str:
 
 def of_drift(row: Row) -> str:
     if row["is_drifting"]:
-        changes = " and ".join(_DRIFTS[name] for name in row["alarms"] or row["drifts"])
+        changes = _changes(row["alarms"] or row["drifts"])
         return (
             f"{'Alarm' if row['is_alarm'] else 'Still drifting'}: the judge {changes} than in its "
             f"baseline, when it agreed {row['baseline_agreement']:.0%} of the time."
@@ -138,6 +147,10 @@ def of_drift(row: Row) -> str:
         "baseline": "This day helps to set the baseline.",
         "watched": "No clear change from the baseline.",
     }[row["status"]]
+
+
+def _changes(drifts: Sequence[str]) -> str:
+    return " and ".join(_DRIFTS[name] for name in drifts)
 
 
 def _runs(count: int) -> str:

@@ -4,7 +4,7 @@ about = """One row per rubric key and judge version: the judge against people on
 weighted by inclusion probability."""
 key = ["key", "judge_version"]
 compute = "goldgate.calibration.judge:judge_agreement"
-uses = ["rubric", "key_labels", "sampled_answers", "unreliable_keys"]
+uses = ["rubric", "key_labels", "sampled_answers", "unreliable_keys", "judge_drift"]
 metrics = "select concat_ws(' ', 'agreement', key, judge_version), agreement from this"
 
 [columns]
@@ -48,7 +48,7 @@ ceiling_gap_high = ["double", "Its upper 95% limit."]
 alt_test_winning_rate = ["double", "The share of reviewers whom the judge can stand in for. Needs three with 30 runs each."]
 alt_test_advantage = ["double", "How often the judge is at least as close to the others as the reviewer left out."]
 passes_alt_test = ["boolean", "Whether the winning rate is one half or more."]
-verdict = ["text", "reliable, unreliable or too_few_runs, by kappa's limits; or unclear_rubric."]
+verdict = ["text", "reliable, unreliable or too_few_runs, by kappa's limits over the version's whole life; or unclear_rubric."]
 reading = ["text", "The row in plain words."]
 
 [checks.judge_is_reliable]
