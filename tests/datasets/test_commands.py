@@ -35,8 +35,9 @@ def test_a_week_in_the_life_of_a_dataset(stage):
         decide(staged, run, "exclude", score=1)
     assert "goldgate audit --yes" in staged.goldgate("run", exit_code=1).output
     assert "goldgate audit --yes" in staged.goldgate("audit", exit_code=1).output
+    assert "Move 6 examples" in staged.goldgate("audit", typed="\n", exit_code=1).output
     assert len(examples(staged)) == 6
-    assert "Findings: 6, all repaired" in staged.goldgate("audit", "--yes").output
+    assert "Findings: 6, all repaired" in staged.goldgate("audit", typed="y\n").output
     assert examples(staged) == {}
 
     staged.project.api.client.create_example({"q": "by hand"}, dataset_name=NAME)

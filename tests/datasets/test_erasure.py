@@ -9,7 +9,8 @@ from goldgate.datasets.publication import publish
 from goldgate.datasets.retention import expire_payloads
 from goldgate.queues.enqueue import Entry, enqueue
 from goldgate.warehouse import publish as publish_warehouse
-from support.golden import approved, decide, follow, writing_story
+from support.golden import NAME, approved, decide, examples, follow, writing_story
+from support.webhook import serve_webhook
 
 
 def files_holding(staged, *words):
@@ -66,6 +67,26 @@ def test_a_forgotten_run_or_thread_is_gone_and_stays_gone(stage):
     staged.ingest()
     publish(staged.project)
     assert list(approved(staged)) == staged.column("select run_id from runs") == [kept["id"]]
+    assert files_holding(staged, "SECRET") == []
+
+
+@pytest.mark.slow
+def test_an_example_added_by_hand_is_kept_whole_in_quarantine_and_nowhere_else(stage, capfd):
+    content = {"question": "Is SECRET@example.com still a customer?"}
+    with serve_webhook() as webhook:
+        story = writing_story(alerts={"to": [webhook.url]})
+        story.reviewed()
+        staged = stage(story).ingest()
+        publish(staged.project)
+        staged.project.api.client.create_example(
+            content, dataset_name=NAME, metadata={"source_run_id": "SECRET"}, split="SECRET"
+        )
+        said = [staged.goldgate(command).output for command in ("plan", "run", "status")]
+
+    [copy] = examples(staged, f"{NAME}-quarantine").values()
+    assert copy.inputs == content
+    assert "personal data" in str(webhook.titles)
+    assert "SECRET" not in str([said, webhook.messages, capfd.readouterr()])
     assert files_holding(staged, "SECRET") == []
 
 

@@ -1,5 +1,7 @@
 """After a re-review, only new reviews count."""
 
+from collections import Counter
+
 import pytest
 
 from goldgate.datasets import rereview
@@ -86,11 +88,14 @@ def test_a_run_needs_only_the_reviews_of_the_queue_that_it_went_back_to(stage):
         workspace.complete_item(item["id"], person)
     follow(staged)
     assert approved(staged).keys() == {run["id"]}
+    counted = staged.column("select author from feedback where role = 'reviewer' order by author")
+    assert counted == ["ann@example.com", "bob@example.com"]
 
 
 def test_a_duplicate_approved_as_long_ago_does_not_take_the_place(stage):
     story = writing_story()
     standing, duplicate = (story.reviewed(inputs={"question": "the same"}) for _ in range(2))
+    story.feedback(standing, "correctness", 1, source="model")
     staged = stage(story).ingest()
 
     rereview.request_rereview(staged.project, [standing["id"]], "Review")
@@ -104,3 +109,11 @@ def test_a_duplicate_approved_as_long_ago_does_not_take_the_place(stage):
     decide(staged, duplicate, "correctness", score=1)
     follow(staged)
     assert approved(staged).keys() == {duplicate["id"]}
+    said = staged.rows(
+        "select role, ignored_reason from feedback where run_id = $id and key = 'correctness'",
+        id=standing["id"],
+    )
+    assert Counter(tuple(row.values()) for row in said) == {
+        ("ignored", "before_rereview"): 2,
+        ("judge", None): 1,
+    }

@@ -93,6 +93,30 @@ def test_a_quiet_day_clears_an_unsafe_path_but_not_a_fall_in_scores(stage, webho
 
 
 @pytest.mark.slow
+def test_the_daily_job_sends_a_drift_alert_once_and_clears_it(stage, webhook):
+    story = Story(
+        days=12,
+        alerts={"to": [webhook.url], "mute": ["flood", "score_drop"]},
+        calibration={"drift": {"baseline_days": 7, "baseline_runs": 30}},
+    )
+    story.queue("Sample", role="calibration", reviewers=2)
+    for age in [*range(11, 0, -1)] * 8:
+        run = story.reviewed(queue="Sample", age=age)
+        story.feedback(run, "correctness", int(age > 2), source="model")
+    staged = stage(story)
+    staged.goldgate("run")
+    report_findings(staged.ingest().project)
+    assert webhook.titles == ["Goldgate, app: judge drift (correctness unknown)"]
+    assert "these have moved: agreement, harshness." in webhook.messages[0]["message"]
+
+    for row in story.scenario.feedback:
+        if row["score"] == 0:
+            staged.workspace.edit_feedback(row["id"], score=1)
+    staged.goldgate("run")
+    assert webhook.titles[1:] == ["Goldgate, app: judge drift cleared (correctness unknown)"]
+
+
+@pytest.mark.slow
 def test_an_audit_sends_its_own_alert_and_the_next_clears_it(stage, webhook):
     story = writing_story(alerts={"to": [webhook.url], "backlog_items": 1})
     story.reviewed()

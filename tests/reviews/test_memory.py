@@ -103,3 +103,6 @@ def test_a_thread_is_frozen_at_its_last_turn_before_the_first_review(stage):
     assert example["reference_outputs"] == frozen["outputs"]
     assert opening["inputs"]["question"] in example["inputs"]
     assert later["inputs"]["question"] not in example["inputs"]
+
+    staged.use_policy(story.policy | {"dataset": {"thread_input": "last_message"}})
+    assert staged.column("select inputs from cases") == [frozen["inputs"]]
