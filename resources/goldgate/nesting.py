@@ -1,5 +1,6 @@
 """How deep JSON from LangSmith may go."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import orjson
@@ -10,14 +11,20 @@ MAX_DEPTH = 200
 _ROOM = 254 - MAX_DEPTH
 
 
+def json_array(values: Sequence[Any]) -> bytes:
+    """Raises orjson's error for too much recursion if one of the values is past the limit."""
+    wrapped: Any = values
+    for _ in range(_ROOM - 1):
+        wrapped = [wrapped]
+    return orjson.dumps(wrapped)[_ROOM - 1 : 1 - _ROOM]
+
+
 def is_too_deep(value: Any, text: bytes) -> bool:
     """`text` is the value as JSON. Most have too few brackets to need a closer look."""
     if text.count(b"{") + text.count(b"[") <= MAX_DEPTH:
         return False
-    for _ in range(_ROOM):
-        value = {"": value}
     try:
-        orjson.dumps(value)
+        json_array([value])
     except orjson.JSONEncodeError:
         return True
     return False

@@ -106,8 +106,7 @@ class Api:
             sleep=self._sleep,
             reraise=True,
         )
-        given = {name: value for name, value in (query or {}).items() if value is not None}
-        return retrying(self._send, method, path, given, body)
+        return retrying(self._send, method, path, query or {}, body)
 
     def cursor_pages(self, path: str, **query: Any) -> Iterator[list[Record]]:
         """Ends on a null cursor. An empty page does not mean the end."""
@@ -140,16 +139,17 @@ class Api:
             if len(page) < PAGE_SIZE:
                 return records
 
-    def _send(self, method: str, path: str, query: Record, body: object) -> Any:
+    def _send(self, method: str, path: str, query: Mapping[str, Any], body: object) -> Any:
         self._budget.spend(path)
         host = self.connection.host
+        # Given whole, the address is parsed once. From its parts, the SDK parses it three times.
+        url = f"{self.connection.root}{path}?{self.generated.qs.stringify(query)}".rstrip("?")
         # A redirect would carry the API key to wherever it points.
-        options = {"params": query, "follow_redirects": False}
-        arguments: Record = {"cast_to": bytes, "options": options}
+        arguments: Record = {"cast_to": bytes, "options": {"follow_redirects": False}}
         if method != "GET":
             arguments["body"] = body
         try:
-            reply = decode(getattr(self.generated, method.lower())(path, **arguments))
+            reply = decode(getattr(self.generated, method.lower())(url, **arguments))
         except langsmith.APIStatusError as error:
             raise refused(host, f"{method} {path}", error) from None
         except langsmith.APITimeoutError:

@@ -1,7 +1,6 @@
 """Appends API records to the lake: in batches, only what is new, and bad records set aside."""
 
 import operator
-import time
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, astuple, dataclass
 from datetime import UTC, datetime
@@ -10,19 +9,16 @@ from types import TracebackType
 from typing import Any, Self
 from uuid import uuid4
 
-import orjson
 import pyarrow as pa
 
+from goldgate.lake.batch import Batch
 from goldgate.lake.forgotten import FORGOTTEN, is_forgotten_sql
-from goldgate.lake.parsing import parsing_sql, record_columns
-from goldgate.nesting import MAX_DEPTH, is_too_deep
+from goldgate.lake.parsing import record_columns
 from goldgate.tables.catalog import catalog
-from goldgate.tables.database import json_lines
 from goldgate.tables.session import Tables
 
 _BATCH_BYTES = 32 * 2**20
 _REJECTIONS = "raw_rejections"
-_TOO_DEEP = f"nested over {MAX_DEPTH} levels"
 
 
 @dataclass
@@ -50,9 +46,7 @@ class Load:
         """A DuckDB table of the ids added so far. It lasts as long as the `with` block."""
         self._tables = tables
         self._table = catalog()[name]
-        self._max_bytes = tables.policy.ingest.max_record_mb * 1e6
-        self._pages: list[pa.RecordBatch] = []
-        self._bytes = 0
+        self._batch = self._new_batch()
         self._rejections: list[dict[str, str | None]] = []
 
     def __enter__(self) -> Self:
@@ -68,46 +62,25 @@ class Load:
 
     def add(self, records: Iterable[Mapping[str, Any]]) -> None:
         """One page. Its records are stored in one transaction."""
-        lines = []
-        for record in records:
-            self.counts.read += 1
-            try:
-                line = orjson.dumps(record)
-            except orjson.JSONEncodeError as error:
-                is_deep = "ecursion" in str(error)
-                self._reject(record, _TOO_DEEP if is_deep else "not valid Unicode")
-                continue
-            if len(line) > self._max_bytes:
-                self._reject(record, f"{len(line) / 1e6:.1f} MB is over ingest.max_record_mb")
-            elif is_too_deep(record, line):
-                self._reject(record, _TOO_DEEP)
-            else:
-                lines.append(line)
-        if lines:
-            # Copied out at once: each of orjson's results holds on to a buffer of some kilobytes.
-            page = {"line": json_lines(lines), "observed_at": pa.repeat(_now(), len(lines))}
-            self._pages.append(pa.record_batch(page))
-            self._bytes += sum(map(len, lines))
-        if self._bytes > _BATCH_BYTES:
+        if page := list(records):
+            self.counts.read += len(page)
+            self._batch.add(page)
+        if self._batch.bytes > _BATCH_BYTES:
             self.flush()
 
     def flush(self) -> None:
-        if self._pages:
+        if self._batch.bytes:
             self._store_batch()
         if self._rejections and self._table.name != _REJECTIONS:
             store(self._tables, _REJECTIONS, self._rejections)
-        self._pages, self._rejections, self._bytes = [], [], 0
+        self._batch, self._rejections = self._new_batch(), []
+
+    def _new_batch(self) -> Batch:
+        return Batch(self._tables.policy.ingest.max_record_mb, self._reject)
 
     def _store_batch(self) -> None:
         database = self._tables.database
-        lines = pa.Table.from_batches(self._pages).combine_chunks()
-        self._pages.clear()
-        database.register("lines", lines.append_column("position", pa.arange(0, len(lines))))
-        database.execute(f"create or replace table batch as {parsing_sql(self._table, 'lines')}")
-        database.unregister("lines")
-        malformed = "select position, problem from batch where problem is not null"
-        for position, problem in database.execute(malformed).fetchall():
-            self._reject(orjson.loads(lines["line"][position].as_py()), problem)
+        self._batch.parse(database, self._table)
         database.execute(f"insert into {self.seen} select id from batch")
         database.execute("delete from batch where problem is not null")
         if self._table.name != FORGOTTEN and self._tables.lake.version_now(FORGOTTEN):
@@ -168,10 +141,6 @@ class Load:
                 "reason": reason,
             }
         )
-
-
-def _now() -> pa.Scalar:
-    return pa.scalar(time.time_ns() // 1000, pa.timestamp("us", "UTC"))
 
 
 def load(tables: Tables, name: str, pages: Iterable[Iterable[Mapping[str, Any]]]) -> Counts:

@@ -11,7 +11,10 @@ def record_columns(table: Table) -> list[str]:
 
 
 def parsing_sql(table: Table, source: str) -> str:
-    """Selects typed columns from `source.line`, and a `problem` for records that do not fit."""
+    """Selects a row for each record in the JSON arrays of `source.records`.
+
+    Beside the typed columns are its `position`, and a `problem` if it does not fit them.
+    """
     structure: dict[str, Any] = {}
     typed, problems = [], []
     for name in record_columns(table):
@@ -36,8 +39,12 @@ def parsing_sql(table: Table, source: str) -> str:
     return f"""
         select * exclude (record), case {cases} end as problem
         from (
-            select {", ".join(typed)}, record, position, observed_at
-            from (select {from_json("line", structure)} as record, * from {source})
+            select {", ".join(typed)}, record, struct_pack(piece, place) as position, observed_at
+            from (
+                select unnest(parsed) as record, unnest(range(len(parsed))) as place,
+                    piece, observed_at
+                from (select {from_json("records", [structure])} as parsed, * from {source})
+            )
         )"""
 
 

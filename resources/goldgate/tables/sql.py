@@ -1,6 +1,6 @@
 """Pieces of DuckDB statements that cannot be bound as parameters."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 import orjson
@@ -20,5 +20,5 @@ def read_parquet(files: Iterable[object]) -> str:
     return f"read_parquet([{', '.join(map(literal, files))}], hive_partitioning = false)"
 
 
-def from_json(column: str, structure: Mapping[str, Any]) -> str:
+def from_json(column: str, structure: object) -> str:
     return f"from_json({column}, {literal(orjson.dumps(structure).decode())})"
