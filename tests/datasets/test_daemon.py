@@ -1,4 +1,4 @@
-"""A lead's decision reaches the dataset under a real Dagster daemon, with no command typed.
+"""Sensors and schedules under a real Dagster daemon, with no command typed.
 
 Run with `-s` to see the delays.
 """
@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import dagster as dg
@@ -15,7 +16,10 @@ import pytest
 
 from goldgate.automation.decisions import JOB_NAME
 from goldgate.instance import dagster_home
+from goldgate.sandbox import Reply
 from goldgate.sandbox.demo import simulate
+from support.golden import approved, writing_story
+from support.webhook import serve_webhook
 
 LIMIT_SECONDS = 120
 
@@ -26,6 +30,26 @@ def seconds_until(condition, limit):
         assert time.monotonic() - started < limit
         time.sleep(0.25)
     return time.monotonic() - started
+
+
+@contextmanager
+def daemon(staged):
+    """Yields the Dagster instance that it serves."""
+    home = dagster_home(staged.project.policy)
+    log = staged.enter_context((staged.folder / "daemon.log").open("w"))
+    process = subprocess.Popen(
+        [Path(sys.executable).with_name("dagster-daemon"), "run", "-m", "goldgate.definitions"],
+        env=os.environ | staged.environment | {"DAGSTER_HOME": str(home)},
+        cwd=home,
+        stdout=log,
+        stderr=log,
+    )
+    try:
+        with dg.DagsterInstance.from_config(str(home)) as instance:
+            yield instance
+    finally:
+        process.send_signal(signal.SIGINT)
+        process.wait(60)
 
 
 @pytest.mark.slow
@@ -41,27 +65,36 @@ def test_a_final_is_published_and_its_removal_too(stage):
             tagged = dataset.examples(dataset.version("latest-approved"))
         return any(example["source_run_id"] == run_id for example in tagged)
 
-    home = dagster_home(staged.project.policy)
-    log = staged.enter_context((staged.folder / "daemon.log").open("w"))
-    daemon = subprocess.Popen(
-        [Path(sys.executable).with_name("dagster-daemon"), "run", "-m", "goldgate.definitions"],
-        env=os.environ | staged.environment | {"DAGSTER_HOME": str(home)},
-        cwd=home,
-        stdout=log,
-        stderr=log,
-    )
-    try:
-        with dg.DagsterInstance.from_config(str(home)) as instance:
-            succeeded = dg.RunsFilter(job_name=JOB_NAME, statuses=[dg.DagsterRunStatus.SUCCESS])
-            seconds_until(lambda: instance.get_runs_count(succeeded), 300)  # The first look.
-            assert not is_published()
+    with daemon(staged) as instance:
+        succeeded = dg.RunsFilter(job_name=JOB_NAME, statuses=[dg.DagsterRunStatus.SUCCESS])
+        seconds_until(lambda: instance.get_runs_count(succeeded), 300)  # The first look.
+        assert not is_published()
 
-            row = {"run_id": run_id, "key": "correctness.final", "score": 1}
-            final = workspace.add_feedback(row, by=staged.project.policy.leads[0])
-            print(f"\nset: {seconds_until(is_published, LIMIT_SECONDS):.0f} s")
-            workspace.delete_feedback(final["id"])
-            print(f"cleared: {seconds_until(lambda: not is_published(), LIMIT_SECONDS):.0f} s")
-            seconds_until(lambda: instance.get_runs_count(succeeded) == 3, 60)
-    finally:
-        daemon.send_signal(signal.SIGINT)
-        daemon.wait(60)
+        row = {"run_id": run_id, "key": "correctness.final", "score": 1}
+        final = workspace.add_feedback(row, by=staged.project.policy.leads[0])
+        print(f"\nset: {seconds_until(is_published, LIMIT_SECONDS):.0f} s")
+        workspace.delete_feedback(final["id"])
+        print(f"cleared: {seconds_until(lambda: not is_published(), LIMIT_SECONDS):.0f} s")
+        seconds_until(lambda: instance.get_runs_count(succeeded) == 3, 60)
+
+
+@pytest.mark.slow
+def test_the_schedule_fires_and_a_failure_is_reported_until_it_is_over(stage):
+    with serve_webhook() as webhook:
+        story = writing_story(daily_schedule="* * * * *", alerts={"to": [webhook.url]})
+        run = story.reviewed()
+        staged = stage(story)
+        staged.sandbox.faults.add(Reply(400), on="GET .*/rules$", times=1)
+
+        with daemon(staged) as instance:
+            seconds_until(lambda: len(webhook.titles) == 2, 400)
+            scheduled = dg.RunsFilter(tags={"dagster/schedule_name": "goldgate_daily_schedule"})
+            failed, succeeded, *_ = instance.get_runs(scheduled, ascending=True)
+
+    assert (failed.is_failure, succeeded.is_success) == (True, True)
+    assert webhook.titles == [
+        "Goldgate, app: failed run (goldgate_daily)",
+        "Goldgate, app: failed run cleared (goldgate_daily)",
+    ]
+    assert failed.run_id in webhook.messages[0]["message"]
+    assert list(approved(staged)) == [run["id"]]
