@@ -4,6 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import orjson
+from orjson import OPT_SORT_KEYS
+
 from goldgate.nesting import decoded
 
 Outcome = Literal["success", "error", "unknown"]
@@ -60,9 +63,9 @@ def arguments(given: Any) -> dict[str, Any] | str:
 def _reports_failure(result: Any) -> bool:
     """Most tools hand a failure back to the model instead of raising it."""
     if isinstance(result, str):
-        start = result.lstrip()[:6]
-        if not start.startswith("{"):
-            return start[:5].lower() == "error" and not start[5:].isalnum()
+        start = result.lstrip()
+        if start[:1] != "{":
+            return start[:5].lower() == "error" and not start[5:6].isalnum()
         if "rror" not in result and "false" not in result:
             return False  # Cheaper than decoding, and rules out most results.
         result = decoded(result)
@@ -107,7 +110,12 @@ def equal(one: Any, other: Any) -> bool:
     """Python's equality, which is quick, except that it takes true for 1."""
     if one != other:
         return False
-    return repr(one) == repr(other) or next(differences(one, other), None) is None
+    try:
+        if orjson.dumps(one, None, OPT_SORT_KEYS) == orjson.dumps(other, None, OPT_SORT_KEYS):
+            return True
+    except orjson.JSONEncodeError:
+        pass  # A tool's real arguments need not be JSON.
+    return next(differences(one, other), None) is None
 
 
 def batches(calls: Sequence[ToolCall]) -> list[range]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from goldgate.errors import UsageError, suggest
@@ -99,14 +100,24 @@ def _unpaired(
     made: list[_Step], expected: list[_Step], policy: Trajectories
 ) -> tuple[list[_Step], list[_Step]]:
     """What is left of each side by the largest matching. A first fit would depend on order."""
+    named: dict[str, list[tuple[int, ToolCall]]] = {}
+    for column, (_, reference) in enumerate(expected):
+        named.setdefault(reference.name, []).append((column, reference))
     fits = [
-        [call.name == other.name and is_same_call(call, other, policy) for _, other in expected]
-        for _, call in made
+        (row, column)
+        for row, (_, call) in enumerate(made)
+        if call.name in named
+        for column, reference in named[call.name]
+        if is_same_call(call, reference, policy)
     ]
-    if not any(map(any, fits)):
+    if not fits:
         return made, expected
-    rows, columns = linear_sum_assignment(fits, maximize=True)
-    pairs = {a: b for a, b in zip(rows.tolist(), columns.tolist(), strict=True) if fits[a][b]}
+    pairs = dict(fits)
+    if len(set(pairs.values())) < len(fits):  # Some call has a choice of partners.
+        grid = np.zeros((len(made), len(expected)), bool)
+        grid[tuple(zip(*fits, strict=True))] = True
+        rows, columns = linear_sum_assignment(grid, maximize=True)
+        pairs = {a: b for a, b in zip(rows.tolist(), columns.tolist(), strict=True) if grid[a, b]}
     taken = set(pairs.values())
     return (
         [step for at, step in enumerate(made) if at not in pairs],

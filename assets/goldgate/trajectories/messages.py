@@ -75,25 +75,27 @@ def tool_calls(messages: Sequence[Message]) -> list[ToolCall]:
     awaiting: dict[str, list[ToolCall]] = {}
     follows_call_item = False
     for message in messages:
-        is_only_words = len(message) == 2 and isinstance(message.get("content"), str)
-        if is_only_words and message.get("role") != "tool":
-            continue
-        speaker = role(message)
+        speaker, content = message.get("role"), message.get("content")
+        if len(message) == 2 and speaker != "tool" and isinstance(content, str):
+            continue  # Only words.
+        if speaker not in _COMMON_ROLES:
+            speaker = role(message)
         # The Responses API has an item for each call, where others have a list in one message.
         is_call_item = message.get("type") == "function_call"
         is_parallel, follows_call_item = is_call_item and follows_call_item, is_call_item
         if speaker == "assistant":
-            for request in [message] if is_call_item else _requests(message):
-                call = _requested_call(request, is_parallel)
+            for request in (message,) if is_call_item else _requests(message):
+                call = _requested_call(request)
                 call_id = str(request.get("call_id") or request.get("id") or "")
                 awaiting[call_id] = [*awaiting.get(call_id, ()), call] if is_parallel else [call]
                 calls.append(call)
-                is_parallel = True
+                call.is_parallel, is_parallel = is_parallel, True
             continue
-        for answer in [message] if speaker == "tool" else _blocks(message, ("tool_result",)):
+        for answer in (message,) if speaker == "tool" else _blocks(message, ("tool_result",)):
             answered = answer.get("tool_call_id") or answer.get("tool_use_id")
             if waiting := awaiting.get(str(answered or answer.get("call_id") or "")):
-                waiting.pop(0).settle(*tool_result(answer))
+                result, has_raised = tool_result(answer)
+                waiting.pop(0).settle(result, has_raised)
     return calls
 
 
@@ -114,17 +116,17 @@ def _requests(message: Message) -> list[Message]:
 
 
 def _objects(value: Any) -> list[Message]:
-    if isinstance(value, dict):
-        return [value]
-    found: list[Message] = []
-    for item in value if isinstance(value, list) else ():
-        found += [item] if isinstance(item, dict) else _objects(item)
-    return found
+    if not isinstance(value, list):
+        return [value] if isinstance(value, dict) else []
+    for item in value:
+        if not isinstance(item, dict):
+            return [found for item in value for found in _objects(item)]
+    return value
 
 
-def _requested_call(request: Message, is_parallel: bool) -> ToolCall:
+def _requested_call(request: Message) -> ToolCall:
     body = request.get("function")
     if not isinstance(body, dict):
         body = request
     given = body.get("arguments") or body.get("args") or body.get("input")
-    return ToolCall(str(body.get("name")), arguments(given), is_parallel=is_parallel)
+    return ToolCall(str(body.get("name")), arguments(given))
