@@ -6,6 +6,7 @@ Needs the `presidio` extra. The support messages are simulated; the airline conv
 from ../shared where that exists. Presidio only finds, while Goldgate also replaces.
 """
 
+import gc
 import gzip
 import json
 import random
@@ -91,6 +92,7 @@ def presidio_finds(texts: list[str]) -> list[str]:
 
 
 def timed(work: Callable[[], Any]) -> tuple[float, Any]:
+    gc.collect()  # Or one side may pay for a search through what the other imported.
     started = time.process_time()
     result = work()
     return time.process_time() - started, result

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from goldgate.policy.redaction import Redaction
 from goldgate.redaction import Redactor
+from goldgate.redaction.shapes import shapes
 
 PERSONAL = [
     ("email", "mia.li+travel@example.co.uk"),
@@ -149,3 +150,11 @@ def test_national_numbers_follow_the_region(region, number):
 def test_ids_times_and_amounts_survive(redactor, some_id, digits, moment, amount):
     values = [str(some_id), str(uuid.UUID(digits)), some_id.hex, str(moment), f"{amount:.2f}"]
     assert redactor.redact(values) == values
+
+
+@pytest.mark.parametrize("shape", [s for s in shapes("US") if s.sign], ids=lambda s: s.kind)
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(st.data())
+def test_the_first_pass_misses_no_match_of_a_shape(shape, data):
+    match = data.draw(st.from_regex(re.compile(shape.pattern, re.ASCII), fullmatch=True))
+    assert re.search(shape.sign, match)

@@ -29,8 +29,8 @@ class Detector:
         self._compiled = [re2.compile(pattern.encode(), options) for pattern in patterns]
         # One pass tells which patterns occur at all. In most texts none does.
         self._any = re2.Set.SearchSet(options)
-        for pattern in patterns:
-            self._any.Add(pattern.encode())
+        for sign in (*(shape.sign or shape.pattern for shape in self._shapes), patterns[-1]):
+            self._any.Add(sign.encode())
         self._any.Compile()
 
     def find(self, text: str) -> tuple[list[Span], list[Span]]:

@@ -48,6 +48,7 @@ class Document:
     def __init__(self, root: Any, fields: Fields, kind: str | None = None) -> None:
         self._root, self._fields, self._kind = root, fields, kind
         self._inner: dict[Leaf, Document] = {}
+        self._kinds: dict[tuple[int, str | None], list[str | None]] = {}
         self.leaves: dict[Leaf, None] = {}
         """Each once, in a repeatable order, with those of the JSON inside its strings."""
         keys: dict[str, Any] = {}
@@ -59,7 +60,8 @@ class Document:
                     self.leaves[entry] = None
             elif isinstance(value, dict):
                 keys |= value
-                pending += zip(value.values(), fields.of_entries(value, kind), strict=True)
+                kinds = self._kinds[id(value), kind] = fields.of_entries(value, kind)
+                pending += zip(value.values(), kinds, strict=True)
             elif isinstance(value, (list, tuple)):
                 pending += zip(value, repeat(kind))
             elif digits := _as_text(value, kind):
@@ -97,11 +99,12 @@ class Document:
         while pending:
             source, copy, around = pending.pop()
             if isinstance(source, dict):
-                for key, kind in zip(source, self._fields.of_entries(source, around), strict=True):
+                kinds = self._kinds[id(source), around]
+                for (key, value), kind in zip(source.items(), kinds, strict=True):
                     new_key = changes.get((key, None), key)
                     while new_key in copy:  # two spellings of one address: keep both entries
                         new_key += "'"
-                    copy[new_key] = begin(source[key], kind)
+                    copy[new_key] = begin(value, kind)
             else:
                 copy += [begin(item, around) for item in source]
         return result

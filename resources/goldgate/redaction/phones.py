@@ -28,8 +28,8 @@ def national_shape(region: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _parse(written: str, region: str) -> tuple[PhoneNumber, bool] | None:
-    """The number if it has a possible length, and whether it is in a range in use."""
+def _parse(written: str, region: str) -> PhoneNumber | None:
+    """The number, if it has a possible length."""
     # In a query string `+` is a space, and 00 dials abroad from most countries.
     dialled = re.sub(r"^00", "+", written[0] + written[1:].replace("+", " "))
     try:
@@ -37,14 +37,12 @@ def _parse(written: str, region: str) -> tuple[PhoneNumber, bool] | None:
     except phonenumbers.NumberParseException:
         return None
     reason = phonenumbers.is_possible_number_with_reason(number)
-    if reason != phonenumbers.ValidationResult.IS_POSSIBLE:
-        return None
-    return number, phonenumbers.is_valid_number(number)
+    return number if reason == phonenumbers.ValidationResult.IS_POSSIBLE else None
 
 
 def phone_identity(written: str, region: str) -> str:
-    if parsed := _parse(written, region):
-        return f"+{parsed[0].country_code}{parsed[0].national_number}"
+    if number := _parse(written, region):
+        return f"+{number.country_code}{number.national_number}"
     return "".join(_GROUP.findall(written)) or written
 
 
@@ -56,16 +54,20 @@ def _is_dialled_so(written: str, number: PhoneNumber) -> bool:
     return digits.endswith(usual) or is_indian_mobile
 
 
+@lru_cache(maxsize=4096)
 def _is_phone(written: str, region: str, is_announced: bool) -> bool:
-    if _DATE_OR_AMOUNT.match(written) or not (parsed := _parse(written, region)):
+    if _DATE_OR_AMOUNT.match(written) or not (number := _parse(written, region)):
         return False
-    number, is_in_use = parsed
     if written.startswith("00") and written.isdigit():  # more often a zero-padded id
         return is_announced
-    if is_in_use:
-        is_plain = is_announced or written.startswith(("+", "0")) or number.country_code == 1
-        return is_plain or _is_dialled_so(written, number)
-    # A mistyped number is still someone's, if it is laid out as only phone numbers are.
+    if _looks_like_one(written, number, is_announced):
+        return True
+    is_plain = is_announced or written.startswith(("+", "0")) or number.country_code == 1
+    return phonenumbers.is_valid_number(number) and (is_plain or _is_dialled_so(written, number))
+
+
+def _looks_like_one(written: str, number: PhoneNumber, is_announced: bool) -> bool:
+    """A mistyped number is still someone's, if it is laid out as only phone numbers are."""
     if written[0] == "+":
         return len(str(number.national_number)) >= 9
     if number.country_code == 1:

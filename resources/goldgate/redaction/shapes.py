@@ -30,6 +30,8 @@ class Shape(NamedTuple):
     check: Check
     is_retried: bool = False
     """Whether a true match may begin inside a rejected one. Only for patterns of bounded length."""
+    sign: str | None = None
+    """A simpler pattern that every match contains, for the pass that looks for all shapes."""
 
 
 _SEPARATORS = re.compile(r"[\W_]+")
@@ -157,6 +159,8 @@ _CARD = (
     r"(?:[2-6]\d{3}|1800)"
     r"(?:(?:[ .+-]{0,3}\d{4}){2}[ .+-]{0,3}\d{1,4}(?:[ .+-]?\d{1,3})?|[ .+-]\d{6}[ .+-]\d{4,5})"
 )
+# To follow a card from each digit that may start one, RE2 needs thousands of states.
+_THIRTEEN_DIGITS = r"\d(?:[ .+-]{0,3}\d){12}"
 _HEX = "[0-9A-Fa-f]"
 
 
@@ -166,7 +170,7 @@ def shapes(region: str) -> list[Shape]:
     return [
         Shape("email", r"\w[\w.+%-]*(?:'[\w.+-]+)?@(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,}", _email),
         *(Shape("secret", pattern, _secret) for pattern in _SECRETS),
-        Shape("card", _CARD, _card, True),
+        Shape("card", _CARD, _card, True, _THIRTEEN_DIGITS),
         Shape(
             "iban",
             r"\b[A-Za-z]{2}\d\d(?:[ +-]?[A-Za-z0-9]{4}){2,7}(?:[ +-]?[A-Za-z0-9]{1,4})?\b",
