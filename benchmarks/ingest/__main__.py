@@ -14,7 +14,7 @@ from typing import Any
 
 import click
 from benchmarks.ingest import rendered
-from benchmarks.ingest.traffic import PROJECT, Traffic
+from benchmarks.ingest.traffic import KEYS, PROJECT, Traffic
 
 from goldgate.api.budget import DOCUMENTED_LIMITS
 from goldgate.policy.ingest import Ingest
@@ -67,9 +67,10 @@ def compare(title: str, ours: Result, theirs: dict[str, Result]) -> None:
 
 
 @contextmanager
-def rendered_pages(traffic: Traffic) -> Iterator[str]:
+def rendered_pages(traffic: Traffic, *kinds: str) -> Iterator[str]:
     ours, theirs = multiprocessing.Pipe()
-    server = multiprocessing.Process(target=rendered.serve, args=(traffic, theirs), daemon=True)
+    arguments = (traffic, kinds, theirs)
+    server = multiprocessing.Process(target=rendered.serve, args=arguments, daemon=True)
     server.start()
     try:
         yield ours.recv()
@@ -86,11 +87,16 @@ def main() -> None:
 @click.option("--rows", default=300_000, help="Feedback rows. There is a run for every five.")
 def pages(rows: int) -> None:
     """From pre-rendered pages, with no latency or limits."""
-    traffic = Traffic(rows, days=28)
-    with rendered_pages(traffic) as url:
-        for kind in ("runs", "feedback"):
+    # At the smaller number of runs, most of each side's memory is its libraries.
+    for kind, size, sides in (
+        ("feedback", rows, BASELINES),
+        ("runs", rows, BASELINES),
+        ("runs", rows * len(KEYS), ("sdk",)),
+    ):
+        traffic = Traffic(size, days=28)
+        with rendered_pages(traffic, kind) as url:
             ours = measure("goldgate", url, traffic, kind, **NO_LIMITS)
-            compare(kind, ours, {side: measure(side, url, traffic, kind) for side in BASELINES})
+            compare(kind, ours, {side: measure(side, url, traffic, kind) for side in sides})
 
 
 @main.command()
@@ -98,7 +104,7 @@ def memory() -> None:
     """Goldgate alone, on one day of growing size."""
     for rows in (250_000, 1_000_000):
         traffic = Traffic(rows, days=1)
-        with rendered_pages(traffic) as url:
+        with rendered_pages(traffic, "runs", "feedback") as url:
             result = measure("goldgate", url, traffic, "runs", "feedback", **NO_LIMITS)
             compare("one day", result, {})
 

@@ -4,7 +4,7 @@ Whatever is not a page of runs or feedback goes to an empty sandbox's routes.
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import datetime
 from itertools import accumulate
 from multiprocessing.connection import Connection
@@ -29,8 +29,9 @@ class Rendered:
     """Rows newest first, in one buffer."""
 
     def __init__(self, rows: Iterable[tuple[datetime, bytes]]) -> None:
-        times, lines = zip(*sorted(rows, reverse=True), strict=True)
-        self.times = times[::-1]
+        newest_first = sorted(rows, reverse=True)
+        self.times = [time for time, _ in reversed(newest_first)]
+        lines = [line for _, line in newest_first]
         self._text = b",".join(lines)
         self._starts = [0, *accumulate(len(line) + 1 for line in lines)]
 
@@ -44,11 +45,13 @@ class Rendered:
 
 
 class Pages:
-    def __init__(self, traffic: Traffic) -> None:
+    def __init__(self, traffic: Traffic, kinds: Collection[str]) -> None:
         runs, feedback = [], []
         for run, rows, _ in traffic.traces():
-            runs.append((first_time(run, "start_time"), _render(run)))
-            feedback += [(first_time(r, "created_at"), _render(r)) for r in rows]
+            if "runs" in kinds:
+                runs.append((first_time(run, "start_time"), _render(run)))
+            if "feedback" in kinds:
+                feedback += [(first_time(r, "created_at"), _render(r)) for r in rows]
         self.runs, self.feedback = Rendered(runs), Rendered(feedback)
         workspace = Workspace(empty_workspace(), Switches())
         self.others = Gateway(build_app(workspace), workspace, Faults(), [])
@@ -82,8 +85,8 @@ def _render(row: Row) -> bytes:
     return bytes(memoryview(orjson.dumps(row)))
 
 
-def serve(traffic: Traffic, parent: Connection) -> None:
-    pages, listener = Pages(traffic), create_server(("127.0.0.1", 0))
+def serve(traffic: Traffic, kinds: Collection[str], parent: Connection) -> None:
+    pages, listener = Pages(traffic, kinds), create_server(("127.0.0.1", 0))
     parent.send(f"http://127.0.0.1:{listener.getsockname()[1]}")
     config = uvicorn.Config(pages, lifespan="off", log_level="error", interface="asgi3")
     uvicorn.Server(config).run([listener])

@@ -3,6 +3,7 @@
     python -m benchmarks.ingest.sides SIDE PROJECT_ID START [runs] [feedback]
 
 Each side imports its own libraries before the clock starts, and so pays only for their memory.
+The parts that a library loads on first use count, on every side.
 """
 
 import json
@@ -18,9 +19,16 @@ FIELDS = [
     *("ID", "TRACE_ID", "THREAD_ID", "NAME", "RUN_TYPE", "STATUS", "IS_ROOT"),
     *("START_TIME", "END_TIME", "METADATA", "TAGS"),
 ]
+COMPARED = {
+    "runs": "id::text, trace_id::text, thread_id::text, name, run_type, status, is_root, "
+    "epoch_us(start_time), epoch_us(end_time), to_json(metadata) ->> 'category', "
+    "to_json(tags) ->> 0",
+    "feedback": "id::text, run_id::text, trace_id::text, key, score::double, comment, "
+    "epoch_us(created_at), epoch_us(modified_at)",
+}
 CHECKSUMS = {
-    "runs": "select count(*), bit_xor(hash(id::text, epoch_us(start_time), status)) from {}",
-    "feedback": "select count(*), bit_xor(hash(id::text, key, score::double)) from {}",
+    kind: f"select count(*), bit_xor(hash({columns})) from {{}}"
+    for kind, columns in COMPARED.items()
 }
 
 Side = tuple[Callable[[str], object], Callable[[str], Any]]

@@ -36,7 +36,7 @@ class Traffic:
             "ingest": ingest,
         }
 
-    def traces(self) -> Iterator[tuple[Row, list[Row], Row | None]]:
+    def traces(self) -> Iterator[tuple[Row, Iterator[Row], Row | None]]:
         """Each run with its feedback and, if people reviewed it, its queue item."""
         dice, length = Random(0), END - self.start - timedelta(minutes=10)
         for _ in range(self.feedback_rows // len(KEYS)):
@@ -55,7 +55,7 @@ class Traffic:
                     "last_reviewed_time": v2_time(start + timedelta(minutes=9)),
                     "completed_by": [person["ls_user_id"] for person in REVIEWERS],
                 }
-            yield run, [_feedback(dice, run, start, *author) for author in authors], item
+            yield run, (_feedback(dice, run, start, *author) for author in authors), item
 
     def scenario(self) -> Scenario:
         scenario = empty_workspace()

@@ -59,8 +59,7 @@ def reread(project: Project, scope: FeedbackScope) -> Counts:
     """Brings the lake up to date with everything in scope, deletions included."""
     tables, api = project.tables, project.api
     with Load(tables, "raw_feedback") as loading:
-        for page in read_feedback(api, project.id, scope):
-            loading.add(page)
+        loading.add_pages(read_feedback(api, project.id, scope))
         loading.flush()
         absent = tables.rows(_QUERIES / "absent_feedback.sql", seen=loading.seen, **asdict(scope))
 

@@ -1,17 +1,17 @@
 """Appends API records to the lake: in batches, only what is new, and bad records set aside."""
 
 import operator
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import asdict, astuple, dataclass
 from datetime import UTC, datetime
-from hashlib import sha256
 from types import TracebackType
-from typing import Any, Self
+from typing import Self
 from uuid import uuid4
 
 import pyarrow as pa
 
-from goldgate.lake.batch import Batch
+from goldgate.lake.batch import Batch, Record
 from goldgate.lake.forgotten import FORGOTTEN, is_forgotten_sql
 from goldgate.lake.parsing import record_columns
 from goldgate.tables.catalog import catalog
@@ -47,7 +47,6 @@ class Load:
         self._tables = tables
         self._table = catalog()[name]
         self._batch = self._new_batch()
-        self._rejections: list[dict[str, str | None]] = []
 
     def __enter__(self) -> Self:
         self._tables.database.execute(f"create table {self.seen} (id text)")
@@ -60,27 +59,42 @@ class Load:
             self.flush()
             self._tables.database.execute(f"drop table {self.seen}")
 
-    def add(self, records: Iterable[Mapping[str, Any]]) -> None:
+    def add(self, records: Iterable[Record]) -> None:
         """One page. Its records are stored in one transaction."""
-        if page := list(records):
-            self.counts.read += len(page)
-            self._batch.add(page)
-        if self._batch.bytes > _BATCH_BYTES:
-            self.flush()
+        self.add_pages([records])
+
+    def add_pages(self, pages: Iterable[Iterable[Record]]) -> None:
+        """Reads on while a full batch is stored, so later pages must not come from the tables."""
+        storing: Future[None] | None = None
+        with ThreadPoolExecutor(1) as writer:
+            for page in pages:
+                self._batch.add(page)
+                is_full = self._batch.bytes > _BATCH_BYTES
+                if storing and (is_full or storing.done()):
+                    storing.result()
+                if is_full:
+                    storing = writer.submit(self._store, self._batch)
+                    self._batch = self._new_batch()
+        if storing:
+            storing.result()
 
     def flush(self) -> None:
-        if self._batch.bytes:
-            self._store_batch()
-        if self._rejections and self._table.name != _REJECTIONS:
-            store(self._tables, _REJECTIONS, self._rejections)
-        self._batch, self._rejections = self._new_batch(), []
+        batch, self._batch = self._batch, self._new_batch()
+        self._store(batch)
 
     def _new_batch(self) -> Batch:
-        return Batch(self._tables.policy.ingest.max_record_mb, self._reject)
+        return Batch(self._table, self._tables.policy.ingest.max_record_mb)
 
-    def _store_batch(self) -> None:
+    def _store(self, batch: Batch) -> None:
+        if batch.bytes:
+            self._store_records(batch)
+        if batch.rejections and self._table.name != _REJECTIONS:
+            store(self._tables, _REJECTIONS, batch.rejections)
+        self.counts += Counts(read=batch.records_read, rejected=len(batch.rejections))
+
+    def _store_records(self, batch: Batch) -> None:
         database = self._tables.database
-        self._batch.parse(database, self._table)
+        batch.parse(database)
         database.execute(f"insert into {self.seen} select id from batch")
         database.execute("delete from batch where problem is not null")
         if self._table.name != FORGOTTEN and self._tables.lake.version_now(FORGOTTEN):
@@ -120,41 +134,18 @@ class Load:
             **span,
         )
 
-    def _reject(self, record: object, reason: str) -> None:
-        def field(*path: str) -> str | None:
-            value = record
-            for name in path:
-                value = value.get(name) if isinstance(value, Mapping) else None
-            return value[:200] if isinstance(value, str) and value.isprintable() else None
 
-        record_id = field("id") or sha256(ascii(record).encode()).hexdigest()[:16]
-        self.counts.rejected += 1
-        self._rejections.append(
-            {
-                "id": f"{self._table.name}:{record_id}",
-                "source": self._table.name,
-                "record_id": record_id,
-                "run_id": field("run_id") or field("trace_id"),
-                "thread_id": field("feedback_thread_id"),
-                "key": field("key"),
-                "source_type": field("feedback_source", "type"),
-                "reason": reason,
-            }
-        )
-
-
-def load(tables: Tables, name: str, pages: Iterable[Iterable[Mapping[str, Any]]]) -> Counts:
+def load(tables: Tables, name: str, pages: Iterable[Iterable[Record]]) -> Counts:
     with Load(tables, name) as loading:
-        for page in pages:
-            loading.add(page)
+        loading.add_pages(pages)
     return loading.counts
 
 
-def store(tables: Tables, name: str, records: Iterable[Mapping[str, Any]]) -> Counts:
+def store(tables: Tables, name: str, records: Iterable[Record]) -> Counts:
     return load(tables, name, [records])
 
 
-def store_snapshot(tables: Tables, name: str, records: Iterable[Mapping[str, Any]]) -> Counts:
+def store_snapshot(tables: Tables, name: str, records: Iterable[Record]) -> Counts:
     """`records` is a whole collection, so whatever it lacks has been deleted."""
     with Load(tables, name) as loading:
         loading.add(records)
