@@ -10,6 +10,7 @@ from goldgate.datasets.retention import expire_payloads
 from goldgate.queues.enqueue import Entry, enqueue
 from goldgate.warehouse import publish as publish_warehouse
 from support.golden import NAME, approved, decide, examples, follow, writing_story
+from support.story import uid
 from support.webhook import serve_webhook
 
 
@@ -43,7 +44,11 @@ def test_a_forgotten_run_or_thread_is_gone_and_stays_gone(stage):
             last, "correctness", 1, person, run_id=None, feedback_thread_id="SECRET-thread"
         )
     story.item(last, ["ann", "bob"], item_type="THREAD", run_id=None, thread_id="SECRET-thread")
+    story.run("unreviewed", thread_id="another SECRET")
     staged = stage(story).ingest()
+    [pseudonym] = staged.column(
+        "select thread_id from runs where run_id = $id", id=uid("run", "unreviewed")
+    )
     enqueue(staged.project, "Leads", [Entry(last["id"], None, ["disputed"], "SECRET-thread")])
     publish(staged.project)
     publish_warehouse(staged.project.tables)
@@ -58,8 +63,8 @@ def test_a_forgotten_run_or_thread_is_gone_and_stays_gone(stage):
         "no run or thread 'typo'"
         in staged.goldgate("forget", run["id"], "typo", exit_code=2).output
     )
-    output = staged.goldgate("forget", run["id"], first["id"]).output
-    assert "runs 3, threads 1" in output
+    output = staged.goldgate("forget", run["id"], first["id"], pseudonym).output
+    assert "runs 4, threads 2" in output
     assert files_holding(staged, "SECRET") == []
     assert "SECRET" not in str([dataset.history for dataset in staged.workspace.datasets.values()])
 

@@ -26,16 +26,14 @@ def _case(run: Row, raw_trace: Trace, tables: Tables) -> Row:
         return tables.redactor.scan(orjson.dumps(content).decode())
 
     beside = {name: _parsed(run[name]) for name in ("corrected_output", "corrected_trajectory")}
-    beside["thread_id"] = run["thread_id"]
     trace = tables.redactor.redact(raw_trace | beside)
-    correction, corrected_trajectory, thread_id = (trace.pop(name) for name in beside)
+    correction, corrected_trajectory = (trace.pop(name) for name in beside)
     inputs = _example_inputs(trace, tables.policy)
     reference = reference_outputs(trace["outputs"], correction, tables.policy)
     pii_kinds = scan(inputs, reference, corrected_trajectory, trace["children"])
     return {
         "run_id": run["run_id"],
         "source_hash": run["source_hash"],
-        "thread_id": thread_id,
         "trace": trace,
         "inputs": inputs,
         "reference_outputs": reference,

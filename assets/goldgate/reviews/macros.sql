@@ -66,12 +66,11 @@ create macro is_needed(asked, given) as
     and coalesce(condition_holds((asked).required_if, given), (asked).is_required);
 
 -- A feedback value that is safe to publish without its trace: a label or one word, not prose.
-create macro short_label(value, is_label) as redact(
-    case
-        when length(value ->> '$') <= 60 and (is_label or not regexp_matches(value ->> '$', '[\s\pZ]'))
-            then value ->> '$'
-    end
-);
+create macro short_label(value, is_label) as case
+    when value is null or length(value ->> '$') > 60 then null
+    when is_label then redact(value ->> '$')
+    when not regexp_matches(value ->> '$', '[\s\pZ]') then redact_whole('feedback_value', value ->> '$')
+end;
 
 create macro is_from_a_person(source_type, key) as
     (source_type = 'app' or ends_with(key, '.final')) and not starts_with(key, 'goldgate.');

@@ -42,7 +42,8 @@ class Redaction(Section):
 
     keep_fields: tuple[str, ...] = ()
     """Field names that only look personal, such as `store_address`. Their values are still
-    searched like any other text."""
+    searched like any other text. `thread_id`, `run_name` and `feedback_value` stop those from being
+    replaced whole."""
 
     patterns: dict[str, str] = {}  # noqa: RUF012
     """Your own kinds, as RE2 expressions: `{member: 'MBR-\\d{8}'}`."""

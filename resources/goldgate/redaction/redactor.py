@@ -56,6 +56,11 @@ class Redactor:
         parts += [path.read_text("utf-8") for path in sorted(Path(__file__).parent.glob("*.py"))]
         return hmac.digest(self._key, "\0".join(parts).encode(), "sha256").hex()[:16]
 
+    @property
+    def salt(self) -> str:
+        """For the pseudonyms that SQL makes. As secret as the key."""
+        return hmac.digest(self._key, b"salt", "sha256").hex()[:32]
+
     def redact(self, document: Any) -> Any:
         """A redacted copy of a JSON value, which is taken to be one trace."""
         tree = Document(document, self._fields)

@@ -1,7 +1,7 @@
 """The in-memory DuckDB session in which tables are built."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
@@ -12,18 +12,17 @@ from duckdb.func import PythonUDFType
 
 from goldgate.errors import GoldgateError
 from goldgate.policy import Policy
+from goldgate.redaction import Redactor
 from goldgate.tables.catalog import package_files
 from goldgate.tables.sql import OFFLINE
 
 
-def connect(
-    policy: Policy, scratch: Path, redact_text: Callable[[str], str]
-) -> duckdb.DuckDBPyConnection:
+def connect(policy: Policy, scratch: Path, redactor: Redactor) -> duckdb.DuckDBPyConnection:
     limits = {"memory_limit": f"{policy.memory_gb}GB", "temp_directory": str(scratch)}
     database = duckdb.connect(config=OFFLINE | limits)
     database.execute("set global TimeZone = 'UTC'")
     bind_policy(database, policy)
-    redact_once = lru_cache(maxsize=100_000)(redact_text)
+    redact_once = lru_cache(maxsize=100_000)(redactor.redact_text)
 
     def redact_labels(labels: pa.ChunkedArray) -> pa.Array:
         distinct = labels.combine_chunks().dictionary_encode()
@@ -32,6 +31,7 @@ def connect(
 
     text = duckdb.sqltypes.VARCHAR
     database.create_function("redact_labels", redact_labels, [text], text, type=PythonUDFType.ARROW)
+    database.execute(f"create macro keyed_hash(text) as sha256('{redactor.salt}' || text)")
     shared = Path(__file__).with_name("macros.sql")
     for macros in sorted(package_files("macros.sql"), key=lambda path: path != shared):
         database.execute(macros.read_text("utf-8"))

@@ -21,6 +21,40 @@ create macro redact(label) as case
     else redact_labels(label)
 end;
 
+-- Words that programs name things with, around at most one short number, UUID or hash.
+create macro is_impersonal(label) as regexp_full_match(
+    label,
+    format('(?i)[a-z]|{0}({1})?{0}',
+        '([-_:./ ]|(' || concat_ws('|',
+            'agent|ai|answer|api|app|assistant|bot|call|chain|chat|completion|executor|generate|graph|handle|invoke',
+            'lambda|lang|llm|main|message|model|open|parallel|pipeline|prompt|qa|query|question|rag|react|reply',
+            'request|response|retrieval|retriever|run|runnable|search|sequence|stream|support|task|tool|workflow',
+            'case|conv|conversation|customer|id|session|test|thread|ticket|turn|user',
+            'bad|correct|down|fail|false|good|helpful|incorrect|negative|neutral|no|ok|pass|positive|thumb|true|up|yes'
+        ) || ')s?)*',
+        '[a-z]?(\d{1,6}|\d(\.\d+){1,2})|[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|[\da-f]{24,}'
+    )
+);
+
+-- For a value that an app may build from a person's name, and that is published without the trace
+-- that would give the name away. No shape tells a name, so whatever might hold one is replaced whole.
+create macro redact_whole(field, label) as case
+    when label is null or try_cast(label as uuid) is not null then label
+    when not setting('redaction.enabled')::boolean then label
+    when is_impersonal(label) then if(setting('redaction.patterns') = '{}', label, redact(label))
+    when field in setting_list('redaction.keep_fields') or 'name' not in setting_list('redaction.detectors')
+        then redact(label)
+    else '[' || upper(field) || '_' || translate(left(keyed_hash(label), 16), '0123456789', 'ghjkmnpqrs') || ']'
+end;
+
+create macro redact_thread(id) as redact_whole('thread_id', id);
+
+create macro redact_run_name(name) as if(
+    name = setting('project') or name in setting_list('reviews.allowed_child_runs'),
+    name,
+    redact_whole('run_name', name)
+);
+
 create macro non_blank(words) as case when regexp_matches(words, '[^\s\pZ]') then words end;
 
 -- Where a run falls in [0, 1), for a purpose. Unlike hash(), md5 is the same in every release.

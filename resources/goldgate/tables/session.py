@@ -42,7 +42,7 @@ class Tables:
         self.lake = lake
         self.redactor = redactor
         self.store = lake.storage.builds
-        self.database = connect(policy, lake.scratch(), redactor.redact_text)
+        self.database = connect(policy, lake.scratch(), redactor)
         self._exposed: dict[str, str] = {}
 
     def close(self) -> None:

@@ -2,7 +2,9 @@
 with published as (select source_run_id, any_value(policy_hash) as policy_hash from live(raw_publications) group by all)
 
 select
-    examples.* exclude (inputs, reference_outputs, trajectory, decided_at),
+    examples.* exclude (inputs, reference_outputs, trajectory, decided_at, thread_id),
+    -- Under its pseudonym, or as LangSmith shows it.
+    [examples.thread_id, (select any_value(thread_id) from raw_runs where id = examples.source_run_id)] as thread_id,
     coalesce(published.policy_hash, $policy_hash) as policy_hash,
     cases.trace -> 'tags' as tags,
     cases.trace -> 'metadata' as run_metadata

@@ -10,17 +10,21 @@ with named_traces as (
     select run_id, null from raw_queue_items where run_id = lower($id)
 ),
 
-threads as (
-    select thread_id from raw_runs where thread_id = $id
+known_threads as (
+    select thread_id from raw_runs
     union
-    select thread_id from raw_feedback where thread_id = $id
+    select thread_id from raw_feedback
+    union
+    select thread_id from raw_queue_items where item_type = 'THREAD'
+),
+
+threads as (
+    select thread_id from known_threads
+    where thread_id = $id or (starts_with($id, '[THREAD_ID_') and redact_thread(thread_id) = $id)
     union
     select thread_id from raw_queue_items
     where item_type = 'THREAD'
-        and (
-            thread_id = $id
-            or thread_id in (select thread_id from raw_runs semi join named_traces using (trace_id))
-        )
+        and thread_id in (select thread_id from raw_runs semi join named_traces using (trace_id))
 ),
 
 traces as (
@@ -44,3 +48,6 @@ union
 select id, 'example' from raw_publications where source_run_id in (select id from sources)
 union
 select sha256(thread_id), 'thread' from threads
+union
+-- So that the same command can be given again.
+select sha256($id), 'pseudonym' from threads where thread_id != $id and redact_thread(thread_id) = $id

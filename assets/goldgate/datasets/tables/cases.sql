@@ -8,7 +8,6 @@ reuse_by = ["run_id", "source_hash"]
 [columns]
 run_id = ["text", "The run."]
 source_hash = ["text", "Changes when its trace or a lead's correction does."]
-thread_id = ["text", "Its thread, whose id may spell out a name in the trace."]
 trace = ["json", "The whole trace: inputs, outputs, error, metadata, tags, children and history."]
 inputs = ["json", "The inputs that an example of it would have."]
 reference_outputs = ["json", "The lead's corrected output, or else the model's own. Null with neither."]
@@ -23,9 +22,7 @@ with traces as (select run_id, max(observed_at) as read_at, count(*) as parts fr
 select
     run_id,
     md5(to_json([read_at::text, parts::text, corrected_output::text, corrected_trajectory::text])) as source_hash,
-    runs.thread_id,
     corrected_output::text as corrected_output,
     corrected_trajectory::text as corrected_trajectory
 from review_outcomes
 join traces using (run_id)
-left join runs using (run_id)

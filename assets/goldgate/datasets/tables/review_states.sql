@@ -52,7 +52,7 @@ lucky as (
 gated as (
     select
         outcomes.*,
-        coalesce(cases.thread_id, runs.thread_id) as thread_id,
+        runs.thread_id,
         runs.category,
         runs.start_time,
         cases.input_hash,

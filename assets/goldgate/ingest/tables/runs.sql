@@ -6,8 +6,8 @@ key = ["run_id"]
 [columns]
 run_id = ["text", "The run's id in LangSmith."]
 trace_id = ["text", "Its trace."]
-thread_id = ["text", "Its thread, if it has one."]
-name = ["text", "Its name."]
+thread_id = ["text", "Its thread, if it has one. A pseudonym if it might hold a name."]
+name = ["text", "Its name. A pseudonym if it might hold a person's."]
 run_type = ["text", "CHAIN, LLM, TOOL and so on."]
 status = ["text", "SUCCESS, ERROR, PENDING, INTERRUPTED or CANCELLED."]
 is_root = ["boolean", "Whether it is the top of its trace."]
@@ -21,8 +21,8 @@ agent_version = ["text", "From the metadata field that the policy's version_fiel
 select
     id as run_id,
     trace_id,
-    redact(thread_id) as thread_id,
-    redact(name) as name,
+    redact_thread(thread_id) as thread_id,
+    redact_run_name(name) as name,
     run_type,
     status,
     coalesce(is_root, trace_id = id) as is_root,

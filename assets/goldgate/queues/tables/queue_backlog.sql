@@ -7,7 +7,7 @@ key = ["item_id"]
 item_id = ["text", "The item."]
 queue = ["text", "Its queue."]
 run_id = ["text", "The run. Null for a thread."]
-thread_id = ["text", "The thread, if all of it is queued."]
+thread_id = ["text", "The thread, if all of it is queued, as in runs."]
 source = ["text", "What sent it, as in queue_inflow."]
 added_at = ["timestamptz", "When it was queued."]
 age_days = ["integer", "Days since then."]
@@ -41,7 +41,7 @@ select
     item_id,
     queue,
     run_id,
-    redact(thread_id) as thread_id,
+    redact_thread(thread_id) as thread_id,
     source,
     added_at,
     current_date - added_at::date as age_days,

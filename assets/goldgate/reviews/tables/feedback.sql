@@ -64,7 +64,7 @@ roles as (
 select
     id as feedback_id,
     reviewed_run_id as run_id,
-    redact(thread_id) as thread_id,
+    redact_thread(thread_id) as thread_id,
     key,
     score,
     coalesce(texts.value, short_label(roles.value, key in (select key from label_keys))) as value,

@@ -8,7 +8,7 @@ with superseded as (select unnest(earlier_items) from raw_rereviews)
 select
     items.* replace (
         -- A thread whose turns are gone has no run, and is still accounted for.
-        coalesce(items.run_id, frozen.run_id, 'thread:' || md5(items.thread_id)) as run_id,
+        coalesce(items.run_id, frozen.run_id, 'thread:' || left(keyed_hash(items.thread_id), 32)) as run_id,
         if(is_superseded, [], items.completed_by) as completed_by
     )
 from (select *, item_id in (from superseded) as is_superseded from queue_items) as items
