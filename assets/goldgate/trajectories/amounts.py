@@ -1,19 +1,19 @@
 """Sums of money, as replies and tools write them."""
 
+import re
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
-import re2
-
-_NUMBER = r"\d{1,3}(?:[ \x{a0}\x{202f}']\d{3})+\b(?:[.,]\d{1,2})?|\d+(?:[.,]\d+)*"
+_SPACES = " \xa0\u202f"
+_NUMBER = rf"\d{{1,3}}(?:[{_SPACES}']\d{{3}})+\b(?:[.,]\d{{1,2}})?|\d+(?:[.,]\d+)*"
 _CODES = "USD|EUR|GBP|CAD|AUD|NZD|CHF|JPY|CNY|INR|BRL|MXN|SEK|NOK|DKK|PLN"
-_GAP = r"[ \x{a0}\x{202f}]?"
+_GAP = f"[{_SPACES}]?"
 MONEY = (
     rf"(?:\p{{Sc}}|\b(?:{_CODES})){_GAP}(?:{_NUMBER})"
     rf"|(?:{_NUMBER}){_GAP}(?:\p{{Sc}}\B|(?:{_CODES}|(?i:dollars?|euros?))\b)"
 )
-_number = re2.compile(_NUMBER)
+_number = re.compile(_NUMBER, re.ASCII)  # Linear without RE2, whose wrapper is slow for each match.
 
 
 def written_amounts(text: str) -> list[Decimal]:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from itertools import repeat
+from itertools import chain, repeat
 from typing import Any
 
 from goldgate.redaction.fields import Fields
@@ -40,6 +40,16 @@ def _as_text(number: Any, kind: str | None) -> str | None:
     if kind is None and not (abs(number) >= _SMALLEST_PERSONAL_NUMBER and number % 1 == 0):
         return None
     return str(int(number) if number % 1 == 0 else number)
+
+
+def _rename_keys(record: dict[str, Any], changes: Mapping[Leaf, str]) -> None:
+    entries = list(record.items())
+    record.clear()
+    for key, value in entries:
+        new_key = changes.get((key, None), key)
+        while new_key in record:  # two spellings of one address: keep both entries
+            new_key += "'"
+        record[new_key] = value
 
 
 class Document:
@@ -80,6 +90,7 @@ class Document:
     def rewritten(self, changes: Mapping[Leaf, str]) -> Any:
         """A copy in which those leaves are replaced."""
         pending: list[tuple[Any, Any, str | None]] = []
+        affected = {text for text, _ in chain(changes, self._inner)}
 
         def begin(value: Any, kind: str | None) -> Any:
             if isinstance(value, str):
@@ -98,19 +109,20 @@ class Document:
         result = begin(self._root, self._kind)
         while pending:
             source, copy, around = pending.pop()
-            if isinstance(source, dict):
-                kinds = self._kinds[id(source), around]
-                for (key, value), kind in zip(source.items(), kinds, strict=True):
-                    new_key = changes.get((key, None), key)
-                    while new_key in copy:  # two spellings of one address: keep both entries
-                        new_key += "'"
-                    copy[new_key] = begin(value, kind)
-            else:
+            if not isinstance(source, dict):
                 copy += [begin(item, around) for item in source]
+                continue
+            copy |= source
+            kinds = self._kinds[id(source), around]
+            for at, (key, value) in enumerate(source.items()):
+                if not isinstance(value, str) or value in affected:
+                    copy[key] = begin(value, kinds[at])
+            if not affected.isdisjoint(source):
+                _rename_keys(copy, changes)
         return result
 
     def _serialised(self, original: str, changes: Mapping[Leaf, str]) -> str:
-        if changes.keys().isdisjoint(self.leaves.keys()):
+        if not (changes := {leaf: changes[leaf] for leaf in changes.keys() & self.leaves.keys()}):
             return original
         separators = (", ", ": ") if '": ' in original else (",", ":")
         return json.dumps(
