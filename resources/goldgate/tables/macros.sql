@@ -15,9 +15,12 @@ qualify row_number() over (partition by id order by observed_at desc) = 1;
 
 create macro live(versions) as table select * from latest(versions) where not is_deleted;
 
+-- A cast that fails is slow, so short text is spared it.
+create macro is_uuid(label) as if(strlen(label) < 32, false, try_cast(label as uuid) is not null);
+
 -- For short labels and ids. Free text needs its whole trace to be redacted well: see `cases`.
 create macro redact(label) as case
-    when label is null or try_cast(label as uuid) is not null then label
+    when label is null or is_uuid(label) then label
     else redact_labels(label)
 end;
 
@@ -39,7 +42,7 @@ create macro is_impersonal(label) as regexp_full_match(
 -- For a value that an app may build from a person's name, and that is published without the trace
 -- that would give the name away. No shape tells a name, so whatever might hold one is replaced whole.
 create macro redact_whole(field, label) as case
-    when label is null or try_cast(label as uuid) is not null then label
+    when label is null or is_uuid(label) then label
     when not setting('redaction.enabled')::boolean then label
     when is_impersonal(label) then if(setting('redaction.patterns') = '{}', label, redact(label))
     when field in setting_list('redaction.keep_fields') or 'name' not in setting_list('redaction.detectors')
