@@ -132,6 +132,12 @@ def _declared(path: Path, toml: str, sql: str = "") -> Table:
         fields = tomllib.loads(toml)
         if not sql:
             fields |= {"kind": "raw", "columns": fields["columns"] | LAKE_COLUMNS}
+        if shared := fields.pop("shares", None):
+            own, common = (
+                fields["columns"],
+                tomllib.loads(path.with_name(shared).read_text("utf-8")),
+            )
+            fields["columns"] = {name: own[name] for name in fields["key"]} | common | own
         return Table(name=path.stem, subject=path.relative_to(root).parts[0], sql=sql, **fields)
     except ValueError as error:
         error.add_note(f"in the declaration of {path.name}")
