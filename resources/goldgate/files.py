@@ -1,5 +1,6 @@
-"""Writes files so that a reader, or a crash, never meets half of one."""
+"""Writes files so that no reader meets half of one, even after a crash or a power cut."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -16,7 +17,9 @@ def replacing(path: Path, *, has_lock: bool = False) -> Iterator[Path]:
         leftover.unlink()
     with drafting(path) as draft:
         yield draft
+        _flush(draft)
         draft.replace(path)
+        _flush(path.parent)
 
 
 @contextmanager
@@ -29,8 +32,18 @@ def drafting(path: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
-def place_once(draft: Path, path: Path) -> None:
+def place_once(draft: Path, path: Path, *, is_scratch: bool = False) -> None:
     """The first to arrive stays. DuckDB fails on a file that is replaced during a query."""
+    if not is_scratch:
+        _flush(draft)  # A power cut may still lose the name, and then the file is made again.
     with suppress(FileExistsError):
         path.hardlink_to(draft)
     draft.unlink()
+
+
+def _flush(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -4,6 +4,8 @@ A job copies the files that it reads into its scratch folder. Nothing is cached 
 so erasing a run from the bucket erases it from every worker.
 """
 
+import os
+import re
 import socket
 import time
 from collections.abc import Sequence
@@ -23,6 +25,13 @@ from goldgate.tables.store import GRACE_SECONDS, TableStore
 
 _DOWNLOADS_AT_ONCE = 16
 
+# The S3 client panics on a value that fits in no URL or header.
+_WORD = r"[!-~]*", "one word of ASCII, with no space or line ending"
+_FORMS = {
+    "AWS_ENDPOINT_URL": (r"https?://[\w.:\[\]-]+(/[!-~]*)?", "an http:// or https:// URL"),
+    **dict.fromkeys(("AWS_ACCESS_KEY_ID", "AWS_SESSION_TOKEN", "AWS_REGION"), _WORD),
+}
+
 
 class Bucket:
     """The endpoint and the credentials come from the usual `AWS_*` variables."""
@@ -32,6 +41,9 @@ class Bucket:
         self._own = own
         self._copies = scratch / "copies"
         self._leases = Leases(url)
+        for name, (form, wanted) in _FORMS.items():
+            if name in os.environ and not re.fullmatch(form, os.environ[name], re.ASCII):
+                raise UsageError(f"lake_url: {name} must be {wanted}.")
         try:
             self._objects = from_url(url)
             self._objects.list_with_delimiter()
@@ -108,7 +120,7 @@ class _SharedBuilds(TableStore):
 
     def accept(self, draft: Path, path: Path) -> None:
         self._objects.put(self._name(path), draft)
-        place_once(draft, path)
+        place_once(draft, path, is_scratch=True)
         self._prune(path.parent)
 
     def prune(self) -> int:
@@ -141,5 +153,5 @@ def _copy(objects: ObjectStore, name: str, folder: Path) -> Path:
         with drafting(path) as draft:
             with draft.open("wb") as file:
                 file.writelines(objects.get(name).stream())
-            place_once(draft, path)
+            place_once(draft, path, is_scratch=True)
     return path
