@@ -17,10 +17,17 @@ TRACEBACK_VARIABLE = "GOLDGATE_TRACEBACK"
 # DuckDB, Delta and SQLite pass on the system's words, but not its error number.
 _NO_ROOM = re.compile(
     r"No space left on device|Disk quota exceeded|File too large|database or disk is full"
+    r"|disk I/O error"  # SQLite's, when it cannot grow the index of its write-ahead log.
 )
 _NO_ACCESS = re.compile(r"Permission denied|Read-only file system|readonly database")
 _LAKE_FILE = re.compile(r"""['"]([^'"\n]*/lake/(tables/)?[^'"\n]*\.parquet)['"]""")
-_STORAGE_LIBRARIES = {"_duckdb", "duckdb", "_internal", "deltalake", "sqlite3", "sqlalchemy"}
+_GONE = re.compile(r"No files found|No such file")
+_BUCKET = re.compile(r"S3 error|Error performing [A-Z]+ http")
+_BUCKET_REFUSAL = re.compile(r"lacked (the necessary privileges|valid authentication)")
+_BUCKET_GAP = re.compile(r"Object at location (\S+) not found")
+_STORAGE_LIBRARIES = {
+    *("_duckdb", "duckdb", "_internal", "deltalake", "obstore", "sqlite3", "sqlalchemy")
+}
 
 
 @contextmanager
@@ -62,8 +69,8 @@ def diagnosis(error: Exception) -> str | None:
             f"A file cannot be written ({found[0].lower()}). Free some space for data_dir and "
             "run again; nothing was lost."
         )
-    if "S3 error" in text:
-        return "The bucket in lake_url failed. Check the network and credentials, and run again."
+    if _BUCKET.search(text):
+        return _of_bucket(text)
     if isinstance(error, OSError) and error.errno:
         return f"{text}. Check the path and its permissions."
     if found := _NO_ACCESS.search(text):
@@ -73,8 +80,24 @@ def diagnosis(error: Exception) -> str | None:
     if found := _LAKE_FILE.search(text):
         if found[2]:
             return f"{found[1]} is damaged. Delete it and run again, which rebuilds it."
-        return damaged(found[1])
+        return _missing(found[1]) if _GONE.search(text) else damaged(found[1])
     return None
+
+
+def _of_bucket(text: str) -> str:
+    if _BUCKET_REFUSAL.search(text):
+        return (
+            "The bucket in lake_url refused access. Check that the AWS credentials have not "
+            "expired, and may list, read, write and delete. Then run again; nothing was lost."
+        )
+    if found := _BUCKET_GAP.search(text):
+        return _missing(found[1])
+    return "The bucket in lake_url failed. Check the network and credentials, and run again."
+
+
+def _missing(file: str) -> str:
+    """`forget` does not wait for the readers of the files that it deletes."""
+    return f"{damaged(file)} If `goldgate forget` was running meanwhile, just run again."
 
 
 def _unexpected(error: Exception) -> str:

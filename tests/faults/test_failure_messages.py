@@ -1,6 +1,7 @@
 """What goes wrong with the machine is told in one line, with its cause and its fix."""
 
 import resource
+import sqlite3
 from contextlib import contextmanager
 
 import duckdb
@@ -49,6 +50,14 @@ def test_a_full_disk_loses_nothing(staged):
     assert staged.column("select run_id from runs") == [RUN["id"]]
 
 
+def test_a_full_disk_under_dagsters_history_is_named(tmp_path):
+    history = sqlite3.connect(tmp_path / "runs.db")
+    history.execute("pragma journal_mode = wal")
+    with one_line("Free some space"), full_disk(100):
+        history.execute("create table runs (id)")
+    history.close()
+
+
 @pytest.mark.slow
 def test_a_full_disk_keeps_the_last_warehouse(staged):
     publish(staged.project.tables)
@@ -78,7 +87,7 @@ def test_a_damaged_lake_is_named(staged, files, damage):
 def test_a_missing_lake_file_is_named(staged):
     [path] = (staged.folder / "data" / "lake").glob("raw_runs/*.parquet")
     path.unlink()
-    with one_line(f"lake is damaged at .*{path.name}"):
+    with one_line(f"lake is damaged at .*{path.name}.*forget"):
         staged.rows("from runs")
 
 
