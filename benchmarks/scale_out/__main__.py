@@ -11,17 +11,20 @@ from collections import Counter
 from contextlib import ExitStack
 from copy import deepcopy
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import click
 import dagster as dg
 import orjson
 from benchmarks.scale_out import servers
+from benchmarks.scale_out.budget import Traffic
 from benchmarks.scale_out.contention import contend
-from benchmarks.scale_out.findings import TRANSIT_SECONDS, TimedLog, compare, objects_holding
+from benchmarks.scale_out.findings import compare, lake_size, leaks, objects_holding
 from benchmarks.scale_out.servers import Variables, running, wait_for
+from deltalake import DeltaTable, write_deltalake
 from obstore.store import ObjectStore, from_url
 
-from goldgate.api.budget import DOCUMENTED_LIMITS
+from goldgate.automation import maintenance
 from goldgate.automation.daily import JOB_NAME, day_range
 from goldgate.ingest.ledger import today
 from goldgate.policy import load_policy
@@ -86,7 +89,7 @@ def main(scale: float) -> None:
 
 def _try_out(stack: ExitStack, folder: Path, demo: Demo, variables: Variables) -> dict[str, bool]:
     sandbox = Sandbox(deepcopy(demo.scenario), Switches(latency_ms=100, rate_limits=True))
-    sandbox.requests = requests = TimedLog()
+    sandbox.requests = traffic = Traffic(variables["GOLDGATE_REDIS_URL"])
     stack.enter_context(sandbox)
     shutil.copy(INSTANCE_SETTINGS, folder)
     instance = stack.enter_context(dg.DagsterInstance.from_config(str(folder)))
@@ -98,18 +101,15 @@ def _try_out(stack: ExitStack, folder: Path, demo: Demo, variables: Variables) -
     objects = from_url(LAKE_URL)
 
     checks = _backfill(launcher, workers, instance, objects)
-    for limit, (_, documented, seconds) in DOCUMENTED_LIMITS.items():
-        sent, peak = len(requests.times[limit]), requests.busiest_window(limit)
-        allowed = int(documented * SHARE)
-        window = f"at most {peak} in any {seconds - TRANSIT_SECONDS} s"
-        finding = f"{limit}: {sent} requests, {window}, on a budget of {allowed} in {seconds} s"
-        checks[finding] = peak <= allowed
+    checks |= traffic.checks(SHARE)
 
     key = bytes(objects.get("pseudonym.key").bytes()).decode()
     alone = _on_one_machine(folder / "alone", demo, key)
     rows, differing = compare(alone, workers["home"].data_dir)
     checks[f"{rows:,} warehouse rows; tables that differ: {differing}"] = not differing
-    return checks | _forget(workers, objects)
+    checks |= _upkeep(launcher, objects) | _forget(workers, objects)
+    leaked = leaks(_secrets(variables), instance, folder.glob("*/*.log"))
+    return checks | {f"keys and passwords in logs or in Dagster's records: {leaked}": not leaked}
 
 
 def _backfill(
@@ -169,6 +169,19 @@ def _on_one_machine(folder: Path, demo: Demo, pseudonym_key: str) -> Path:
     return machine.data_dir
 
 
+def _upkeep(machine: Machine, objects: ObjectStore) -> dict[str, bool]:
+    projects = f"{LAKE_URL}/raw_projects"
+    seen_again = DeltaTable(projects).to_pyarrow_table(engine="datafusion")
+    for _ in range(10):  # One backfill leaves few small files.
+        write_deltalake(projects, seen_again, mode="append")
+    files, rows = lake_size(LAKE_URL, objects)
+    job = ["-m", "goldgate.definitions", "-j", maintenance.JOB_NAME]
+    code = machine.start("dagster", "job", "execute", *job).wait()
+    files_left, rows_left = lake_size(LAKE_URL, objects)
+    finding = f"upkeep turns {rows:,} rows in {files} files into {rows_left:,} in {files_left}"
+    return {finding: code == 0 and rows_left == rows and files_left < files}
+
+
 def _forget(workers: dict[str, Machine], objects: ObjectStore) -> dict[str, bool]:
     home, away = workers["home"], workers["away"]
     with open_warehouse(home.data_dir) as warehouse:
@@ -186,10 +199,17 @@ def _forget(workers: dict[str, Machine], objects: ObjectStore) -> dict[str, bool
     }
 
 
+def _secrets(variables: Variables) -> Variables:
+    names = ("LANGSMITH_API_KEY", "AWS_SECRET_ACCESS_KEY", "PGPASSWORD")
+    redis = urlsplit(variables["GOLDGATE_BROKER_URL"]).password
+    return {name: variables[name] for name in names} | {"Redis's password": str(redis)}
+
+
 def _connection(sandbox: Sandbox) -> Variables:
     return {
         "LANGSMITH_ENDPOINT": sandbox.url,
-        "LANGSMITH_API_KEY": "simulated",
+        "LANGCHAIN_BASE_URL": sandbox.url,
+        "LANGSMITH_API_KEY": "lsv2-not-to-be-logged",
         "DAGSTER_DISABLE_TELEMETRY": "1",
     }
 

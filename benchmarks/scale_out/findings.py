@@ -1,39 +1,17 @@
 """What is compared and counted once the backfills have run."""
 
-import time
-from bisect import bisect_left
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+import dagster as dg
 import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
+from deltalake import DeltaTable
 from obstore.store import ObjectStore
 
-from goldgate.api.budget import DOCUMENTED_LIMITS
-from goldgate.sandbox import Request
 from goldgate.tables.sql import OFFLINE, literal
 from goldgate.warehouse import FILE_NAME, public_tables
-
-# The budget counts a request as it is sent, and the sandbox as it arrives, which on a busy
-# machine can be over a second later.
-TRANSIT_SECONDS = 2
-
-
-class TimedLog(list[Request]):
-    """The sandbox's request log, with the arrival times under each rate limit."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.times: dict[str, list[float]] = {name: [] for name in DOCUMENTED_LIMITS}
-
-    def append(self, request: Request) -> None:
-        super().append(request)
-        limit = next(name for name, each in DOCUMENTED_LIMITS.items() if each[0] in request.path)
-        self.times[limit].append(time.monotonic())
-
-    def busiest_window(self, limit: str) -> int:
-        times, seconds = self.times[limit], DOCUMENTED_LIMITS[limit][2] - TRANSIT_SECONDS
-        return max((bisect_left(times, at + seconds) - n for n, at in enumerate(times)), default=0)
 
 
 def compare(one: Path, other: Path) -> tuple[int, list[str]]:
@@ -66,3 +44,28 @@ def objects_holding(objects: ObjectStore, text: str) -> list[str]:
         for name in names
         if text in str(pq.read_table(pa.BufferReader(objects.get(name).bytes())).to_pydict())
     ]
+
+
+def lake_size(url: str, objects: ObjectStore) -> tuple[int, int]:
+    """The files and the rows in all of the lake's tables."""
+    names = [name for name in objects.list_with_delimiter()["common_prefixes"] if "raw_" in name]
+    tables = [DeltaTable(f"{url}/{name}") for name in names]
+    rows = sum(table.to_pyarrow_table(engine="datafusion").num_rows for table in tables)
+    return sum(len(table.file_uris()) for table in tables), rows
+
+
+def leaks(
+    secrets: Mapping[str, str], instance: dg.DagsterInstance, logs: Iterable[Path]
+) -> list[str]:
+    """The names of the secrets that are in a log, or in Dagster's record of a run."""
+    records = [
+        record
+        for run in instance.get_runs()
+        for record in (
+            run,
+            instance.get_job_snapshot(str(run.job_snapshot_id)),
+            *instance.all_logs(run.run_id),
+        )
+    ]
+    text = "".join([*map(dg.serialize_value, records), *(log.read_text("utf-8") for log in logs)])
+    return [name for name, secret in secrets.items() if secret in text]

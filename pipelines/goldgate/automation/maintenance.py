@@ -9,6 +9,7 @@ from goldgate.automation import decisions
 from goldgate.datasets import publication
 from goldgate.graph import ProjectResource, explaining
 from goldgate.policy import Policy
+from goldgate.project import Project
 from goldgate.tables.catalog import catalog
 
 JOB_NAME = "goldgate_maintenance"
@@ -22,16 +23,19 @@ _FINISHED = [dg.DagsterRunStatus.SUCCESS, dg.DagsterRunStatus.FAILURE, dg.Dagste
 @explaining
 def goldgate_compact_lake(context: dg.OpExecutionContext, goldgate: ProjectResource) -> None:
     """Merges small files. Those replaced go at the next upkeep, when no job can be reading them."""
-    lake, n_merged = goldgate.lake, 0
+    context.add_output_metadata(compact_lake(goldgate))
+
+
+def compact_lake(project: Project) -> dict[str, int]:
+    lake, n_merged = project.lake, 0
     for table in catalog().values():
         if table.kind == "raw":
             # `forget` holds this lock too, so no merge can carry a forgotten row into a new file.
-            with goldgate.exclusive(publication.LOCK):
+            with project.exclusive(publication.LOCK):
                 lake.refresh()
                 lake.vacuum(table.name)
                 n_merged += lake.compact(table.name)
-    n_dropped = goldgate.tables.store.prune()
-    context.add_output_metadata({"files_merged": n_merged, "builds_dropped": n_dropped})
+    return {"files_merged": n_merged, "builds_dropped": lake.storage.builds.prune()}
 
 
 @dg.op
