@@ -1,4 +1,6 @@
 import sys
+import time
+import traceback
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -16,7 +18,7 @@ from benchmarks.faults.storm import profile_of, run_clean, run_seed
 @click.option("--whole", is_flag=True, help="Run Dagster's jobs, with every asset. Much slower.")
 def main(seeds: int, first: int, at_once: int, whole: bool) -> None:
     """Runs the loop among faults, and fails if any seed ends unlike a clean run."""
-    chosen = range(first, first + seeds)
+    chosen, started, broken = range(first, first + seeds), time.monotonic(), []
     with TemporaryDirectory() as kept, ThreadPoolExecutor(at_once) as pool:
         cleans = {
             profile: pool.submit(run_clean, profile, whole, Path(kept))
@@ -26,16 +28,22 @@ def main(seeds: int, first: int, at_once: int, whole: bool) -> None:
         def attempt(seed: int) -> Counter[str]:
             try:
                 struck = run_seed(seed, cleans[profile_of(seed)].result())
-            except Broken as broken:
-                click.echo(f"seed {seed}: BROKEN\n{broken}")
-                return Counter({"seeds broken": 1})
+            except Exception as error:
+                why = error if isinstance(error, Broken) else traceback.format_exc()
+                click.echo(f"seed {seed}: BROKEN\n{why}")
+                broken.append(seed)
+                return Counter()
             click.echo(f"seed {seed}: same as a clean run, after {dict(+struck)}")
-            return struck + Counter({"seeds the same as a clean run": 1})
+            return struck
 
         totals = sum(pool.map(attempt, chosen), Counter[str]())
+    same, minutes = seeds - len(broken), (time.monotonic() - started) / 60
+    click.echo(f"\n{same} of {seeds} seeds ended as a clean run does, in {minutes:.1f} minutes.")
+    click.echo(f"\n| In the {same} | Count |\n|---|---|")
     for name, count in sorted(totals.items()):
-        click.echo(f"{count:6} {name}")
-    sys.exit(bool(totals["seeds broken"]))
+        click.echo(f"| {name.capitalize()} | {count:,} |")
+    if broken:
+        sys.exit(f"\nBroken seeds: {sorted(broken)}")
 
 
 main()

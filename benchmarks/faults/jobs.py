@@ -1,12 +1,12 @@
 """What runs in each process. They are forked from one that has imported this module."""
 
+import gc
 import os
 import resource
 import signal
 import sys
 import time
 import traceback
-from collections.abc import Callable
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -16,7 +16,7 @@ from pkgutil import resolve_name
 from threading import Thread
 from typing import Any, Literal
 
-from goldgate.automation import daily, decisions
+from goldgate.automation import daily, decisions, judge, maintenance
 from goldgate.cli.running import run_job
 from goldgate.datasets.adjudication import send_to_leads
 from goldgate.datasets.exports import write_exports
@@ -26,12 +26,18 @@ from goldgate.errors import GoldgateError
 from goldgate.failures import explained
 from goldgate.ingest import feedback, finals, items, runs, workspace
 from goldgate.ingest.ledger import days_between, due_days, today
+from goldgate.judge.prompt import JudgePrompt, starter
+from goldgate.judge.publishing import export_sets, publish_sets
+from goldgate.judge.refresh import refresh
+from goldgate.judge.sets import choose_sets_if_none
 from goldgate.policy import load_policy
 from goldgate.project import Project
 from goldgate.queues.setup import apply_setup, plan_setup
 from goldgate.tables.catalog import catalog, code_digest
+from goldgate.warehouse import open_warehouse
+from goldgate.warehouse import publish as publish_warehouse
 
-Kind = Literal["scheduled", "sensor", "backfill"]
+Kind = Literal["scheduled", "sensor", "backfill", "judge", "upkeep"]
 
 # Left out: ids that the server draws at random, and the times of our own writes.
 _COMPARED = {
@@ -42,6 +48,7 @@ _COMPARED = {
     "review_states": "* exclude (queued_at)",
     "examples": "*",
     "audit_findings": "kind",
+    "judge_sets": "*",
 }
 
 # Done once, before the forks.
@@ -49,11 +56,14 @@ code_digest()
 for _table in catalog().values():
     if _table.compute:
         resolve_name(_table.compute)
+JudgePrompt(starter([], []), {})  # LangChain imports its parts on first use.
+gc.freeze()  # A collection in each fork would copy every page of what was imported.
 
 
 @dataclass(frozen=True)
 class Job:
-    kind: Kind
+    kinds: tuple[Kind, ...]
+    """Run one after another."""
     is_whole: bool
     """Dagster's job with every asset, as opposed to just the functions that the loop needs."""
     mishap: Literal["kill", "full disk"] | None = None
@@ -66,6 +76,7 @@ class Job:
 class Ending:
     refusal: str | None = None
     """A failure as users should meet it."""
+    cause: str = ""
     crash: str | None = None
     output: str = ""
     tables: dict[str, list[Any]] = field(default_factory=dict)
@@ -78,12 +89,15 @@ def main(job: Job, environment: dict[str, str], parent: Connection) -> None:
     ending, output = Ending(), StringIO()
     with redirect_stdout(output), redirect_stderr(output):
         try:
-            with explained(), Project(load_policy()) as project:
-                (_whole_job if job.is_whole else _loop)(project, job.kind)
-                if job.reports_tables:
-                    ending.tables = compared_tables(project)
+            for kind in job.kinds:
+                with explained(), Project(load_policy()) as project:
+                    (_whole_job if job.is_whole else _loop)(project, kind)
+            if job.reports_tables:
+                with Project(load_policy()) as project:
+                    ending.tables = _compared_tables(project, job.is_whole)
         except GoldgateError as error:
             ending.refusal = str(error)
+            ending.cause = "".join(traceback.format_exception(error.__context__ or error))
         except BaseException:
             ending.crash = traceback.format_exc()
     ending.output = output.getvalue()
@@ -91,12 +105,16 @@ def main(job: Job, environment: dict[str, str], parent: Connection) -> None:
     os._exit(0)
 
 
-def compared_tables(project: Project) -> dict[str, list[Any]]:
-    query: Callable[[str], Any] = project.tables.query
-    return {
-        name: query(f"select {columns} from {name} order by all").fetchall()
-        for name, columns in _COMPARED.items()
-    }
+def _compared_tables(project: Project, is_published: bool) -> dict[str, list[Any]]:
+    """As analysts get them, where the table is public."""
+    if not is_published:
+        publish_warehouse(project.tables)
+    with open_warehouse(project.policy.data_dir) as warehouse:
+        readers: dict[str, Any] = {"public": warehouse.execute, "internal": project.tables.query}
+        return {
+            name: readers[catalog()[name].kind](f"select {columns} from {name}").fetchall()
+            for name, columns in _COMPARED.items()
+        }
 
 
 def _strike(job: Job) -> None:
@@ -110,15 +128,26 @@ def _strike(job: Job) -> None:
 
 
 def _whole_job(project: Project, kind: Kind) -> None:
-    if kind == "sensor":
-        run_job(project, decisions.JOB_NAME)
+    if kind == "scheduled":
+        run_job(project, daily.JOB_NAME, **daily.catch_up(project))
     elif kind == "backfill":
         run_job(project, daily.JOB_NAME, **daily.day_range(project.policy.start_date, today()))
     else:
-        run_job(project, daily.JOB_NAME, **daily.catch_up(project))
+        run_job(
+            project, {"sensor": decisions, "judge": judge, "upkeep": maintenance}[kind].JOB_NAME
+        )
 
 
 def _loop(project: Project, kind: Kind) -> None:
+    if kind == "judge":
+        refresh(project, print)
+    elif kind == "upkeep":
+        maintenance.compact_lake(project)
+    else:
+        _reviews_to_datasets(project, kind)
+
+
+def _reviews_to_datasets(project: Project, kind: Kind) -> None:
     if kind == "sensor":
         read_decisions(project)
     else:
@@ -127,6 +156,12 @@ def _loop(project: Project, kind: Kind) -> None:
     write_exports(project)
     if kind != "backfill":
         send_to_leads(project)
+    if kind != "sensor":
+        choose_sets_if_none(project)
+        export_sets(project)
+        publish_sets(project)
+    if kind == "backfill":
+        publish_warehouse(project.tables)
 
 
 def _ingest(project: Project, in_full: bool) -> None:

@@ -5,6 +5,7 @@ import multiprocessing
 import time
 from collections import Counter
 from contextlib import ExitStack
+from itertools import combinations
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -20,11 +21,16 @@ API_KEY = "lsv2-not-to-be-logged"
 State = dict[str, Counter[str]]
 """Rows by collection, counted so that a doubled one shows."""
 
+_SECRETS = (world.CANARY, API_KEY)
 _HUNG_AFTER_SECONDS = 900
 _MOST_RUNS_TO_SETTLE = 3
 
 _forks = multiprocessing.get_context("forkserver")
-_forks.set_forkserver_preload([jobs.__name__, "httpcore2", "truststore", "pyarrow.pandas_compat"])
+_IMPORTED_ON_FIRST_USE = [
+    *("httpcore2", "truststore", "pyarrow.pandas_compat", "scipy.cluster.hierarchy"),
+    *("goldgate.event_log", "goldgate.report.page"),
+]
+_forks.set_forkserver_preload([*_IMPORTED_ON_FIRST_USE, jobs.__name__])
 
 
 class Broken(Exception):  # noqa: N818
@@ -55,7 +61,7 @@ class Running:
             return None
         if ending.crash or "\n" in (ending.refusal or ""):
             raise Broken(f"A failure was not one line:\n{ending.crash or ending.refusal}")
-        if any(secret in f"{ending.refusal}{ending.output}" for secret in (world.CANARY, API_KEY)):
+        if any(secret in f"{ending.refusal}{ending.output}" for secret in _SECRETS):
             raise Broken(f"A job printed a secret: {ending.refusal} {ending.output}")
         return ending
 
@@ -78,7 +84,8 @@ class Site(ExitStack):
             "GOLDGATE_POLICY": str(self.folder / "goldgate.yaml"),
             "GOLDGATE_PSEUDONYM_KEY": "one key for every site",
             "DAGSTER_HOME": "",
-            TRACEBACK_VARIABLE: "1",  # So that an unforeseen failure is not taken for a refusal.
+            "DAGSTER_DISABLE_TELEMETRY": "1",
+            TRACEBACK_VARIABLE: "",
             "LANGSMITH_ENDPOINT": self.sandbox.url,
             "LANGCHAIN_BASE_URL": self.sandbox.url,
             "LANGSMITH_API_KEY": API_KEY,
@@ -87,16 +94,22 @@ class Site(ExitStack):
         self.callback(running.process.kill)
         return running
 
+    def run(self, job: Job) -> Ending:
+        ending = self.start(job).wait()
+        if ending is None or ending.refusal:
+            raise Broken(f"A run failed with no fault present: {ending and ending.cause}")
+        return ending
+
     def settle(self) -> State:
         """Scheduled runs until one writes nothing: the tables show a write only in the next run."""
         for _ in range(_MOST_RUNS_TO_SETTLE):
             time.sleep(self.workspace.switches.arrival_lag_seconds)
             self.sandbox.requests.clear()
-            ending = self.start(Job("scheduled", self.is_whole, reports_tables=True)).wait()
-            if ending is None or ending.refusal:
-                raise Broken(f"A run failed with no fault present: {ending and ending.refusal}")
+            self.run(Job(("scheduled", "judge"), self.is_whole))
             if not any(map(is_write, self.sandbox.requests)):
-                collections = ending.tables | self._langsmith() | self._exports()
+                self._search_history()
+                tables = self.run(Job((), self.is_whole, reports_tables=True)).tables
+                collections = tables | self._langsmith() | self._exports()
                 return {name: Counter(map(_text, rows)) for name, rows in collections.items()}
         raise Broken("Runs go on writing to LangSmith.")
 
@@ -110,13 +123,18 @@ class Site(ExitStack):
             if example
         }
 
+    def _search_history(self) -> None:
+        for path in filter(Path.is_file, (self.folder / "data" / "dagster").rglob("*")):
+            if any(secret.encode() in path.read_bytes() for secret in _SECRETS):
+                raise Broken(f"Dagster's history holds a secret, in {path.name}.")
+
     def _langsmith(self) -> dict[str, list[Any]]:
         workspace = self.workspace
         queues = {id_: queue["name"] for id_, queue in workspace.queues.items()}
         return {
             "LangSmith's datasets": [each.settings["name"] for each in workspace.datasets.values()],
             "LangSmith's examples": [
-                (tag, *_content(example), example["metadata"])
+                (dataset.settings["name"], tag, *_content(example), example["metadata"])
                 for dataset in workspace.datasets.values()
                 for tag in {"latest", APPROVED_TAG} & {"latest", *dataset.tags}
                 for example in dataset.examples(dataset.version(tag))
@@ -124,6 +142,17 @@ class Site(ExitStack):
             "LangSmith's queues": [
                 (queue["name"], queue["num_reviewers_per_item"], queue["rubric_items"])
                 for queue in workspace.queues.values()
+            ],
+            "LangSmith's prompt tags": [
+                (tag, prompt.resolve(tag)["manifest"])
+                for prompt in workspace.prompts.values()
+                for tag in prompt.tags
+            ],
+            "LangSmith's repeated commits": [
+                one["manifest"]
+                for prompt in workspace.prompts.values()
+                for one, other in combinations(prompt.commits, 2)
+                if one["manifest"] == other["manifest"]
             ],
             "LangSmith's configs": list(workspace.feedback_configs),
             "LangSmith's items": [
@@ -139,8 +168,13 @@ class Site(ExitStack):
     def _exports(self) -> dict[str, list[Any]]:
         folder = self.folder / "data" / "exports"
         return {
-            "export files": [path.name for path in folder.iterdir()],
+            "export files": [path.name for path in folder.rglob("*")],
             "exported examples": (folder / "examples.jsonl").read_text("utf-8").splitlines(),
+            "exported sets": [
+                line
+                for path in folder.glob("judge/*.jsonl")
+                for line in path.read_text("utf-8").splitlines()
+            ],
         }
 
 

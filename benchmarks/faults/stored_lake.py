@@ -10,7 +10,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from benchmarks.faults import world
 from benchmarks.faults.jobs import Job
-from benchmarks.faults.site import Broken, Site
+from benchmarks.faults.site import Site
 
 from goldgate.lake.delta import FORMAT_VERSION
 from goldgate.policy import load_policy
@@ -30,9 +30,7 @@ def main() -> None:
     with Site(world.first_day().scenario, world.switches(0), is_whole=True) as site:
         for day in (world.open_first_day, world.live_second_day):
             day(site.workspace)
-            ending = site.start(Job("scheduled", is_whole=True)).wait()
-            if ending is None or ending.refusal:
-                raise Broken(f"The run failed: {ending}")
+            site.run(Job(("scheduled",), is_whole=True))
         policy, lake = site.folder / "goldgate.yaml", site.folder / "data" / "lake"
         with Project(load_policy(policy)) as project:
             tables = {name: rows_of(project, name) for name in _TABLES}

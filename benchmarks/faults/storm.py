@@ -1,5 +1,6 @@
 """One seed: three jobs at once among faults, then recovery, then a comparison with a clean run."""
 
+import re
 import shutil
 from collections import Counter
 from contextlib import ExitStack
@@ -7,17 +8,24 @@ from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
-from typing import Any, get_args
+from typing import Any
 
 from benchmarks.faults import world
-from benchmarks.faults.jobs import Job, Kind
+from benchmarks.faults.jobs import Ending, Job, Kind
 from benchmarks.faults.site import Broken, Running, Site, State, is_write
 
 from goldgate.sandbox import Before, LostReply, Reply, Request, Reset, Scenario, Truncate
 
 _QUOTING = {"detail": f"Could not process {world.CANARY}"}
-_REQUESTS_PER_STORM = 120  # About as many as three jobs make.
-_CPU_SECONDS_PER_JOB = {False: 1.5, True: 8}
+_NEXT_JOBS: list[Kind] = ["judge", "upkeep"]
+_FAILED_REQUEST = re.compile(
+    r"Cannot reach LangSmith|LangSmith at \S+ answered (429|50\d)|Could not .* in LangSmith"
+)
+
+# About what three jobs take, so that a fault may strike at any point of them.
+_REQUESTS, _WRITES = 160, 25
+_CPU_SECONDS: dict[Kind, float] = {"scheduled": 2.5, "sensor": 1.5, "backfill": 3.5}
+_CPU_SECONDS_WHOLE: dict[Kind, float] = {"scheduled": 9, "sensor": 3, "backfill": 9}
 
 
 @dataclass
@@ -29,7 +37,8 @@ class Clean:
     states: list[State]
     approved: list[set[str]]
     scenario: Scenario
-    datasets: dict[str, Any]
+    written: dict[str, dict[str, Any]]
+    """What a scenario cannot hold."""
     data: Path
 
 
@@ -40,12 +49,15 @@ def profile_of(seed: int) -> int:
 def run_clean(profile: int, is_whole: bool, keep_in: Path) -> Clean:
     with _first_day(profile, is_whole) as site:
         first, approved = site.settle(), site.ever_published()
-        scenario, datasets = world.as_scenario(site.workspace), deepcopy(site.workspace.datasets)
+        scenario = world.as_scenario(site.workspace)
+        written = {
+            name: deepcopy(getattr(site.workspace, name)) for name in ("datasets", "prompts")
+        }
         data = shutil.copytree(site.folder / "data", keep_in / str(profile), symlinks=True)
         world.live_second_day(site.workspace)
         states = [first, site.settle()]
         approvals = [approved, site.ever_published()]
-        return Clean(profile, is_whole, states, approvals, scenario, datasets, data)
+        return Clean(profile, is_whole, states, approvals, scenario, written, data)
 
 
 def run_seed(seed: int, clean: Clean) -> Counter[str]:
@@ -76,7 +88,8 @@ def _first_day(profile: int, is_whole: bool) -> Site:
 
 def _second_day(clean: Clean) -> Site:
     site = Site(deepcopy(clean.scenario), world.switches(clean.profile), clean.is_whole)
-    site.workspace.datasets.update(deepcopy(clean.datasets))
+    for name, rows in clean.written.items():
+        getattr(site.workspace, name).update(deepcopy(rows))
     shutil.copytree(clean.data, site.folder / "data", symlinks=True)
     return site
 
@@ -92,24 +105,20 @@ def _storm(site: Site, dice: Random, is_second_day: bool) -> Counter[str]:
 
     injections = _spoil_replies(site, dice)
     if dice.random() < 0.3:
-        power_cut = faults.add(Before(kill_all), is_write, after=dice.randrange(14))
-        injections.append(("all jobs killed during a write", power_cut))
+        power_cut = faults.add(Before(kill_all), is_write, after=dice.randrange(_WRITES))
+        injections.append(("times that all jobs were killed during a write", power_cut))
     with ExitStack() as passing_rows:
-        injections.append(("rows moved between pages", _move_rows(site, dice, passing_rows)))
+        injections.append(
+            ("times that rows moved between pages", _move_rows(site, dice, passing_rows))
+        )
         if is_second_day:
             # People act while the jobs are reading, or just before.
             act = Before(lambda _: world.live_second_day(site.workspace))
             people = faults.add(act, after=dice.choice([0, dice.randrange(60)]))
-        jobs = [_job(kind, site.is_whole, dice) for kind in get_args(Kind)]
-        running += map(site.start, dice.sample(jobs, len(jobs)))
-        for ending in [each.wait() for each in running]:
-            if ending is None:
-                struck["jobs killed"] += 1
-            elif ending.refusal:
-                is_disk = "space" in ending.refusal
-                struck[f"jobs ended by {'a full disk' if is_disk else 'LangSmith'}"] += 1
-            else:
-                struck["jobs finished"] += 1
+        jobs = [_job(kind, site.is_whole, dice) for kind in dice.sample(list(_CPU_SECONDS), 3)]
+        running += map(site.start, jobs)
+        endings = [each.wait() for each in running]
+        struck.update(map(_outcome, jobs, endings))
         faults.clear()
         if is_second_day and not people.fired:
             world.live_second_day(site.workspace)
@@ -118,12 +127,25 @@ def _storm(site: Site, dice: Random, is_second_day: bool) -> Counter[str]:
     return struck
 
 
+def _outcome(job: Job, ending: Ending | None) -> str:
+    """Only a fault of our making may end a job. Another job's overlap may not."""
+    if ending is None:
+        return "jobs killed"
+    if not ending.refusal:
+        return "jobs finished"
+    if job.mishap == "full disk" and "Free some" in ending.refusal:
+        return "jobs ended by a full disk"
+    if _FAILED_REQUEST.match(ending.refusal):
+        return "jobs ended by a failed request"
+    raise Broken(f"No fault explains this failure of {job}: {ending.refusal}\n{ending.cause}")
+
+
 def _job(kind: Kind, is_whole: bool, dice: Random) -> Job:
     return Job(
-        kind,
+        (kind, dice.choice(_NEXT_JOBS)),
         is_whole,
         mishap=dice.choice([None, None, "kill", "kill", "full disk"]),
-        after_cpu_seconds=dice.uniform(0, _CPU_SECONDS_PER_JOB[is_whole]),
+        after_cpu_seconds=dice.uniform(0, (_CPU_SECONDS_WHOLE if is_whole else _CPU_SECONDS)[kind]),
         largest_file=dice.choice([0, dice.randrange(8192)]),
     )
 
@@ -131,15 +153,18 @@ def _job(kind: Kind, is_whole: bool, dice: Random) -> Job:
 def _spoil_replies(site: Site, dice: Random) -> list[tuple[str, Any]]:
     waiting = {"Retry-After": "0.1"} if site.workspace.switches.retry_after else {}
     kinds = {
-        "429": Reply(429, _QUOTING, waiting),
-        "5xx": Reply(dice.choice([500, 502, 503, 504]), _QUOTING),
+        "replies of 429": Reply(429, _QUOTING, waiting),
+        "replies of 5xx": Reply(dice.choice([500, 502, 503, 504]), _QUOTING),
         "connections reset": Reset(),
         "bodies truncated": Truncate(),
     }
     add, injections = site.sandbox.faults.add, []
     for name, fault in kinds.items():
-        anywhere = add(fault, after=dice.randrange(_REQUESTS_PER_STORM), times=dice.randint(1, 2))
-        injections += [(name, anywhere), (name, add(fault, is_write, after=dice.randrange(25)))]
+        anywhere = add(fault, after=dice.randrange(_REQUESTS), times=dice.randint(1, 2))
+        injections += [
+            (name, anywhere),
+            (name, add(fault, is_write, after=dice.randrange(_WRITES))),
+        ]
     lost = add(LostReply(), is_write, times=3, probability=0.3, seed=dice.getrandbits(32))
     return [*injections, ("replies lost after a write", lost)]
 

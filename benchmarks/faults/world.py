@@ -56,7 +56,11 @@ def first_day() -> Story:
     story = Story(days=4, write=True)
     story.policy["queues"].append({"name": "Leads", "role": "adjudication"})
 
-    def reviewed(name: str, question: str = "", age: int = 2, **scores: int) -> dict[str, Any]:
+    story.queue("Sample", role="calibration", reviewers=2)
+
+    def reviewed(
+        name: str, question: str = "", age: int = 2, queue: str = "Review", **scores: int
+    ) -> dict[str, Any]:
         content = {
             "inputs": {"question": f"{CANARY} {question or name}"},
             "outputs": {"answer": f"{CANARY} reply to {name}"},
@@ -64,7 +68,7 @@ def first_day() -> Story:
         run = story.run(name, age, **content)
         for who, score in scores.items():
             story.feedback(run, "correctness", score, who, id=uid(who, name), comment=CANARY)
-        story.item(run, scores, id=uid("item", name), status="archived" if scores else "open")
+        story.item(run, scores, queue, id=uid("item", name))
         return run
 
     for name in ("kept", "edited", "deleted", "corrected"):
@@ -72,6 +76,7 @@ def first_day() -> Story:
     for name in ("disputed", "settled", "reversed"):
         reviewed(name, ann=1, bob=0)
     reviewed("failing", ann=0, bob=0)
+    reviewed("held out", queue="Sample", ann=1, bob=1)
     reviewed("pending")
     reviewed("expiring", age=4, ann=1, bob=1)
     reviewed("understudy", "one question", age=4, ann=1, bob=1)
@@ -119,7 +124,7 @@ def passing_row(workspace: Workspace) -> dict[str, Any]:
 
 
 def as_scenario(workspace: Workspace) -> Scenario:
-    """All but the datasets, which a scenario cannot hold."""
+    """All but the datasets and the prompts."""
     collections = {
         "projects": workspace.projects,
         "members": workspace.members,

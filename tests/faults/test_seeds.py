@@ -1,5 +1,6 @@
-"""Two of the fault harness's seeds, and proof that it notices what it is there to notice."""
+"""Some of the fault harness's seeds, and proof that it notices what it is there to notice."""
 
+import json
 from dataclasses import astuple
 from itertools import combinations
 
@@ -15,10 +16,17 @@ def clean(tmp_path_factory):
     return storm.run_clean(storm.profile_of(2), False, tmp_path_factory.mktemp("clean"))
 
 
-def test_both_days_end_as_a_clean_run_does(clean):
-    assert [sum(state["exported examples"].values()) for state in clean.states] == [7, 6]
-    struck = storm.run_seed(2, clean) + storm.run_seed(3, clean)
-    assert struck["jobs killed"]
+def test_a_clean_run_has_something_to_compare(clean):
+    assert [state["exported examples"].total() for state in clean.states] == [8, 7]
+    for state in clean.states:
+        assert state["LangSmith's prompt tags"].total() == 1
+        assert {json.loads(row)[1] for row in state["judge_sets"]} == {"few-shot", "held-out"}
+
+
+@pytest.mark.parametrize("seed", [3, pytest.param(2, marks=pytest.mark.slow)])
+def test_a_seed_ends_as_a_clean_run_does(clean, seed):
+    struck = storm.run_seed(seed, clean)
+    assert struck["jobs finished"] < 3
     assert struck["replies lost after a write"]
 
 
