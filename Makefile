@@ -40,6 +40,7 @@ bench: install
 	$(BIN)/python benchmarks/trajectories.py
 	$(BIN)/python benchmarks/redaction.py
 	$(BIN)/python -m benchmarks.history
+	$(BIN)/python -m benchmarks.commands
 
 # Pins the newest versions that fit. Run the tests before committing the result.
 constraints: install
