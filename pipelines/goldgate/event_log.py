@@ -8,6 +8,7 @@ leans on Dagster's internals, and the reason that its minor version is pinned.
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import sqlalchemy
@@ -18,6 +19,9 @@ class PooledEventLog(SqliteEventLogStorage):
     def __init__(self, base_dir: str, inst_data: Any = None) -> None:
         self._engines: dict[str, sqlalchemy.Engine] = {}
         super().__init__(base_dir, inst_data)
+        # Dagster asks these about its own schema for every event.
+        for question in ("has_table", "has_asset_key_col", "has_secondary_index"):
+            setattr(self, question, cache(getattr(self, question)))
 
     @classmethod
     def from_config_value(cls, inst_data: Any, config_value: Any) -> "PooledEventLog":

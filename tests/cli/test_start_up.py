@@ -1,0 +1,39 @@
+"""A library that is slow to import is loaded only by the work that needs it."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from support.story import Story
+
+OCCASIONAL = {"altair", "apprise", "langchain_core", "openai", "scipy", "statsmodels"}
+FOR_TABLES = {"dagster", "deltalake", "pandas"}
+DEFINITIONS = """
+from goldgate.cli.running import build_definitions
+from goldgate.policy import load_policy
+build_definitions(load_policy())
+"""
+
+
+@pytest.mark.parametrize(
+    ("code", "unwanted"),
+    [
+        (
+            "from goldgate.cli import main; main(['--help'], standalone_mode=False)",
+            FOR_TABLES | {"duckdb", "langsmith", "pydantic"},
+        ),
+        ("import goldgate.cli.summary, goldgate.cli.explanation", FOR_TABLES | {"langsmith"}),
+        ("import goldgate.onboarding.doctor", FOR_TABLES | {"langsmith.client"}),
+        (DEFINITIONS, set()),
+    ],
+    ids=["help", "status", "doctor", "jobs"],
+)
+def test_starting_loads_no_more_than_it_needs(code, unwanted, tmp_path):
+    (tmp_path / "goldgate.yaml").write_text(json.dumps(Story().policy, default=str))
+    script = f"{code}\nimport sys; print(*sys.modules)"
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+    loaded = set(printed.splitlines()[-1].split())
+    assert "goldgate" in loaded
+    assert not loaded & (OCCASIONAL | unwanted)
