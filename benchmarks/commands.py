@@ -39,18 +39,21 @@ SETTINGS = """
 ingest: {request_share: 1000000}
 evaluation: {target: 'app:answer', prompt: app, repetitions: 1, max_runs: 100000}
 """
+# An app that does what each example recorded, so that it passes the gate and takes no time itself.
 APP = """
-import re
+import json
 from goldgate.experiments.tools import replayable
 
-@replayable
-def verify_order(order_id): ...
-
-for name in "issue_refund track_shipment lookup_invoice search_catalog lookup_customer".split():
-    replayable(lambda **arguments: None, name)
+LINES = open("data/exports/examples.jsonl")
+EXAMPLES = {e["inputs"].get("question"): e for e in map(json.loads, LINES)}
+NAMES = {call["tool"] for e in EXAMPLES.values() for call in e["trajectory"]["calls"]}
+TOOLS = {name: replayable(lambda **arguments: None, name) for name in NAMES}
 
 def answer(inputs, prompt):
-    return {"answer": [verify_order(order) for order in re.findall(r"\\w-\\d{5}", str(inputs))[:1]]}
+    example = EXAMPLES[inputs.get("question")]
+    for call in example["trajectory"]["calls"]:
+        TOOLS[call["tool"]](**call["args"])
+    return example["reference_outputs"]
 """
 DISPUTE = Path(__file__).parents[1] / "pipelines/goldgate/cli/queries/demo_dispute.sql"
 

@@ -3,8 +3,6 @@
 import csv
 import io
 import json
-import subprocess
-import sys
 
 import pytest
 from click.testing import CliRunner
@@ -21,17 +19,6 @@ def goldgate(demo):
         return result.output
 
     return invoke
-
-
-def test_help_imports_nothing_heavy():
-    program = (
-        "import sys; from goldgate.cli import main; main(['--help'], standalone_mode=False); "
-        "heavy = {'dagster', 'duckdb', 'pandas', 'langsmith'} & set(sys.modules); "
-        "sys.exit(', '.join(heavy) or None)"
-    )
-    result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
-    assert (result.returncode, result.stderr) == (0, "")
-    assert "explain" in result.stdout
 
 
 def test_sql_gives_json_with_nested_values(goldgate):

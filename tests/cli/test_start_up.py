@@ -13,7 +13,7 @@ FOR_TABLES = {"dagster", "deltalake", "pandas"}
 DEFINITIONS = """
 from goldgate.cli.running import build_definitions
 from goldgate.policy import load_policy
-build_definitions(load_policy())
+build_definitions(load_policy()).resolve_job_def("goldgate_daily")
 """
 
 
@@ -30,10 +30,14 @@ build_definitions(load_policy())
     ],
     ids=["help", "status", "doctor", "jobs"],
 )
-def test_starting_loads_no_more_than_it_needs(code, unwanted, tmp_path):
-    (tmp_path / "goldgate.yaml").write_text(json.dumps(Story().policy, default=str))
+def test_starting_is_quiet_and_loads_no_more_than_it_needs(code, unwanted, tmp_path):
+    policy = Story().policy | {"evaluation": {"target": "app:answer", "prompt": "app"}}
+    (tmp_path / "goldgate.yaml").write_text(json.dumps(policy, default=str))
     script = f"{code}\nimport sys; print(*sys.modules)"
-    printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
-    loaded = set(printed.splitlines()[-1].split())
+    done = subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    loaded = set(done.stdout.splitlines()[-1].split())
     assert "goldgate" in loaded
     assert not loaded & (OCCASIONAL | unwanted)

@@ -1,5 +1,7 @@
 """Runs the regression gate on each new commit of the app's prompt."""
 
+import warnings
+
 import dagster as dg
 
 from goldgate.api.prompts import Prompts
@@ -8,6 +10,9 @@ from goldgate.graph import ProjectResource, explaining
 from goldgate.policy import Policy
 
 JOB_NAME = "goldgate_regression_gate"
+
+# Dagster passes this argument itself when it copies the sensor, and then warns on every command.
+warnings.filterwarnings("ignore", ".*`owners` of initializer `SensorDefinition", dg.BetaWarning)
 
 
 class CommitConfig(dg.Config):
