@@ -53,12 +53,13 @@ def propose(project: Project, say: Say) -> Candidate | None:
     if obstacle:
         say(f"The candidate is in {file}, and was not committed. {obstacle}")
         return candidate
-    return _committed(project, hub, candidate, say)
+    return _committed(project, candidate, say)
 
 
-def _committed(project: Project, hub: Hub, candidate: Candidate, say: Say) -> Candidate:
+def _committed(project: Project, candidate: Candidate, say: Say) -> Candidate:
     baseline, tag = candidate.baseline, project.policy.judge.candidate_tag
     with project.exclusive("judge"):
+        hub = Hub(project)  # Another refresh may have committed since the last look.
         # A new prompt's first commit has no examples, so that a rollback has somewhere to go.
         first = baseline.commit or hub.commit(baseline.manifest, "started from the rubric")
         commit = hub.commit(candidate.manifest, f"few-shot set {candidate.few_shot_version}")

@@ -19,13 +19,14 @@ def export_folder(project: Project) -> Path:
 
 def export_sets(project: Project) -> Path:
     folder = export_folder(project)
-    for split in (FEW_SHOT, HELD_OUT):
-        path = folder / f"{split}.jsonl"
-        with project.exclusive("judge_exports"), replacing(path, has_lock=True) as draft:
-            project.tables.query(
-                f"copy (from judge_sets where split = {literal(split)} order by run_id) "
-                f"to {literal(draft)} (format json)"
-            )
+    with project.exclusive("judge_exports"):
+        project.lake.refresh()
+        for split in (FEW_SHOT, HELD_OUT):
+            with replacing(folder / f"{split}.jsonl", has_lock=True) as draft:
+                project.tables.query(
+                    f"copy (from judge_sets where split = {literal(split)} order by run_id) "
+                    f"to {literal(draft)} (format json)"
+                )
     return folder
 
 
@@ -48,6 +49,7 @@ def publish_sets(project: Project) -> tuple[str, str] | None:
     if not project.policy.write:
         return None
     with project.exclusive("judge_dataset_writes"):
+        project.lake.refresh()
         datasets, wanted = Datasets(project.api.client), wanted_examples(project)
         name, owner = dataset_identity(project)
         if not (wanted or datasets.find_own(name, owner)):
