@@ -17,7 +17,9 @@ from goldgate.lake.parsing import record_columns
 from goldgate.tables.catalog import catalog
 from goldgate.tables.session import Tables
 
+# Storing a batch takes several times its size in memory, and most of all for short records.
 _BATCH_BYTES = 32 * 2**20
+_BATCH_RECORDS = 20_000
 _REJECTIONS = "raw_rejections"
 
 
@@ -68,12 +70,13 @@ class Load:
         storing: Future[None] | None = None
         with ThreadPoolExecutor(1) as writer:
             for page in pages:
-                self._batch.add(page)
-                is_full = self._batch.bytes > _BATCH_BYTES
+                batch = self._batch
+                batch.add(page)
+                is_full = batch.bytes > _BATCH_BYTES or batch.records_read >= _BATCH_RECORDS
                 if storing and (is_full or storing.done()):
                     storing.result()
                 if is_full:
-                    storing = writer.submit(self._store, self._batch)
+                    storing = writer.submit(self._store, batch)
                     self._batch = self._new_batch()
         if storing:
             storing.result()
