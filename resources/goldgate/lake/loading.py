@@ -42,10 +42,11 @@ class Counts:
 class Load:
     """Inside `with`, `add` pages of records. Batches already stored survive a failure."""
 
-    def __init__(self, tables: Tables, name: str) -> None:
+    def __init__(self, tables: Tables, name: str, *, tracks_ids: bool = True) -> None:
         self.counts = Counts()
         self.seen = f"seen_{uuid4().hex}"
-        """A DuckDB table of the ids added so far. It lasts as long as the `with` block."""
+        """A DuckDB table of the ids added so far, if tracked. It ends with the `with` block."""
+        self._tracks_ids = tracks_ids
         self._tables = tables
         self._table = catalog()[name]
         self._batch = self._new_batch()
@@ -98,7 +99,8 @@ class Load:
     def _store_records(self, batch: Batch) -> None:
         database = self._tables.database
         batch.parse(database)
-        database.execute(f"insert into {self.seen} select id from batch")
+        if self._tracks_ids:
+            database.execute(f"insert into {self.seen} select id from batch")
         database.execute("delete from batch where problem is not null")
         if self._table.name != FORGOTTEN and self._tables.lake.version_now(FORGOTTEN):
             self._tables.query(f"delete from batch where {is_forgotten_sql(self._table)}")
@@ -139,7 +141,7 @@ class Load:
 
 
 def load(tables: Tables, name: str, pages: Iterable[Iterable[Record]]) -> Counts:
-    with Load(tables, name) as loading:
+    with Load(tables, name, tracks_ids=False) as loading:
         loading.add_pages(pages)
     return loading.counts
 
