@@ -36,7 +36,7 @@ def count_feedback(api):
     ids=repr,
 )
 def test_a_passing_fault_on_page_three_leaves_no_gap(connect, pauses, fault):
-    sandbox, api = connect(feedback=ROWS)
+    sandbox, api = connect(feedback=ROWS, ingest={"concurrency": 1})
     sandbox.faults.add(fault, after=2, times=5)
     assert count_feedback(api) == 450
     assert len(pauses) == 5

@@ -89,10 +89,11 @@ def test_no_row_is_lost_while_others_come_and_go(connect, instants, count, churn
     assert set(ids(read_feedback(api, PROJECT, WINDOW))) >= set(kept)
 
 
-def test_a_long_read_is_split_with_little_overlap(connect):
+@pytest.mark.parametrize("scope", [WINDOW, FeedbackScope()], ids=["days", "all time"])
+def test_a_long_read_is_split_with_little_overlap(connect, scope):
     sandbox, api = connect(feedback=[feedback(n, "a", n / 50) for n in range(10_000)])
-    assert len(set(ids(read_feedback(api, PROJECT, WINDOW)))) == 10_000
-    assert len({request.query["min_created_at"][0] for request in sandbox.requests}) >= 8
+    assert len(set(ids(read_feedback(api, PROJECT, scope)))) == 10_000
+    assert len({str(request.query.get("min_created_at")) for request in sandbox.requests}) >= 8
     assert len(sandbox.requests) <= 125
 
 

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from functools import partial
 from typing import Protocol
 
 from goldgate.api.client import Api, Record
@@ -36,3 +37,13 @@ def crawl(api: Api, reads: Iterable[Read]) -> Iterator[list[Record]]:
                 yield records
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def side_by_side(api: Api, listings: Iterable[Iterator[list[Record]]]) -> Iterator[list[Record]]:
+    """The pages of listings that can only be read in order, each still in its order."""
+    return crawl(api, (partial(_next_page, listing) for listing in listings))
+
+
+def _next_page(listing: Iterator[list[Record]], api: Api, may_split: bool) -> Page:
+    page = next(listing, None)
+    return ([], []) if page is None else (page, [partial(_next_page, listing)])

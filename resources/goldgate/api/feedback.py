@@ -22,6 +22,7 @@ _RUNS_PER_REQUEST = 100  # About 4 kB of URL.
 _STRIDE = PAGE_SIZE - 10
 _FRUITLESS_ROUNDS = 10  # A server that repeats a row never adds up.
 _PAGES_WORTH_SPLITTING = 6
+_FURTHEST_GUESS = timedelta(days=1000)  # At how far back rows go, for a read with no start.
 
 
 @dataclass(frozen=True)
@@ -90,12 +91,10 @@ class _ByTime:
             # More rows share this instant than a page holds, and only offsets reach them.
             instant = _ByOffset(replace(self, oldest=last, newest=last))
             return rows, [instant, *self._up_to(last - _TICK)]
-        if (
-            may_split
-            and self.oldest
-            and last - self.oldest > (first - last) * _PAGES_WORTH_SPLITTING
-        ):
-            middle = self.oldest + (last - self.oldest) / 2
+        worth_splitting = (first - last) * _PAGES_WORTH_SPLITTING
+        oldest = self.oldest or last - min(8 * worth_splitting, _FURTHEST_GUESS)
+        if may_split and last - oldest > worth_splitting:
+            middle = oldest + (last - oldest) / 2
             return rows, [replace(self, oldest=middle, newest=last), *self._up_to(middle - _TICK)]
         return rows, self._up_to(last)
 

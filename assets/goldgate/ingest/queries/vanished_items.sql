@@ -3,7 +3,7 @@
 with items as (
     select * from live(raw_queue_items)
     anti join query_table($seen) using (id)
-    where queue_id = $queue_id and status = 'open'
+    where queue_id in (select unnest($queue_ids::text[])) and status = 'open'
 ),
 
 last_turns as (
