@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from goldgate.api.datasets import Example
 from goldgate.datasets.difference import difference
-from goldgate.datasets.identity import example_id
+from goldgate.datasets.identity import content_hash, example_id
 from goldgate.datasets.splits import Facts, assign_splits
 from goldgate.policy.dataset import Dataset
 
@@ -86,3 +86,16 @@ def test_the_holdout_is_apart_and_only_grows_with_its_share():
 def test_a_mistaken_split_is_refused(splits, message):
     with pytest.raises(ValidationError, match=message):
         Dataset(splits=splits)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (1.0, 1),
+        ([2.0, 0.5], [2, 0.5]),
+        ({"b": -3.0, "a": "1.0"}, {"a": "1.0", "b": -3}),
+        (1e16, 10**16),
+    ],
+)
+def test_a_whole_number_has_one_hash_however_a_server_writes_it(one, other):
+    assert content_hash(one) == content_hash(other) != content_hash(str(other))

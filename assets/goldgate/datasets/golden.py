@@ -82,7 +82,9 @@ def observe(project: Project, datasets: Datasets) -> Observed:
         return Observed(None, None, {}, {})
     version = datasets.version(dataset_id)
     published = project.tables.rows(
-        "from live(raw_publications) where dataset_id = $id", id=dataset_id
+        "select * exclude (observed_at, is_deleted) from live(raw_publications) "
+        "where dataset_id = $id",
+        id=dataset_id,
     )
     live = datasets.examples(dataset_id, version) if version else {}
     return Observed(dataset_id, version, live, {row["id"]: row for row in published})
@@ -90,11 +92,12 @@ def observe(project: Project, datasets: Datasets) -> Observed:
 
 def wanted_examples(project: Project, observed: Observed) -> dict[str, Example]:
     """By source run."""
+    policy_hash = project.policy.digest
     wanted = {
         row["source_run_id"]: Example(
             row["inputs"],
             row["reference_outputs"],
-            {name: row[name] for name in METADATA} | {"policy_hash": project.policy.digest},
+            {name: row[name] for name in METADATA} | {"policy_hash": policy_hash},
             frozenset(row["splits"]),
             row["source_run_id"],
         )
@@ -104,10 +107,11 @@ def wanted_examples(project: Project, observed: Observed) -> dict[str, Example]:
     for id_, live in observed.live.items():
         if (source := observed.source_of(id_)) is None:
             continue
-        if source in wanted:
+        if source not in wanted:
+            if id_ not in observed.published:
+                unknown[source] = live
+        elif live.metadata != wanted[source].metadata:
             wanted[source] = _as_published(project, wanted[source], live)
-        elif id_ not in observed.published:
-            unknown[source] = live
     return wanted | _past_checking(project, unknown)
 
 
@@ -118,7 +122,7 @@ def _as_published(project: Project, wanted: Example, live: Example) -> Example:
     }
     wanted = replace(wanted, metadata=wanted.metadata | blanked)
     # A policy edit that leaves an example as it is does not rewrite it.
-    earlier = {"policy_hash": live.metadata.get("policy_hash") or project.policy.digest}
+    earlier = {"policy_hash": live.metadata.get("policy_hash") or wanted.metadata["policy_hash"]}
     unchanged = replace(wanted, metadata=wanted.metadata | earlier)
     return unchanged if matches(live, unchanged) else wanted
 

@@ -14,6 +14,8 @@ from uuid import UUID, uuid5
 import orjson
 
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_WHOLE_FLOAT = re.compile(r"\.0[],}]|e\+")
+_in_order = json.JSONEncoder(sort_keys=True).encode
 
 
 def example_id(dataset_id: str, key: str, generation: int = 0) -> str:
@@ -35,8 +37,10 @@ def _number(written: str) -> float:
 
 def content_hash(*values: Any) -> str:
     """Ignores what a server may change: the order of keys, and 1.0 for 1. True is not 1."""
-    plain = json.loads(json.dumps(values), parse_float=_number)
-    return sha256(json.dumps(plain, sort_keys=True).encode()).hexdigest()[:16]
+    written = _in_order(values)
+    if _WHOLE_FLOAT.search(written):
+        written = _in_order(json.loads(written, parse_float=_number))
+    return sha256(written.encode()).hexdigest()[:16]
 
 
 def same_content(first: Any, second: Any) -> bool:

@@ -49,16 +49,21 @@ class RememberedDatasets(Datasets):
     def _recall(self, dataset_id: str) -> tuple[str, Examples] | None:
         if dataset_id not in self._listed and (path := self._store.newest(_FOLDER, dataset_id)):
             stored = pq.read_table(path)
-            examples = {}
-            for id_, fields in map(json.loads, stored["example"].to_pylist()):
-                examples[id_] = Example(**fields | {"splits": frozenset(fields["splits"])})
+            examples = {
+                id_: Example(**fields | {"splits": frozenset(fields["splits"])})
+                for page in stored["examples"].to_pylist()
+                for id_, fields in json.loads(page)
+            }
             self._listed[dataset_id] = stored.schema.metadata[b"as_of"].decode(), examples
         return self._listed.get(dataset_id)
 
     def _remember(self, dataset_id: str, as_of: str, examples: Examples) -> None:
         self._listed[dataset_id] = as_of, examples
-        lines = [json.dumps([id_, vars(each)], default=sorted) for id_, each in examples.items()]
+        rows = [(id_, vars(each)) for id_, each in examples.items()]
+        pages = [
+            json.dumps(rows[at : at + LARGE], default=sorted) for at in range(0, len(rows), LARGE)
+        ]
         draft = self._store.draft(_FOLDER)
-        pq.write_table(pa.table({"example": lines}, metadata={"as_of": as_of}), draft)
+        pq.write_table(pa.table({"examples": pages}, metadata={"as_of": as_of}), draft)
         version = sha256(as_of.encode()).hexdigest()[:16]
         self._store.accept(draft, self._store.path(_FOLDER, dataset_id, version))

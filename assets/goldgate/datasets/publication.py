@@ -21,6 +21,7 @@ from goldgate.datasets.marks import sync_marks
 from goldgate.datasets.rereading import reread_reviews
 from goldgate.lake.loading import store, tombstone
 from goldgate.project import Project
+from goldgate.tables.session import Row
 
 LOCK = "datasets_writes"
 
@@ -133,7 +134,7 @@ def _write(project: Project, datasets: Datasets, found: Survey, findings: list[F
         live = mirror.verify_and_tag(datasets, dataset_id, found.wanted, mirror.APPROVED_TAG)
     else:
         mirror.move_tag(datasets, dataset_id, mirror.APPROVED_TAG, observed.version)
-    _remember(project, dataset_id, live)
+    _remember(project, dataset_id, live, observed.published)
 
 
 def _quarantine(
@@ -151,7 +152,7 @@ def _quarantine(
         mirror.add(datasets, quarantine_dataset(project.policy).ensure(datasets), copies)
 
 
-def _remember(project: Project, dataset_id: str, live: Examples) -> None:
+def _remember(project: Project, dataset_id: str, live: Examples, known: dict[str, Row]) -> None:
     rows = (
         {
             "id": id_,
@@ -163,6 +164,6 @@ def _remember(project: Project, dataset_id: str, live: Examples) -> None:
         }
         for id_, example in live.items()
     )
-    store(project.tables, "raw_publications", rows)
-    known = project.tables.value("select list(id) from live(raw_publications)")
-    tombstone(project.tables, "raw_publications", sorted(set(known or ()) - live.keys()))
+    store(project.tables, "raw_publications", (row for row in rows if row != known.get(row["id"])))
+    stored = project.tables.value("select list(id) from live(raw_publications)")
+    tombstone(project.tables, "raw_publications", sorted(set(stored or ()) - live.keys()))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields
 from hashlib import sha256
 from typing import Any
 
+import orjson
 import pandas as pd
 import pyarrow as pa
 
@@ -39,7 +40,7 @@ def with_splits(approved: pa.Table, tables: Tables) -> pd.DataFrame:
     """Adds `splits` to rows that hold the fields of `Facts`."""
     splits = []
     for row in approved.select([each.name for each in fields(Facts)]).to_pylist():
-        tags, metadata = (json.loads(row[name] or "null") for name in ("tags", "metadata"))
+        tags, metadata = (orjson.loads(row[name] or "null") for name in ("tags", "metadata"))
         row |= {"tags": tags or (), "metadata": metadata if isinstance(metadata, dict) else {}}
         splits.append(assign_splits(tables.policy.dataset, Facts(**row)))
     assigned = approved.append_column("splits", pa.array(splits, pa.list_(pa.string())))
@@ -49,12 +50,12 @@ def with_splits(approved: pa.Table, tables: Tables) -> pd.DataFrame:
 
 def _meets(facts: Facts, rule: SplitRule) -> bool:
     return (
-        (not rule.tags or is_any_of(rule.tags, list(facts.tags)))
-        and (not rule.category or is_any_of(rule.category, facts.category))
-        and all(is_any_of(values, facts.metadata.get(key)) for key, values in rule.metadata.items())
-        and rule.state in (None, facts.state)
+        rule.state in (None, facts.state)
         and rule.corrected in (None, facts.is_corrected)
         and rule.calibration in (None, facts.is_calibration)
+        and (not rule.tags or is_any_of(rule.tags, list(facts.tags)))
+        and (not rule.category or is_any_of(rule.category, facts.category))
+        and all(is_any_of(values, facts.metadata.get(key)) for key, values in rule.metadata.items())
     )
 
 
