@@ -21,6 +21,7 @@ _BLANKED = """
 def expire_payloads(project: Project) -> int:
     """Returns how many expired. Their files go at the next run, when no job can be reading them."""
     lake, tables = project.lake, project.tables
+    lake.refresh()  # Another job may just have made one of them needed.
     [payloads] = tables.rows(_NEEDS, days=project.policy.dataset.payload_retention_days)
     if expired := payloads["expired"] or []:
         lake.append(_PAYLOADS, tables.arrow(_BLANKED, ids=expired))
