@@ -107,7 +107,7 @@ def lake_asset(
     @explaining
     def read_into_lake(goldgate: ProjectResource) -> dg.MaterializeResult[None]:
         counts = read(goldgate)
-        rows = goldgate.tables.value(f"select count(*) from {table or name}")
+        rows = goldgate.tables.value(f"select count(observed_at) from {table or name}")
         return dg.MaterializeResult(metadata={"dagster/row_count": rows, **counts.metadata()})
 
     return read_into_lake

@@ -9,6 +9,7 @@ select
     'v1' as judge_version,
     began + to_seconds(10 + hash(key, run_id) % 290) as created_at,
     created_at as modified_at,
+    false as is_by_person,
     began + interval 1 day as observed_at,
     false as is_deleted
 from old_runs, unnest($keys) as keys(key)

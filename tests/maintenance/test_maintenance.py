@@ -57,6 +57,30 @@ def test_upkeep_merges_files_and_changes_no_row(policy):
         assert len(list((project.lake.root / "raw_runs").glob("*.parquet"))) == 1
 
 
+def test_people_s_feedback_stays_in_files_of_its_own(policy):
+    def row(id_, source, key="tone"):
+        written = {"key": key, "created_at": "2026-01-01T00:00:00Z"}
+        return {"id": id_, "feedback_source": {"type": source}, **written}
+
+    with Project(policy) as project:
+        lake, tables = project.lake, project.tables
+        for n in range(3):
+            store(tables, "raw_feedback", [row(f"review{n}", "app"), row(f"anon{n}", None)])
+            store(tables, "raw_feedback", [row(f"final{n}", "api", "tone.final")])
+        store(tables, "raw_feedback", [row(f"score{n}", "model") for n in range(900)])
+        # From its first file alone, DuckDB would expect 4 rows by machines, or 3,600.
+        assert "~903 rows" in tables.query("explain select id from raw_feedback").fetchone()[1]
+
+        assert lake.compact("raw_feedback") == 10
+        lake.erase("raw_feedback", ["review0", "score0"])
+        people = "select id from raw_feedback where is_by_person order by id"
+        assert [each["id"] for each in tables.rows(people)] == [
+            *("final0", "final1", "final2", "review1", "review2")
+        ]
+        assert tables.value("select count(*) from raw_feedback") == 907
+        assert "Union" not in tables.query(f"explain {people}").fetchone()[1]
+
+
 def test_rows_appended_during_a_merge_are_kept(policy):
     names = [f"{number:02}" for number in range(30)]
 

@@ -13,7 +13,7 @@ _QUERIES = Path(__file__).with_name("queries")
 
 
 def reread_reviews(project: Project, run_ids: Collection[str]) -> Counts:
-    """All feedback that bears on those runs, and who set their finals."""
+    """All that people have said about those runs, and who set their finals."""
     return _read_feedback(project, run_ids) + _attribute_finals(project)
 
 
@@ -39,12 +39,18 @@ def read_all_reviews(project: Project) -> Counts:
     counts += workspace.read_queues(project) + items.read_items(project, None)
     counts += runs.read_review_payloads(project)
     in_review = project.tables.value("select list(distinct run_id) from review_items")
-    return counts + reread_reviews(project, in_review or ())
+    return (
+        counts
+        + _read_feedback(project, in_review or (), only_people=False)
+        + _attribute_finals(project)
+    )
 
 
-def _read_feedback(project: Project, run_ids: Collection[str]) -> Counts:
+def _read_feedback(project: Project, run_ids: Collection[str], only_people: bool = True) -> Counts:
     [subjects] = project.tables.rows(_QUERIES / "review_subjects.sql", run_ids=list(run_ids))
-    return feedback.read_reviews(project, subjects["run_ids"] or [], subjects["thread_ids"] or [])
+    return feedback.read_reviews(
+        project, subjects["run_ids"] or [], subjects["thread_ids"] or [], only_people
+    )
 
 
 def _attribute_finals(project: Project) -> Counts:

@@ -22,14 +22,18 @@ def read_days(project: Project, days: Iterable[date], *, only_human: bool = Fals
     for span in spans(days):
         with reading(project, *covered, days=span.days):
             sources = ["app"] if only_human else None
-            counts += reread(project, FeedbackScope(span.start, span.end, sources))
+            counts += reread(project, FeedbackScope(span.start, span.end, sources), only_human)
     return counts
 
 
 def read_finals(project: Project) -> Counts:
     """All of them, however old: a changed or cleared final must reach the dataset."""
-    keys = [*(row["key"] for row in project.tables.rows("select key from rubric")), *CONTROL_KEYS]
-    return reread(project, FeedbackScope(keys=[key + FINAL_SUFFIX for key in keys]))
+    return reread(project, FeedbackScope(keys=final_keys(project)), only_people=True)
+
+
+def final_keys(project: Project) -> list[str]:
+    asked = project.tables.value("select list(key) from rubric") or ()
+    return sorted(key + FINAL_SUFFIX for key in {*asked, *CONTROL_KEYS})
 
 
 def read_open_work(project: Project) -> Counts:
@@ -47,21 +51,29 @@ def read_open_work(project: Project) -> Counts:
 
 
 def read_reviews(
-    project: Project, run_ids: Sequence[str], thread_ids: Sequence[str] = ()
+    project: Project, run_ids: Sequence[str], thread_ids: Sequence[str], only_people: bool = False
 ) -> Counts:
     """All feedback on those runs and threads."""
     scopes = [FeedbackScope(run_ids=run_ids)] if run_ids else []
     scopes += [FeedbackScope(thread_ids=thread_ids)] if thread_ids else []
-    return sum((reread(project, scope) for scope in scopes), Counts())
+    return sum((reread(project, scope, only_people) for scope in scopes), Counts())
 
 
-def reread(project: Project, scope: FeedbackScope) -> Counts:
-    """Brings the lake up to date with everything in scope, deletions included."""
+def reread(project: Project, scope: FeedbackScope, only_people: bool) -> Counts:
+    """Brings the lake up to date with everything in scope, deletions included.
+
+    With `only_people`, just their rows are checked for deletion, which spares a search of all rows.
+    """
     tables, api = project.tables, project.api
     with Load(tables, "raw_feedback") as loading:
         loading.add_pages(read_feedback(api, project.id, scope))
         loading.flush()
-        absent = tables.rows(_QUERIES / "absent_feedback.sql", seen=loading.seen, **asdict(scope))
+        absent = tables.rows(
+            _QUERIES / "absent_feedback.sql",
+            seen=loading.seen,
+            only_people=only_people,
+            **asdict(scope),
+        )
 
     # Absence alone proves nothing: the trace may have expired, or the row slipped between pages.
     alive = readable(api, project.id, start_times(row for row in absent if row["run_id"]))

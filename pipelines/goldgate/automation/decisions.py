@@ -10,9 +10,9 @@ from goldgate.api.client import Api
 from goldgate.datasets.signals import Signals, read_signals
 from goldgate.errors import GoldgateError
 from goldgate.graph import ProjectResource, asset_key, explaining
+from goldgate.ingest.feedback import final_keys
 from goldgate.jobs import asset_job
 from goldgate.policy import Policy
-from goldgate.policy.rubric import CONTROL_KEYS, FINAL_SUFFIX
 from goldgate.project import Project
 
 JOB_NAME = "goldgate_decisions"
@@ -75,14 +75,13 @@ def _look(project: Project, last: Signals | None) -> Signals:
     queue_ids = tables.value("select list(id order by id) from live(raw_queues)")
     if not queue_ids:
         raise GoldgateError("No queue has been read yet. The daily job does that.")
-    keys = [row["key"] for row in tables.rows("select key from rubric order by key")]
-    final_keys = [key + FINAL_SUFFIX for key in (*keys, *sorted(CONTROL_KEYS))]
+    keys = final_keys(project)
     settings = policy.ingest.model_copy(update=_IMPATIENT)
     # Its own budget: these few requests must not wait behind a backfill.
     with closing(Api(project.api.connection, settings)) as api:
         deadline = Timer(_SECONDS_PER_LOOK, api.close)
         deadline.start()
         try:
-            return read_signals(api, project_id, final_keys, queue_ids, last)
+            return read_signals(api, project_id, keys, queue_ids, last)
         finally:
             deadline.cancel()

@@ -3,12 +3,13 @@
 import os
 import secrets
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
+from itertools import groupby
+from pathlib import Path, PurePosixPath
 
 import pyarrow as pa
-from deltalake import DeltaTable, write_deltalake
+from deltalake import DeltaTable, WriterProperties, write_deltalake
 from deltalake.exceptions import DeltaError, TableNotFoundError
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_random
 
@@ -16,7 +17,7 @@ from goldgate.errors import GoldgateError, UsageError
 from goldgate.failures import damaged, diagnosis
 from goldgate.lake.scratch import Scratch
 from goldgate.lake.storage import Folder, Storage
-from goldgate.tables.catalog import Table
+from goldgate.tables.catalog import Table, catalog
 from goldgate.tables.sql import literal, read_parquet
 
 FORMAT_VERSION = 1
@@ -26,12 +27,15 @@ _FILE_BYTES = 32 * 2**20  # Small enough that erasing one record rewrites little
 
 # Column statistics would copy trace text into Delta's log, where nothing can erase it.
 _NO_STATISTICS = {"delta.dataSkippingNumIndexedCols": "0"}
+# DuckDB skips, and shares among its threads, whole row groups.
+_PARQUET = WriterProperties(compression="SNAPPY", max_row_group_size=122_880)
 
 
 @dataclass(frozen=True)
 class _Snapshot:
     version: str = ""
-    files: tuple[str, ...] = ()
+    files: dict[str, int] = field(default_factory=dict)
+    """How many rows each holds."""
 
 
 class Lake:
@@ -78,10 +82,21 @@ class Lake:
         return self.version(name) if self.storage.holds(name) else ""
 
     def select_sql(self, table: Table) -> str:
-        if not (files := self._snapshot(table.name).files):
-            return table.empty_sql
-        typed = (f'"{name}"::{column.type} as "{name}"' for name, column in table.columns.items())
-        return f"select {', '.join(typed)} from {read_parquet(self.storage.local_files(files))}"
+        files = self._snapshot(table.name).files
+        folders = groupby(sorted(files), lambda name: PurePosixPath(name).parent.name)
+        selects = (self._select_sql(table, folder, list(names)) for folder, names in folders)
+        return " union all ".join(selects) or table.empty_sql
+
+    def _select_sql(self, table: Table, folder: str, names: list[str]) -> str:
+        values = {name: f'stored."{name}"' for name in table.columns}
+        if table.partition:
+            # Delta has it in the folder's name. As a constant, it lets a filter skip these files.
+            values[table.partition.column] = literal(folder.partition("=")[2])
+        typed = ", ".join(f'{values[n]}::{c.type} as "{n}"' for n, c in table.columns.items())
+        rows = sum(map(self._snapshot(table.name).files.__getitem__, names))
+        return (
+            f"select {typed} from {read_parquet(self.storage.local_files(names), rows)} as stored"
+        )
 
     # Appends never conflict, but two jobs can race to create a table.
     @retry(
@@ -92,7 +107,15 @@ class Lake:
     )
     def append(self, name: str, rows: pa.Table) -> None:
         if rows.num_rows:
-            write_deltalake(self._uri(name), rows, mode="append", configuration=_NO_STATISTICS)
+            table = catalog().get(name)
+            write_deltalake(
+                self._uri(name),
+                rows,
+                mode="append",
+                partition_by=table.partition.column if table and table.partition else None,
+                configuration=_NO_STATISTICS,
+                writer_properties=_PARQUET,
+            )
             self._snapshots.pop(name, None)
 
     def erase(self, name: str, ids: Collection[str], *, keep_tombstones: bool = False) -> None:
@@ -124,7 +147,9 @@ class Lake:
         if len(self._snapshot(name).files) < _FILES_WORTH_MERGING:
             return 0
         table = self._delta(name)
-        merged = table.optimize.compact(target_size=_FILE_BYTES, max_concurrent_tasks=1)
+        merged = table.optimize.compact(
+            target_size=_FILE_BYTES, max_concurrent_tasks=1, writer_properties=_PARQUET
+        )
         table.create_checkpoint()
         table.cleanup_metadata()
         self._snapshots.pop(name, None)
@@ -139,9 +164,12 @@ class Lake:
             except (DeltaError, OSError) as error:
                 raise GoldgateError(diagnosis(error) or damaged(self._uri(name))) from None
             else:
-                files = sorted(f"{name}/{Path(uri).name}" for uri in table.file_uris())
+                added = pa.table(table.get_add_actions()).select(["path", "num_records"])
+                files = {
+                    f"{name}/{each['path']}": each["num_records"] for each in added.to_pylist()
+                }
                 version = f"{table.metadata().id}@{table.version()}"
-                self._snapshots[name] = _Snapshot(version, tuple(files))
+                self._snapshots[name] = _Snapshot(version, files)
         return self._snapshots[name]
 
     def _delta(self, name: str) -> DeltaTable:

@@ -13,8 +13,7 @@ import pyarrow as pa
 
 from goldgate.lake.batch import Batch, Record
 from goldgate.lake.forgotten import FORGOTTEN, is_forgotten_sql
-from goldgate.lake.parsing import record_columns
-from goldgate.tables.catalog import catalog
+from goldgate.tables.catalog import LAKE_COLUMNS, catalog
 from goldgate.tables.session import Tables
 
 # Storing a batch takes several times its size in memory, and most of all for short records.
@@ -117,18 +116,18 @@ class Load:
         tombstone(self._tables, _REJECTIONS, mended or [])
 
     def _changed_rows(self) -> pa.Table:
-        columns = [f'"{name}"' for name in record_columns(self._table)]
+        table = self._table
+        columns = [f'"{name}"' for name in table.columns if name not in LAKE_COLUMNS]
         differs = " or ".join(f"new.{c}::text is distinct from old.{c}::text" for c in columns)
-        nearby, span = "", {}
-        if column := self._table.time:
-            [span] = self._tables.rows(
-                f"select min({column}) as low, max({column}) as high from batch"
-            )
-            nearby = f"where {column} between $low and $high"
+        # A record's earlier versions share these values, so most files need not be opened.
+        fixed = [name for name in (table.time, table.partition and table.partition.column) if name]
+        nearby = "".join(f" and {name} between $low_{name} and $high_{name}" for name in fixed)
+        bounds = "".join(f", min({n}) as low_{n}, max({n}) as high_{n}" for n in fixed)
+        [span] = self._tables.rows(f"select {bounds[1:]} from batch") if fixed else [{}]
         return self._tables.arrow(
             f"""
             with old as (
-                select * from {self._table.name} semi join batch using (id) {nearby}
+                select * from {table.name} semi join batch using (id) where true {nearby}
                 qualify row_number() over (partition by id order by observed_at desc) = 1
             )
             select {", ".join(f"new.{c}" for c in columns)}, new.observed_at, false as is_deleted

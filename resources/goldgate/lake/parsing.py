@@ -7,7 +7,8 @@ from goldgate.tables.sql import from_json, literal
 
 
 def record_columns(table: Table) -> list[str]:
-    return [name for name in table.columns if name not in LAKE_COLUMNS]
+    ours = {*LAKE_COLUMNS, table.partition and table.partition.column}
+    return [name for name in table.columns if name not in ours]
 
 
 def parsing_sql(table: Table, source: str) -> str:
@@ -35,6 +36,8 @@ def parsing_sql(table: Table, source: str) -> str:
         if name == "id" or name in table.required:
             problems.append((f'"{name}" is null', f"{name} is missing"))
 
+    if table.partition:
+        typed.append(f"{table.partition.sql} as {table.partition.column}")
     cases = " ".join(f"when {test} then {literal(problem)}" for test, problem in problems)
     return f"""
         select * exclude (record), case {cases} end as problem

@@ -34,6 +34,13 @@ class Check(BaseModel):
     blocking: bool = True
 
 
+class Partition(NamedTuple):
+    column: str
+    """One of the table's columns. A query that filters on it opens only the files that match."""
+    sql: str
+    """Works it out from the others. It never changes for an id."""
+
+
 class Table(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -59,6 +66,8 @@ class Table(BaseModel):
     """Lake columns, besides `id`, without which a record is set aside."""
     time: str | None = None
     """A required lake column that never changes for an id, to narrow the search for versions."""
+    partition: Partition | None = None
+    """Keeps a lake table's few, often read rows in files apart from its many others."""
     written_by: tuple[str, ...] | None = None
     """The assets that fill a lake table. Default: the one named after it."""
 

@@ -24,7 +24,7 @@ from goldgate.redaction import Redactor
 from goldgate.tables.catalog import Table, catalog, code_digest, inputs_of, tables_named_in
 from goldgate.tables.checks import CheckResult, ChecksFailed, run_checks
 from goldgate.tables.database import bind_policy, connect, json_lines, within_limits
-from goldgate.tables.sql import from_json, read_parquet
+from goldgate.tables.sql import from_json, literal, read_parquet
 
 Row = dict[str, Any]
 Query = str | Path
@@ -32,6 +32,7 @@ Query = str | Path
 Compute = Callable[[pa.Table, "Tables"], pd.DataFrame | Iterable[Mapping[str, Any]]]
 
 _ROWS_PER_INSERT = 2_000
+_FORMAT = "format parquet, parquet_version v2"
 
 
 class Tables:
@@ -137,7 +138,9 @@ class Tables:
         typed = ", ".join(f'"{name}"::{c.type} as "{name}"' for name, c in table.columns.items())
         draft = self.store.draft(table.name)
         try:
-            self.database.sql(f"select {typed} from {source}").to_parquet(str(draft))
+            self.database.execute(
+                f"copy (select {typed} from {source}) to {literal(draft)} ({_FORMAT})"
+            )
             results = run_checks(self.database, table, read_parquet([draft]), blocking=True)
             if any(result.failing_count for result in results):
                 raise ChecksFailed(table, results)

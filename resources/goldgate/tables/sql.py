@@ -16,8 +16,10 @@ def literal(text: object) -> str:
     return "'" + str(text).replace("'", "''") + "'"
 
 
-def read_parquet(files: Iterable[object]) -> str:
-    return f"read_parquet([{', '.join(map(literal, files))}], hive_partitioning = false)"
+def read_parquet(files: Iterable[object], rows: int | None = None) -> str:
+    """Without `rows`, DuckDB takes every file to be like the first, and may join the wrong way."""
+    size = f", explicit_cardinality = {rows}" if rows else ""
+    return f"read_parquet([{', '.join(map(literal, files))}], hive_partitioning = false{size})"
 
 
 def from_json(column: str, structure: object) -> str:

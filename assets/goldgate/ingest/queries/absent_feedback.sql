@@ -4,7 +4,8 @@ with unseen as (
     select id, run_id, thread_id, run_start_time, created_at, observed_at, is_deleted
     from raw_feedback
     anti join query_table($seen) using (id)
-    where ($start is null or created_at >= $start)
+    where (is_by_person or not $only_people)
+        and ($start is null or created_at >= $start)
         and ($end is null or created_at < $end)
         and ($sources is null or source_type in (select unnest($sources::text[])))
         and ($keys is null or key in (select unnest($keys::text[])))

@@ -49,8 +49,7 @@ roles as (
         by_people.is_out_of_scale,
         case
             when stored.run_id is null and stored.thread_id is null then 'not_about_a_run'
-            when coalesce(stored.modified_at, stored.created_at) <= rereview.requested_at
-                and is_from_a_person(source_type, key)
+            when coalesce(stored.modified_at, stored.created_at) <= rereview.requested_at and is_by_person
                 then 'before_rereview'
             when ends_with(key, '.final') then if(is_by_lead, null, 'not_set_by_a_lead')
             when source_type not in ('app', 'api', 'model', 'auto_eval') then 'unknown_source'

@@ -27,5 +27,5 @@ select
     * exclude (id, observed_at, modified_at),
     coalesce(modified_at, created_at) as modified_at
 from raw_feedback
-where is_from_a_person(source_type, key)
+where is_by_person
 qualify not is_deleted

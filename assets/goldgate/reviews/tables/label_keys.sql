@@ -5,3 +5,5 @@ about = "One row per feedback key whose values are labels from a list, and not a
 select unnest([key, key || '.final', judge_key]) as key from rubric
 union
 select id from raw_feedback_configs where type = 'categorical'
+union
+select 'goldgate.exported'

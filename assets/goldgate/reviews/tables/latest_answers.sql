@@ -1,6 +1,18 @@
 /*
-kind = "view"
+kind = "internal"
 about = "One row per run, reviewer and key: the latest answer, whether or not it fits the scale."
+key = ["run_id", "person", "key"]
+
+[columns]
+run_id = ["text", "The reviewed run."]
+person = ["text", "The reviewer."]
+key = ["text", "The key."]
+given_score = ["double", "The score as LangSmith's own conditions see it."]
+score = ["double", "The score, if it fits the key's scale."]
+label = ["text", "The categories, if they fit the key's scale."]
+passes = ["boolean", "Whether the answer passes."]
+is_valid = ["boolean", "Whether it fits the scale."]
+answered_at = ["timestamptz", "When it took this form."]
 */
 select
     run_id,

@@ -12,7 +12,7 @@ written as (
             comment is not null
             or correction is not null
             or length(value) > 60
-            or (value is not null and key not in (select key from label_keys) and not starts_with(key, 'goldgate.'))
+            or (value is not null and key not in (select key from label_keys))
         )
 )
 
