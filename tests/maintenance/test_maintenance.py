@@ -78,7 +78,7 @@ def test_people_s_feedback_stays_in_files_of_its_own(policy):
             *("final0", "final1", "final2", "review1", "review2")
         ]
         assert tables.value("select count(*) from raw_feedback") == 907
-        assert "Union" not in tables.query(f"explain {people}").fetchone()[1]
+        assert tables.query(f"explain {people}").fetchone()[1].count("READ_PARQUET") == 1
 
 
 def test_rows_appended_during_a_merge_are_kept(policy):
