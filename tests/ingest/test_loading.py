@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from goldgate.lake import batch, loading
-from goldgate.lake.loading import Counts, load
+from goldgate.lake.loading import Counts, load, store, tombstone
 from support.story import Story
 
 FAULTS = {
@@ -57,6 +57,20 @@ def test_the_last_version_is_kept_and_each_bad_record_is_named(tables, drawn):
     assert found("select id, name from live(raw_runs) where id") == names
     assert found("select record_id, reason from live(raw_rejections) where record_id") == reasons
     assert (counts.read, counts.rejected) == (sum(map(len, pages)), len(reasons))
+
+
+def test_a_record_is_compared_with_its_newest_version_in_whichever_file(tables):
+    kept, edited, deleted, new = (
+        run(name, start_time=f"2026-11-0{day}T12:00:00Z") for day, name in enumerate("abcd", 1)
+    )
+    for record in (kept, edited, deleted, edited | {"name": "for a while"}):
+        store(tables, "raw_runs", [record])
+    tombstone(tables, "raw_runs", [deleted["id"]])
+
+    records = (new, deleted, edited, kept)
+    assert [store(tables, "raw_runs", [record]).stored for record in records] == [1, 1, 1, 0]
+    assert store(tables, "raw_runs", records).stored == 0
+    assert tables.value("select count(*) from live(raw_runs) where name is null") == 4
 
 
 def full_pages(how_many):

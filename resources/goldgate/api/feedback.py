@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
-from itertools import pairwise
 from urllib.parse import quote
 
 from goldgate.api.client import PAGE_SIZE, Api, Record
@@ -84,7 +83,7 @@ class _ByTime:
         if len(rows) < PAGE_SIZE:
             return rows, []
         times = [time for row in rows if (time := parse_time(row.get("created_at")))]
-        if not times or any(earlier < later for earlier, later in pairwise(times)):
+        if not times or times != sorted(times, reverse=True):
             return rows, [_ByOffset(self)]
         first, last = times[0], times[-1]
         if first == last:

@@ -124,6 +124,15 @@ class Load:
         nearby = "".join(f" and {name} between $low_{name} and $high_{name}" for name in fixed)
         bounds = "".join(f", min({n}) as low_{n}, max({n}) as high_{n}" for n in fixed)
         [span] = self._tables.rows(f"select {bounds[1:]} from batch") if fixed else [{}]
+        if table.time:
+            # A backfill's batches all span the same days. The times alone tell when any version of
+            # these records was first stored, and files from before that need no closer look.
+            span["since"] = self._tables.value(
+                f"select min(observed_at) from (from {table.name} where true {nearby}) "
+                f"semi join batch using ({table.time})",
+                **span,
+            )
+            nearby += " and observed_at >= $since"
         return self._tables.arrow(
             f"""
             with old as (
