@@ -6,6 +6,7 @@ from collections import Counter
 from contextlib import ExitStack
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -97,7 +98,8 @@ def _second_day(clean: Clean) -> Site:
 def _storm(site: Site, dice: Random, is_second_day: bool) -> Counter[str]:
     faults, struck, running = site.sandbox.faults, Counter[str](), list[Running]()
     # With no patience for retries a fault ends its job, and the next job has to finish the work.
-    site.use_policy(retry_seconds=0 if dice.random() < 0.2 else 180)
+    has_retries = dice.random() >= 0.2
+    site.use_policy(retry_seconds=180 if has_retries else 0)
 
     def kill_all(_: Request) -> None:
         for each in running:
@@ -118,7 +120,7 @@ def _storm(site: Site, dice: Random, is_second_day: bool) -> Counter[str]:
         jobs = [_job(kind, site.is_whole, dice) for kind in dice.sample(list(_CPU_SECONDS), 3)]
         running += map(site.start, jobs)
         endings = [each.wait() for each in running]
-        struck.update(map(_outcome, jobs, endings))
+        struck.update(map(partial(_outcome, has_retries), jobs, endings))
         faults.clear()
         if is_second_day and not people.fired:
             world.live_second_day(site.workspace)
@@ -127,15 +129,15 @@ def _storm(site: Site, dice: Random, is_second_day: bool) -> Counter[str]:
     return struck
 
 
-def _outcome(job: Job, ending: Ending | None) -> str:
-    """Only a fault of our making may end a job. Another job's overlap may not."""
+def _outcome(has_retries: bool, job: Job, ending: Ending | None) -> str:
+    """Neither another job's overlap nor a request that could be retried may end a job."""
     if ending is None:
         return "jobs killed"
     if not ending.refusal:
         return "jobs finished"
     if job.mishap == "full disk" and "Free some" in ending.refusal:
         return "jobs ended by a full disk"
-    if _FAILED_REQUEST.match(ending.refusal):
+    if not has_retries and _FAILED_REQUEST.match(ending.refusal):
         return "jobs ended by a failed request"
     raise Broken(f"No fault explains this failure of {job}: {ending.refusal}\n{ending.cause}")
 

@@ -10,12 +10,11 @@ from typing import Any
 import langsmith
 from requests import PreparedRequest
 from tenacity import RetryCallState, Retrying, wait_exponential_jitter
-from urllib3.util import Retry
 
 from goldgate.api.budget import RequestBudget
 from goldgate.api.connection import Connection
 from goldgate.api.failures import LangSmithFailure, misshapen, refused, unreachable, without_reply
-from goldgate.api.replies import WholeReplies, decode
+from goldgate.api.replies import LenientRetry, WholeReplies, decode
 from goldgate.policy.ingest import Ingest
 
 Record = dict[str, Any]
@@ -58,7 +57,7 @@ class Api:
             workspace_id=self.connection.workspace_id,
             session=WholeReplies(),
             timeout_ms=int(self.settings.timeout_seconds * 1000),
-            retry_config=Retry(
+            retry_config=LenientRetry(
                 total=int(self.settings.retry_seconds / 15),
                 backoff_factor=0.5,
                 backoff_max=15,

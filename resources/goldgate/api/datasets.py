@@ -15,6 +15,7 @@ from goldgate.errors import GoldgateError, UsageError, suggest
 
 _OWNER = "goldgate_owner"
 _SPLITS = "dataset_split"
+_OF_FILES = (OSError, PermissionError)  # Not their subclasses, which include all of `requests`.
 _BATCH_SIZE = 100  # Ids travel in the URL, and a page holds no more.
 _BATCH_BYTES = 10_000_000
 
@@ -45,6 +46,9 @@ def _explained(attempt: str) -> Iterator[None]:
     try:
         yield
     except (LangSmithError, requests.RequestException) as error:
+        cause = error.__cause__
+        if cause and (isinstance(cause, GoldgateError) or type(cause) in _OF_FILES):
+            raise cause from None  # The request budget failed, inside the SDK's call.
         raise GoldgateError(
             f"Could not {attempt} in LangSmith ({type(error).__name__}). Nothing was lost: run "
             "again, or check the connection and the key's permissions with `goldgate doctor`."

@@ -7,9 +7,11 @@ from typing import Any
 import orjson
 import requests
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_exponential
+from urllib3.util import Retry
 
 # Deeper than the lake stores, so that the record is still set aside, and within Python's stack.
 _DEEPEST = 300
+_LONGEST_WINDOW_SECONDS = 60  # Of the rate limits.
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
 
 
@@ -26,6 +28,17 @@ class WholeReplies(requests.Session):
         if hasattr(request.body, "seek"):  # A large upload is a stream.
             requests.utils.rewind_body(request)
         return super().send(request, **options)
+
+
+class LenientRetry(Retry):
+    """urllib3 gives up on a `Retry-After` of 0.5, and sleeps through one of hours."""
+
+    def parse_retry_after(self, retry_after: str) -> float:
+        try:
+            seconds = float(retry_after)
+        except ValueError:  # A date, or rubbish. The usual backoff applies.
+            return 0
+        return min(seconds, _LONGEST_WINDOW_SECONDS) if seconds > 0 else 0
 
 
 def decode(content: bytes) -> Any:
