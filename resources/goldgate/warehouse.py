@@ -17,7 +17,7 @@ import duckdb
 from goldgate.errors import GoldgateError
 from goldgate.files import replacing
 from goldgate.tables.catalog import Table, catalog
-from goldgate.tables.database import within_limits
+from goldgate.tables.limits import within_limits
 from goldgate.tables.sql import OFFLINE, literal
 
 if TYPE_CHECKING:

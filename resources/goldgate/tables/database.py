@@ -1,8 +1,5 @@
 """The in-memory DuckDB session in which tables are built."""
 
-import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 
@@ -10,7 +7,6 @@ import duckdb
 import pyarrow as pa
 from duckdb.func import PythonUDFType
 
-from goldgate.errors import GoldgateError
 from goldgate.policy import Policy
 from goldgate.redaction import Redactor
 from goldgate.tables.catalog import package_files
@@ -43,21 +39,6 @@ def bind_policy(database: duckdb.DuckDBPyConnection, policy: Policy) -> duckdb.D
     database.execute("set enable_progress_bar = false")
     settings = policy.model_dump_json(exclude={"alerts"})
     return database.execute("set variable policy = ?::json", [settings])
-
-
-@contextmanager
-def within_limits(policy: Policy, work: str) -> Iterator[None]:
-    """Turns a lack of memory or disk into one line that says what to do."""
-    try:
-        yield
-    except (duckdb.OutOfMemoryException, duckdb.IOException, duckdb.FatalException) as error:
-        if re.search("No space left|quota exceeded|max_temp_directory_size", str(error)):
-            fix = f"disk space. Free some under {policy.data_dir}"
-        elif isinstance(error, duckdb.OutOfMemoryException):
-            fix = f"memory. Raise memory_gb in the policy from {policy.memory_gb:g}"
-        else:
-            raise
-        raise GoldgateError(f"{work} ran out of {fix}, and run again. Nothing was lost.") from None
 
 
 def json_lines(lines: list[bytes]) -> pa.Array:

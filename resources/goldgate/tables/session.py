@@ -23,7 +23,8 @@ from goldgate.policy import Policy
 from goldgate.redaction import Redactor
 from goldgate.tables.catalog import Table, catalog, code_digest, inputs_of, tables_named_in
 from goldgate.tables.checks import CheckResult, ChecksFailed, run_checks
-from goldgate.tables.database import bind_policy, connect, json_lines, within_limits
+from goldgate.tables.database import bind_policy, connect, json_lines
+from goldgate.tables.limits import within_limits
 from goldgate.tables.sql import from_json, literal, read_parquet
 
 Row = dict[str, Any]
