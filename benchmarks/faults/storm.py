@@ -19,6 +19,11 @@ from goldgate.sandbox import Before, LostReply, Reply, Request, Reset, Scenario,
 
 _QUOTING = {"detail": f"Could not process {world.CANARY}"}
 _NEXT_JOBS: list[Kind] = ["judge", "upkeep"]
+_ROUTES = [
+    *("POST .*/runs/query", "GET .*/feedback$", "GET .*/items", "POST .*/items$"),
+    *("(POST|PATCH|DELETE) .*/examples", "PUT .*/tags", "(POST|DELETE) .*/feedback(/|$)"),
+    "POST .*/commits",
+]
 _FAILED_REQUEST = re.compile(
     r"Cannot reach LangSmith|LangSmith at \S+ answered (429|50\d)|Could not .* in LangSmith"
 )
@@ -98,14 +103,15 @@ def _second_day(clean: Clean) -> Site:
 def _storm(site: Site, dice: Random, is_second_day: bool) -> Counter[str]:
     faults, struck, running = site.sandbox.faults, Counter[str](), list[Running]()
     # With no patience for retries a fault ends its job, and the next job has to finish the work.
-    has_retries = dice.random() >= 0.2
+    [weather] = dice.choices(["retries", "no retries", "outage"], [65, 15, 20])
+    has_retries = weather == "retries"
     site.use_policy(retry_seconds=180 if has_retries else 0)
 
     def kill_all(_: Request) -> None:
         for each in running:
             each.process.kill()
 
-    injections = _spoil_replies(site, dice)
+    injections = (_fail_one_route if weather == "outage" else _spoil_replies)(site, dice)
     if dice.random() < 0.3:
         power_cut = faults.add(Before(kill_all), is_write, after=dice.randrange(_WRITES))
         injections.append(("times that all jobs were killed during a write", power_cut))
@@ -169,6 +175,13 @@ def _spoil_replies(site: Site, dice: Random) -> list[tuple[str, Any]]:
         ]
     lost = add(LostReply(), is_write, times=3, probability=0.3, seed=dice.getrandbits(32))
     return [*injections, ("replies lost after a write", lost)]
+
+
+def _fail_one_route(site: Site, dice: Random) -> list[tuple[str, Any]]:
+    """Stops every job at the same step, so that none can make up for what another loses there."""
+    fault, after = dice.choice([Reply(503, _QUOTING), LostReply()]), dice.choice([0, 0, 1, 2])
+    outage = site.sandbox.faults.add(fault, dice.choice(_ROUTES), after=after, times=None)
+    return [("requests that met the outage of a route", outage)]
 
 
 def _move_rows(site: Site, dice: Random, passing_rows: ExitStack) -> Any:

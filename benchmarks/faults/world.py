@@ -83,6 +83,9 @@ def first_day() -> Story:
     star = reviewed("star", "one question", ann=0, bob=0)
     story.feedback(star, "corrected_output.final", by="lead", value=CANARY, id=uid("star's final"))
 
+    # Past the look-back and in no queue, so that a read of its day that is lost stays lost.
+    story.feedback(story.run("old", age=4), "correctness", 1, source="model")
+
     # More rows of one instant than a page holds, so that only offsets reach them.
     busy = story.run("busy")
     instant = busy["start_time"].removesuffix("Z")

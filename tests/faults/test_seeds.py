@@ -23,7 +23,7 @@ def test_a_clean_run_has_something_to_compare(clean):
         assert {json.loads(row)[1] for row in state["judge_sets"]} == {"few-shot", "held-out"}
 
 
-@pytest.mark.parametrize("seed", [3, pytest.param(2, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seed", [3, pytest.param(18, marks=pytest.mark.slow)])
 def test_a_seed_ends_as_a_clean_run_does(clean, seed):
     struck = storm.run_seed(seed, clean)
     assert struck["jobs finished"] < 3
