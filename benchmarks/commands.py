@@ -68,7 +68,7 @@ class Cost(NamedTuple):
 
 @dataclass
 class Stopwatch:
-    costs: dict[str, Cost] = field(default_factory=dict)
+    costs: dict[str, Cost | str] = field(default_factory=dict)
 
     @contextmanager
     def timing(self, label: str, who: int = resource.RUSAGE_CHILDREN) -> Iterator[None]:
@@ -108,7 +108,7 @@ class Stopwatch:
             finally:
                 process.terminate()
                 process.wait()
-        self.costs[label] = self.costs[label]._replace(seconds=seconds)
+        self.costs[label] = self.costs[label]._replace(seconds=seconds)  # Stopping is left out.
 
     def sensors(self) -> None:
         """In this process and after a first tick, as Dagster keeps a code location loaded."""
@@ -165,6 +165,8 @@ def time_everything(watch: Stopwatch, demo: Demo, sandbox: Sandbox) -> None:
     if _value("select max(verdict) from judge_history") == "promote":
         command("judge promote")
         command("judge rollback")
+    else:
+        watch.costs |= dict.fromkeys(("`judge promote`", "`judge rollback`"), "no candidate won")
 
     command("evaluate", "--name live --prompt-commit production")
     watch.job("regression_gate")
@@ -183,7 +185,7 @@ def time_everything(watch: Stopwatch, demo: Demo, sandbox: Sandbox) -> None:
     watch.server("sandbox", "/api/v1/info", "scenario")
 
 
-def measure(seed: int, scale: int) -> dict[str, Cost]:
+def measure(seed: int, scale: int) -> dict[str, Cost | str]:
     demo, watch = simulate(seed, scale=scale), Stopwatch()
     old, new = demo.scenario.prompts[0]["commits"]
     commits = [old | {"tags": ["production"]}, new | {"tags": []}]

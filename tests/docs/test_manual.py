@@ -81,7 +81,8 @@ def test_goldgate_merges_into_another_dagster_project(stage, monkeypatch):
     own = {each.name for each in (*defs.jobs, *defs.schedules, *defs.sensors)} | set(defs.resources)
     assert all(name.startswith("goldgate") for name in own)
     assert set(re.findall(r"`(goldgate_\w+)`", PAGES[ROOT / "docs" / "operations.md"])) <= own | {
-        regression.JOB_NAME  # Defined only with a target.
+        regression.JOB_NAME,  # This and its sensor are defined only with a target.
+        "goldgate_prompt_commits",
     }
 
 
