@@ -31,7 +31,8 @@ def public_tables() -> list[Table]:
     return [table for table in catalog().values() if table.kind == "public"]
 
 
-def publish(tables: "Tables") -> Path:
+def publish(tables: "Tables", *, keeps_previous: bool = True) -> Path:
+    """By default the previous edition stays, for anyone who has just followed the link to it."""
     tables.lake.storage.require_home()
     link = tables.policy.data_dir / FILE_NAME
     editions = link.with_name("warehouses")
@@ -49,18 +50,19 @@ def publish(tables: "Tables") -> Path:
         except BaseException:
             shutil.rmtree(edition.parent, ignore_errors=True)
             raise
-        # The previous edition stays for anyone who has just followed the link to it.
-        keep = {edition.parent.resolve(), link.resolve().parent}
+        keep = {edition.parent.resolve(), link.resolve().parent if keeps_previous else None}
         with replacing(link, has_lock=True) as draft:
             draft.symlink_to(edition.relative_to(link.parent))
         for folder in editions.iterdir():
             if folder.resolve() not in keep:
-                shutil.rmtree(folder, ignore_errors=True)
+                shutil.rmtree(folder, ignore_errors=keeps_previous)
     return link
 
 
 def _write(database: duckdb.DuckDBPyConnection, path: Path) -> None:
-    database.execute(f"attach {literal(path)} as edition (storage_version '{_OLDEST_READER}')")
+    # Nobody sees the file until it is whole, so it needs no write-ahead log.
+    options = f"storage_version '{_OLDEST_READER}', recovery_mode 'no_wal_writes'"
+    database.execute(f"attach {literal(path)} as edition ({options})")
     try:
         # Trying FSST on columns of ids takes a fifth of the time, and makes the file no smaller.
         statements = ["set disabled_compression_methods = 'fsst'"]

@@ -80,7 +80,4 @@ def _erase_from_files(project: Project) -> None:
         shutil.rmtree(export_folder(project))
         export_sets(project)
     write_exports(project)
-    current = publish(project.tables).resolve().parent
-    for edition in current.parent.iterdir():
-        if edition != current:
-            shutil.rmtree(edition)
+    publish(project.tables, keeps_previous=False)

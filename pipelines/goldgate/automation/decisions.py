@@ -77,7 +77,7 @@ def _look(project: Project, last: Signals | None) -> Signals:
         raise GoldgateError("No queue has been read yet. The daily job does that.")
     keys = final_keys(project)
     settings = policy.ingest.model_copy(update=_IMPATIENT)
-    # Its own budget: these few requests must not wait behind a backfill.
+    # Outside data_dir's budget, so that these few requests do not wait behind a backfill.
     with closing(Api(project.api.connection, settings)) as api:
         deadline = Timer(_SECONDS_PER_LOOK, api.close)
         deadline.start()
