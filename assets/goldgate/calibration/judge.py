@@ -1,6 +1,7 @@
 """The judge against people, on the calibration sample."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,24 +23,16 @@ _LAST_DRIFTS = "select (key, judge_version), arg_max(drifts, day) from judge_dri
 
 
 def judge_agreement(comparisons: pa.Table, tables: Tables) -> Iterator[Row]:
-    scale_of = scales(tables)
     unclear = {row["key"] for row in tables.rows("from unreliable_keys")}
-    answers = _sampled_answers(tables)
     drifts = dict(tables.query(_LAST_DRIFTS).fetchall())
-    for (key, version), runs in comparisons.to_pandas().groupby(_VERSION):
-        row = _figures(runs, scale_of[key])
-        panel = answers[answers["key"] == key]
-        row |= _against_reviewers(_compared(runs), panel, scale_of[key], tables.policy)
+    for (key, version), row in _figures_by(_VERSION, comparisons, tables):
         row["verdict"] = "unclear_rubric" if key in unclear else _verdict(row, tables.policy)
         yield row | {"reading": readings.of_judge(row, drifts[key, version], tables.policy)}
 
 
 def judge_agreement_weekly(comparisons: pa.Table, tables: Tables) -> Iterator[Row]:
-    scale_of, answers = scales(tables), _sampled_answers(tables)
-    for (key, _, week), runs in comparisons.to_pandas().groupby([*_VERSION, "week"]):
-        panel = answers[answers["key"] == key]
-        row = _figures(runs, scale_of[key]) | {"week": week}
-        yield row | _against_reviewers(_compared(runs), panel, scale_of[key], tables.policy)
+    for (_, _, week), row in _figures_by([*_VERSION, "week"], comparisons, tables):
+        yield row | {"week": week}
 
 
 def pass_rates(totals: pa.Table, tables: Tables) -> Iterator[Row]:
@@ -58,11 +51,18 @@ def pass_rates(totals: pa.Table, tables: Tables) -> Iterator[Row]:
         yield row | {"reading": readings.of_pass_rate(row)}
 
 
-def _sampled_answers(tables: Tables) -> pd.DataFrame:
-    answers: pd.DataFrame = tables.arrow(
-        "from sampled_answers order by run_id, key, reviewer"
-    ).to_pandas()
-    return answers
+def _figures_by(
+    names: list[str], comparisons: pa.Table, tables: Tables
+) -> Iterator[tuple[Any, Row]]:
+    scale_of, sampled = scales(tables), comparisons.to_pandas()
+    answers = tables.arrow("from sampled_answers order by run_id, key, reviewer").to_pandas()
+    panels = dict(iter(answers.merge(_compared(sampled), on=["run_id", "key"]).groupby(names)))
+    for group, runs in sampled.groupby(names):
+        scale = scale_of[group[0]]
+        row = _figures(runs, scale)
+        if group in panels:
+            row |= _against_reviewers(panels[group], scale, tables.policy)
+        yield group, row
 
 
 def _compared(runs: pd.DataFrame) -> pd.DataFrame:
@@ -140,12 +140,7 @@ def _on_labels(runs: pd.DataFrame, sample: Sample) -> Row:
     return _with_limits(kappa=cohen_kappa(sample, judge, human))
 
 
-def _against_reviewers(
-    runs: pd.DataFrame, answers: pd.DataFrame, scale: Scale, policy: Policy
-) -> Row:
-    rated = answers.merge(runs, on="run_id")
-    if rated.empty:
-        return {}
+def _against_reviewers(rated: pd.DataFrame, scale: Scale, policy: Policy) -> Row:
     items, reviewers = (pd.factorize(rated[name])[0] for name in ("run_id", "reviewer"))
     panel = Panel(_sample(rated.drop_duplicates("run_id")), items, reviewers)
 
