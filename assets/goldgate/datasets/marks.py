@@ -14,17 +14,18 @@ from goldgate.project import Project
 MARK_KEY = "goldgate.exported"
 
 _PATH = "/api/v1/feedback"
-_WANTED = Path(__file__).with_name("queries") / "export_marks.sql"
+_MISSING = Path(__file__).with_name("queries") / "missing_marks.sql"
+_STALE = """
+    select id, run_id from live(raw_export_marks)
+    where example_id not in (select id from live(raw_publications))
+"""
 
 
 def pending_marks(project: Project) -> tuple[dict[str, Record], dict[str, str]]:
     """By feedback id: the runs to mark, and the run ids whose marks are to go."""
     tables = project.tables
-    wanted = {str(uuid5(UUID(row["example_id"]), MARK_KEY)): row for row in tables.rows(_WANTED)}
-    known = tables.rows("from live(raw_export_marks)")
-    made = {mark["id"] for mark in known if not mark["is_intended"]}
-    missing = {id_: run for id_, run in wanted.items() if id_ not in made}
-    return missing, {mark["id"]: mark["run_id"] for mark in known if mark["id"] not in wanted}
+    missing = {str(uuid5(UUID(run["example_id"]), MARK_KEY)): run for run in tables.rows(_MISSING)}
+    return missing, dict(tables.query(_STALE).fetchall())
 
 
 def sync_marks(project: Project) -> None:
@@ -36,7 +37,10 @@ def sync_marks(project: Project) -> None:
     intents = ({"id": id_, "is_intended": True, **run} for id_, run in missing.items())
     store(project.tables, "raw_export_marks", intents)
     marking = (partial(_send, "POST", _PATH, _mark(project, *each)) for each in missing.items())
-    load(project.tables, "raw_export_marks", crawl(project.api, marking))
+    sent = crawl(project.api, marking)
+    load(
+        project.tables, "raw_export_marks", ([m | missing[m["id"]] for m in page] for page in sent)
+    )
 
 
 def _mark(project: Project, id_: str, run: Record) -> Record:

@@ -14,6 +14,7 @@ from goldgate.policy.dataset import HOLDOUT, Dataset, SplitRule
 from goldgate.tables.session import Tables
 
 _UNSPLIT = "base"  # LangSmith's name for no split.
+_as_json = json.JSONEncoder(default=str).encode
 
 
 @dataclass(frozen=True)
@@ -62,8 +63,8 @@ def _meets(facts: Facts, rule: SplitRule) -> bool:
 def is_any_of(allowed: Collection[Any], actual: Any) -> bool:
     """Compared as text, because `tier: 1` in YAML should meet "1" in a trace."""
     actuals = actual if isinstance(actual, list) else [actual]
-    return not set(map(_as_text, allowed)).isdisjoint(map(_as_text, actuals))
+    return any(_as_text(one) == _as_text(other) for one in actuals for other in allowed)
 
 
 def _as_text(value: Any) -> str:
-    return (value if isinstance(value, str) else json.dumps(value, default=str)).casefold()
+    return (value if isinstance(value, str) else _as_json(value)).casefold()

@@ -10,13 +10,16 @@ from goldgate.reviews.traces import read_traces
 from goldgate.tables.session import Row, Tables
 
 _TEXT_FIELDS = ("value", "comment", "correction")
+_WRITTEN = """
+    from written_feedback where created_at >= $since and run_id in (select unnest($run_ids::text[]))
+"""
 
 
 def redact_feedback(runs: pa.Table, tables: Tables) -> Iterator[Row]:
     hashes = {run["run_id"]: run["source_hash"] for run in runs.to_pylist()}
     written: dict[str, list[Row]] = defaultdict(list)
-    wanted = "from written_feedback where run_id in (select unnest($run_ids::text[]))"
-    for row in tables.stream(wanted, run_ids=list(hashes)) if hashes else ():
+    since = min(runs["since"].to_pylist(), default=None)  # Spares a search of the whole lake.
+    for row in tables.stream(_WRITTEN, run_ids=list(hashes), since=since):
         written[row["run_id"]].append(row)
     for run_id, trace in read_traces(tables, hashes):
         rows = written.pop(run_id)

@@ -117,10 +117,10 @@ def catalog() -> Mapping[str, Table]:
 
 @cache
 def tables_named_in(sql: str) -> tuple[str, ...]:
-    """The declared tables after `from` or `join`, or given to `latest()` or `live()`."""
+    """The declared tables after `from` or `join`, or given to a table macro such as `live()`."""
     code = re.sub(r"--.*", "", sql)
-    named = re.findall(r"\b(?:from\s+|join\s+)(?:(?:latest|live)\(\s*)?(\w+)", code)
-    return tuple(sorted(catalog().keys() & named))
+    sources = re.findall(r"\b(?:from|join)\s+(\w+(?:\([\w\s,]*\))?)", code)
+    return tuple(sorted(catalog().keys() & re.findall(r"\w+", " ".join(sources))))
 
 
 def inputs_of(table: Table) -> tuple[str, ...]:

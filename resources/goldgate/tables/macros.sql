@@ -2,16 +2,20 @@
 create macro setting(path) as json_extract_string(getvariable('policy'), '$.' || path);
 create macro setting_list(path) as from_json(setting(path), '["text"]');
 
--- The newest version of each record in a lake table, tombstones included. Few records have a
--- second version, so only those are sorted.
-create macro latest(versions) as table
-with revised as (
-    select hash(id) as id_hash from query_table(versions) group by id_hash having count(*) > 1
-)
-select * from query_table(versions) anti join revised on hash(id) = id_hash
+-- The records of a lake table that have more than one version. Counting hashes spares memory.
+create macro revised(versions) as table
+with twice as (select hash(id) as id_hash from query_table(versions) group by id_hash having count(*) > 1)
+select distinct id from query_table(versions) semi join twice on hash(id) = id_hash;
+
+-- The newest version of each record, tombstones included. Few have a second, so only those are sorted.
+create macro newest(versions, revised_ids) as table
+select * from query_table(versions) anti join query_table(revised_ids) using (id)
 union all
-select * from query_table(versions) semi join revised on hash(id) = id_hash
+select * from query_table(versions) semi join query_table(revised_ids) using (id)
 qualify row_number() over (partition by id order by observed_at desc) = 1;
+
+create macro latest(versions) as table
+with revised_ids as materialized (from revised(versions)) from newest(versions, revised_ids);
 
 create macro live(versions) as table select * from latest(versions) where not is_deleted;
 

@@ -31,6 +31,11 @@ on_scale as (
         ) as score,
         if(is_error, null, labels_in_scale(given_labels(given_score, given_value, rubric), rubric)) as labels
     from written
+),
+
+versions as (
+    select judge_version, redact(judge_version) as redacted
+    from (select distinct judge_version from feedback where role = 'judge')
 )
 
 select
@@ -38,7 +43,7 @@ select
     run_id,
     subject,
     rubric.key,
-    coalesce(redact(on_scale.judge_version), live.judge_version, 'unknown') as judge_version,
+    coalesce(versions.redacted, live.judge_version, 'unknown') as judge_version,
     score,
     array_to_string(labels, ' + ') as label,
     answer_passes(score, labels, rubric) as passes,
@@ -50,6 +55,7 @@ select
     end as problem,
     scored_at
 from on_scale
+left join versions using (judge_version)
 left join judge_prompt_versions as live
     on created_at >= live.live_from
     and created_at < coalesce(live.live_until, 'infinity')

@@ -54,10 +54,11 @@ roles as (
             when ends_with(key, '.final') then if(is_by_lead, null, 'not_set_by_a_lead')
             when source_type not in ('app', 'api', 'model', 'auto_eval') then 'unknown_source'
         end as ignored_reason
-    from live(raw_feedback) as stored
+    from newest(raw_feedback, revised_feedback) as stored
     left join by_people on by_people.feedback_id = stored.id
     left join (from thread_turns where position = 0) as frozen using (thread_id)
     left join latest(raw_rereviews) as rereview on rereview.id = coalesce(stored.run_id, frozen.run_id)
+    where not stored.is_deleted
 )
 
 select

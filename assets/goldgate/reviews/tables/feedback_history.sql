@@ -15,12 +15,10 @@ comment = ["text", "Its comment in this version, redacted. Only for runs in revi
 modified_at = ["timestamptz", "When LangSmith says it was last edited."]
 observed_at = ["timestamptz", "When Goldgate saw this version."]
 */
-with revised as (select hash(id) as id_hash from raw_feedback group by id_hash having count(*) > 1),
-
-versions as (
+with versions as (
     select *, (score, value::text, comment, correction::text, modified_at, is_deleted) as content
     from raw_feedback
-    semi join revised on hash(id) = id_hash
+    semi join revised_feedback using (id)
 ),
 
 -- Two jobs that read at once can both store the same version.

@@ -16,7 +16,7 @@ correction = ["json", "Its correction, redacted."]
 */
 with traces as (select run_id, max(observed_at) as read_at, count(*) as parts from trace_parts group by run_id)
 
-select run_id, concat_ws('/', read_at, parts, max(observed_at), count(*)) as source_hash
+select run_id, concat_ws('/', read_at, parts, max(observed_at), count(*)) as source_hash, min(created_at) as since
 from written_feedback
 join traces using (run_id)
 group by run_id, read_at, parts

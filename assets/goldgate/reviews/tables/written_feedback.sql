@@ -5,7 +5,7 @@ about = "One row per version of feedback on a run in review that holds text, unr
 with subjects as (select distinct run_id, thread_id from review_items),
 
 written as (
-    select id, observed_at, run_id, thread_id, value, comment, correction
+    select id, observed_at, created_at, run_id, thread_id, value, comment, correction
     from raw_feedback
     where not is_deleted
         and (
@@ -19,6 +19,7 @@ written as (
 select
     id as feedback_id,
     observed_at,
+    created_at,
     coalesce(thread.run_id, written.run_id) as run_id,
     value,
     comment,

@@ -1,0 +1,9 @@
+/*
+kind = "internal"
+about = "One row per feedback of which the lake holds more than one version."
+key = ["id"]
+
+[columns]
+id = ["text", "The feedback."]
+*/
+select id from revised(raw_feedback)
