@@ -4,6 +4,7 @@ Times the same day's run on 30 and on 365 days of simulated history, and then th
 one new final to the dataset. The timed runs have 100 ms of latency and the documented rate limits.
 """
 
+import gc
 import json
 import os
 import subprocess
@@ -54,6 +55,7 @@ class History:
             "LANGSMITH_API_KEY": "any",
             "PYTHONPATH": str(Path(__file__).parents[2]),
         }
+        gc.freeze()  # Or the sandbox stalls as Python searches its year of records for garbage.
         time.sleep(0 if is_setup else 60)  # The job before has used this minute's request budget.
         command = [sys.executable, "-m", "benchmarks.history.job", job]
         tagged: list[float] = []

@@ -64,8 +64,12 @@ def _write(database: duckdb.DuckDBPyConnection, path: Path) -> None:
     options = f"storage_version '{_OLDEST_READER}', recovery_mode 'no_wal_writes'"
     database.execute(f"attach {literal(path)} as edition ({options})")
     try:
-        # Trying FSST on columns of ids takes a fifth of the time, and makes the file no smaller.
-        statements = ["set disabled_compression_methods = 'fsst'"]
+        statements = [
+            # Trying FSST on columns of ids takes a fifth of the time, for a file no smaller.
+            "set disabled_compression_methods = 'fsst'",
+            # To keep a large table's order, DuckDB may hold it in memory and write it twice.
+            "set preserve_insertion_order = false",
+        ]
         for table in public_tables():
             target = f"edition.{table.name}"
             statements.append(f"create table {target} as from {table.name}")
@@ -77,7 +81,7 @@ def _write(database: duckdb.DuckDBPyConnection, path: Path) -> None:
         with database.cursor() as cursor:
             cursor.execute(";".join(["begin", *statements, "commit", "checkpoint edition"]))
     finally:
-        database.execute("detach edition")
+        database.execute("reset preserve_insertion_order; detach edition")
 
 
 @contextmanager
