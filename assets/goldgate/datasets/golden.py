@@ -1,6 +1,7 @@
 """The regression dataset as it is in LangSmith, and as the gate says it should be."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -78,16 +79,23 @@ def published_hash(example: Example) -> str:
 
 
 def observe(project: Project, datasets: Datasets) -> Observed:
-    if not (dataset_id := regression_dataset(project.policy).find(datasets)):
-        return Observed(None, None, {}, {})
-    version = datasets.version(dataset_id)
+    with ThreadPoolExecutor(1) as pool:
+        listing = pool.submit(_listing, project.policy, datasets)
+        project.tables.ensure("examples")  # Needed next, and built while LangSmith answers.
+    dataset_id, version, live = listing.result()
     published = project.tables.rows(
         "select * exclude (observed_at, is_deleted) from live(raw_publications) "
         "where dataset_id = $id",
         id=dataset_id,
     )
-    live = datasets.examples(dataset_id, version) if version else {}
     return Observed(dataset_id, version, live, {row["id"]: row for row in published})
+
+
+def _listing(policy: Policy, datasets: Datasets) -> tuple[str | None, str | None, Examples]:
+    if not (dataset_id := regression_dataset(policy).find(datasets)):
+        return None, None, {}
+    version = datasets.version(dataset_id)
+    return dataset_id, version, datasets.examples(dataset_id, version) if version else {}
 
 
 def wanted_examples(project: Project, observed: Observed) -> dict[str, Example]:

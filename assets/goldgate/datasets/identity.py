@@ -7,6 +7,7 @@ generation, which is written in the id's last four digits.
 import json
 import re
 from contextlib import suppress
+from functools import lru_cache
 from hashlib import sha256
 from typing import Any
 from uuid import UUID, uuid5
@@ -18,6 +19,7 @@ _WHOLE_FLOAT = re.compile(r"\.0[],}]|e\+")
 _in_order = json.JSONEncoder(sort_keys=True).encode
 
 
+@lru_cache(maxsize=100_000)  # A publication works each out several times.
 def example_id(dataset_id: str, key: str, generation: int = 0) -> str:
     return f"{stem(str(uuid5(UUID(dataset_id), key)))}{generation:04x}"
 

@@ -33,7 +33,8 @@ Query = str | Path
 Compute = Callable[[pa.Table, "Tables"], pd.DataFrame | Iterable[Mapping[str, Any]]]
 
 _ROWS_PER_INSERT = 2_000
-_FORMAT = "format parquet, parquet_version v2"
+# DuckDB gives each row group to one thread, and most tables would fit in one of the usual size.
+_FORMAT = "format parquet, parquet_version v2, row_group_size 40960"
 
 
 class Tables:
