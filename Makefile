@@ -30,17 +30,18 @@ lint: install
 docs: install
 	$(BIN)/python scripts/write_reference.py
 
-# About an hour, on Linux. Each command also runs alone.
+# About half an hour, on Linux. Each command also runs alone.
 bench: install
 	$(BIN)/uv pip install --quiet --python $(BIN)/python -c constraints.txt -e '.[bench]'
 	$(BIN)/python -m benchmarks.ingest backfill
 	$(BIN)/python -m benchmarks.ingest budget
 	$(BIN)/python -m benchmarks.ingest pages
+	$(BIN)/python -m benchmarks.ingest memory
 	$(BIN)/python benchmarks/reviewer_tables.py
 	$(BIN)/python benchmarks/trajectories.py
 	$(BIN)/python benchmarks/redaction.py
-	$(BIN)/python -m benchmarks.history
 	$(BIN)/python -m benchmarks.commands
+	$(BIN)/python -m benchmarks.history
 
 # Pins the newest versions that fit. Run the tests before committing the result.
 constraints: install
