@@ -105,6 +105,15 @@ def test_rows_with_unreadable_times_do_not_derail_paging(connect):
     assert len(set(ids(read_feedback(api, PROJECT, WINDOW)))) == 400
 
 
+@pytest.mark.parametrize("unset", [30, 150])
+def test_rows_from_the_year_1_do_not_derail_a_read_with_no_start(connect, unset):
+    rows = [feedback(n, "a", n / 10) for n in range(80 + unset)]
+    for row in rows[:unset]:
+        row["created_at"] = "0001-01-01T00:00:00"
+    _, api = connect(feedback=rows)
+    assert len(set(ids(read_feedback(api, PROJECT, FeedbackScope())))) == len(rows)
+
+
 @pytest.mark.parametrize("open_status", [True, False])
 def test_items_are_listed_on_old_and_new_servers(connect, open_status):
     done = [

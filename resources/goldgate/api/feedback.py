@@ -83,7 +83,8 @@ class _ByTime:
         if len(rows) < PAGE_SIZE:
             return rows, []
         times = [time for row in rows if (time := parse_time(row.get("created_at")))]
-        if not times or times != sorted(times, reverse=True):
+        # Go servers write an unset time as the year 1, from which there is no stepping back.
+        if not times or times != sorted(times, reverse=True) or times[-1].year < 2000:
             return rows, [_ByOffset(self)]
         first, last = times[0], times[-1]
         if first == last:
