@@ -39,6 +39,12 @@ def test_only_what_changed_is_read_again(large):
     assert [list_later(), list_later(), list_later(is_trusted=False)] == [1, 0, 3]
 
 
+def test_another_release_s_listing_is_not_used(large, monkeypatch):
+    *_, list_later = large
+    monkeypatch.setattr(listing, "code_digest", lambda: "newer")
+    assert [list_later(), list_later()] == [3, 0]
+
+
 def test_a_removal_that_the_diff_leaves_out_is_noticed(large, monkeypatch):
     datasets, dataset_id, list_later = large
     datasets.erase([next(iter(datasets.examples(dataset_id)))])

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from goldgate.api.datasets import Datasets, Example, Examples
+from goldgate.tables.catalog import code_digest
 from goldgate.tables.store import TableStore
 
 LARGE = 1_000
@@ -47,7 +48,8 @@ class RememberedDatasets(Datasets):
         return found if len(found) == self.count(dataset_id, now) else None
 
     def _recall(self, dataset_id: str) -> tuple[str, Examples] | None:
-        if dataset_id not in self._listed and (path := self._store.newest(_FOLDER, dataset_id)):
+        path = self._store.newest(_FOLDER, _recipe(dataset_id))
+        if path and dataset_id not in self._listed:
             stored = pq.read_table(path)
             examples = {
                 id_: Example(**fields | {"splits": frozenset(fields["splits"])})
@@ -66,4 +68,9 @@ class RememberedDatasets(Datasets):
         draft = self._store.draft(_FOLDER)
         pq.write_table(pa.table({"examples": pages}, metadata={"as_of": as_of}), draft)
         version = sha256(as_of.encode()).hexdigest()[:16]
-        self._store.accept(draft, self._store.path(_FOLDER, dataset_id, version))
+        self._store.accept(draft, self._store.path(_FOLDER, _recipe(dataset_id), version))
+
+
+def _recipe(dataset_id: str) -> str:
+    """Another release may lay its listing out differently, and so makes its own."""
+    return f"{dataset_id}.{code_digest()[:16]}"
