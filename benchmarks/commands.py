@@ -7,6 +7,7 @@ adds no latency and the request budget is lifted, so the time is Goldgate's own 
 import os
 import resource
 import shlex
+import signal
 import socket
 import subprocess
 import sys
@@ -201,6 +202,7 @@ def measure(seed: int, scale: int) -> dict[str, Cost | str]:
 @click.command(help=__doc__)
 @click.option("--seed", default=99, show_default=True)
 def main(seed: int) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # Servers would inherit an ignored one.
     inherited = ("LANGSMITH_", "LANGCHAIN_", "GOLDGATE_", "DAGSTER_", "PYTHONDONTWRITEBYTECODE")
     for name in [name for name in os.environ if name.startswith(inherited)]:
         del os.environ[name]
