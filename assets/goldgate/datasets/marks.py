@@ -37,10 +37,8 @@ def sync_marks(project: Project) -> None:
     intents = ({"id": id_, "is_intended": True, **run} for id_, run in missing.items())
     store(project.tables, "raw_export_marks", intents)
     marking = (partial(_send, "POST", _PATH, _mark(project, *each)) for each in missing.items())
-    sent = crawl(project.api, marking)
-    load(
-        project.tables, "raw_export_marks", ([m | missing[m["id"]] for m in page] for page in sent)
-    )
+    made = ([mark | missing[mark["id"]] for mark in page] for page in crawl(project.api, marking))
+    load(project.tables, "raw_export_marks", made)
 
 
 def _mark(project: Project, id_: str, run: Record) -> Record:

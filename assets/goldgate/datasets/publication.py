@@ -164,10 +164,7 @@ def _remember(project: Project, dataset_id: str, live: Examples, known: dict[str
         }
         for id_, example in live.items()
     )
-    store(
-        project.tables,
-        "raw_publications",
-        (row for row in rows if row != known.get(str(row["id"]))),
-    )
+    changed = (row for row in rows if row != known.get(str(row["id"])))
+    store(project.tables, "raw_publications", changed)
     stored = project.tables.value("select list(id) from live(raw_publications)")
     tombstone(project.tables, "raw_publications", sorted(set(stored or ()) - live.keys()))

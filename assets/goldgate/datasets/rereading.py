@@ -39,11 +39,8 @@ def read_all_reviews(project: Project) -> Counts:
     counts += workspace.read_queues(project) + items.read_items(project, None)
     counts += runs.read_review_payloads(project)
     in_review = project.tables.value("select list(distinct run_id) from review_items")
-    return (
-        counts
-        + _read_feedback(project, in_review or (), only_people=False)
-        + _attribute_finals(project)
-    )
+    counts += _read_feedback(project, in_review or (), only_people=False)
+    return counts + _attribute_finals(project)
 
 
 def _read_feedback(project: Project, run_ids: Collection[str], only_people: bool = True) -> Counts:

@@ -93,10 +93,9 @@ class Lake:
             # Delta has it in the folder's name. As a constant, it lets a filter skip these files.
             values[table.partition.column] = literal(folder.partition("=")[2])
         typed = ", ".join(f'{values[n]}::{c.type} as "{n}"' for n, c in table.columns.items())
-        rows = sum(map(self._snapshot(table.name).files.__getitem__, names))
-        return (
-            f"select {typed} from {read_parquet(self.storage.local_files(names), rows)} as stored"
-        )
+        rows = self._snapshot(table.name).files
+        source = read_parquet(self.storage.local_files(names), sum(rows[name] for name in names))
+        return f"select {typed} from {source} as stored"
 
     # Appends never conflict, but two jobs can race to create a table.
     @retry(
@@ -164,10 +163,8 @@ class Lake:
             except (DeltaError, OSError) as error:
                 raise GoldgateError(diagnosis(error) or damaged(self._uri(name))) from None
             else:
-                added = pa.table(table.get_add_actions()).select(["path", "num_records"])
-                files = {
-                    f"{name}/{each['path']}": each["num_records"] for each in added.to_pylist()
-                }
+                added = pa.table(table.get_add_actions()).to_pylist()
+                files = {f"{name}/{each['path']}": each["num_records"] for each in added}
                 version = f"{table.metadata().id}@{table.version()}"
                 self._snapshots[name] = _Snapshot(version, files)
         return self._snapshots[name]

@@ -142,10 +142,8 @@ def _declared(path: Path, toml: str, sql: str = "") -> Table:
         if not sql:
             fields |= {"kind": "raw", "columns": fields["columns"] | LAKE_COLUMNS}
         if shared := fields.pop("shares", None):
-            own, common = (
-                fields["columns"],
-                tomllib.loads(path.with_name(shared).read_text("utf-8")),
-            )
+            own = fields["columns"]
+            common = tomllib.loads(path.with_name(shared).read_text("utf-8"))
             fields["columns"] = {name: own[name] for name in fields["key"]} | common | own
         return Table(name=path.stem, subject=path.relative_to(root).parts[0], sql=sql, **fields)
     except ValueError as error:
