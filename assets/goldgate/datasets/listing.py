@@ -48,8 +48,9 @@ class RememberedDatasets(Datasets):
         return found if len(found) == self.count(dataset_id, now) else None
 
     def _recall(self, dataset_id: str) -> tuple[str, Examples] | None:
-        path = self._store.newest(_FOLDER, _recipe(dataset_id))
-        if path and dataset_id not in self._listed:
+        if dataset_id in self._listed:
+            return self._listed[dataset_id]
+        if path := self._store.newest(_FOLDER, _recipe(dataset_id)):
             stored = pq.read_table(path)
             examples = {
                 id_: Example(**fields | {"splits": frozenset(fields["splits"])})
