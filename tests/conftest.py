@@ -6,11 +6,13 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
+from types import SimpleNamespace
 
 import duckdb
 import pytest
 from filelock import FileLock
 
+from goldgate.project import Project
 from goldgate.sandbox.demo import simulate
 from support.stage import Stage
 
@@ -55,6 +57,28 @@ def stage(tmp_path):
             )
 
         yield start
+
+
+@pytest.fixture
+def bucket(tmp_path, monkeypatch):
+    """A folder serves as the bucket, and file locks stand in for Redis."""
+    leases = SimpleNamespace(holding=lambda work: FileLock(tmp_path / f"{work}.lock"))
+    monkeypatch.setattr("goldgate.lake.bucket.Leases", lambda url: leases)
+    monkeypatch.delenv("GOLDGATE_PSEUDONYM_KEY")
+    (tmp_path / "bucket").mkdir()
+    return tmp_path / "bucket"
+
+
+@pytest.fixture(params=["folder", "bucket"])
+def place(request):
+    """`place(staged)` opens its project afresh, with the lake in each kind of storage."""
+    url = request.getfixturevalue("bucket").as_uri() if request.param == "bucket" else None
+
+    def opened(staged):
+        policy = staged.project.policy.model_copy(update={"lake_url": url})
+        return Project(policy, staged.project.api.connection)
+
+    return opened
 
 
 @dataclass

@@ -9,6 +9,7 @@ from goldgate.api.connection import Connection
 from goldgate.api.workspace import find_project
 from goldgate.errors import UsageError
 from goldgate.lake.delta import Lake
+from goldgate.migrations import upgrade
 from goldgate.policy import Policy
 from goldgate.redaction import Redactor
 from goldgate.tables.session import Tables
@@ -37,7 +38,9 @@ class Project:
     @cached_property
     def lake(self) -> Lake:
         lake = Lake(self.policy.data_dir / "lake", self.policy.lake_url)
-        return self._opened.enter_context(closing(lake))
+        self._opened.enter_context(closing(lake))
+        upgrade(lake, self.policy)
+        return lake
 
     @cached_property
     def redactor(self) -> Redactor:

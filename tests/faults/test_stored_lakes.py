@@ -11,9 +11,13 @@ from goldgate.policy import load_policy
 from goldgate.project import Project
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-def test_an_earlier_lake_gives_the_same_tables_and_takes_new_rows(version, tmp_path):
-    with ZipFile(FOLDER / f"format-{version}.zip") as stored:
+def test_every_earlier_format_has_a_stored_lake():
+    assert all((FOLDER / f"format-{version}.zip").exists() for version in range(1, FORMAT_VERSION))
+
+
+@pytest.mark.parametrize("archive", sorted(FOLDER.glob("*.zip")), ids=lambda path: path.stem)
+def test_an_earlier_lake_gives_the_same_tables_and_takes_new_rows(archive, tmp_path):
+    with ZipFile(archive) as stored:
         stored.extractall(tmp_path)
     with Project(load_policy(tmp_path / "goldgate.yaml")) as project:
         for name, rows in json.loads((tmp_path / "tables.json").read_text()).items():

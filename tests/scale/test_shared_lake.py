@@ -7,12 +7,10 @@ import os
 import shutil
 import subprocess
 import sys
-from types import SimpleNamespace
 
 import dagster as dg
 import pyarrow.parquet as pq
 import pytest
-from filelock import FileLock
 from obstore.store import LocalStore
 
 from goldgate.datasets.forgetting import forget
@@ -22,15 +20,6 @@ from goldgate.lake.delta import Lake
 from goldgate.project import Project
 from goldgate.tables.session import Tables
 from support.story import Story
-
-
-@pytest.fixture
-def bucket(tmp_path, monkeypatch):
-    leases = SimpleNamespace(holding=lambda work: FileLock(tmp_path / f"{work}.lock"))
-    monkeypatch.setattr("goldgate.lake.bucket.Leases", lambda url: leases)
-    monkeypatch.delenv("GOLDGATE_PSEUDONYM_KEY")
-    (tmp_path / "bucket").mkdir()
-    return tmp_path / "bucket"
 
 
 def machine(staged, bucket, name):

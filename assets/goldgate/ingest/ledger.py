@@ -1,4 +1,7 @@
-"""Keeps account of finished reads, and so knows which days are still due."""
+"""Keeps account of finished reads, and so knows which days are still due.
+
+A tombstone withdraws a read, which is how a migration has it done again.
+"""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -69,7 +72,7 @@ def reading(
 
 def last_read(project: Project, source: str) -> datetime | None:
     started_at: datetime | None = project.tables.value(
-        "select max(started_at) from raw_reads where source = $source", source=source
+        "select max(started_at) from live(raw_reads) where source = $source", source=source
     )
     return started_at
 
@@ -79,7 +82,7 @@ def due_days(project: Project, source: DailySource) -> set[date]:
     ingest = project.policy.ingest
     is_human = source == "human_feedback"
     settled = project.tables.rows(
-        "select distinct day from raw_reads where source = $source "
+        "select distinct day from live(raw_reads) where source = $source "
         "and started_at >= day + to_days($lookback + 1)",
         source=source,
         lookback=ingest.human_lookback_days if is_human else ingest.machine_lookback_days,

@@ -7,7 +7,7 @@ from typing import Any
 
 from goldgate.api import runs as api_runs
 from goldgate.ingest.ledger import last_read, reading, spans
-from goldgate.lake.loading import Counts, Load, load, store
+from goldgate.lake.loading import Counts, Load, load, store, tombstone
 from goldgate.project import Project
 
 _QUERIES = Path(__file__).with_name("queries")
@@ -45,6 +45,9 @@ def read_review_payloads(project: Project) -> Counts:
     wanted = start_times(row for row in missing if row["run_id"] not in expired)
     counts = read_payloads(project, wanted)
     _remember_expired(project, wanted)
+    # Asking once is enough: where the trace has expired, what is stored is all there will be.
+    stale = project.tables.value("select list(id) from live(raw_stale_payloads)") or ()
+    tombstone(project.tables, "raw_stale_payloads", sorted(wanted.keys() & stale))
     return counts
 
 

@@ -69,6 +69,9 @@ class Bucket:
         self._create(name, initial)
         return self._read(name)
 
+    def replace(self, name: str, value: str) -> None:
+        self._objects.put(name, value.encode())
+
     def exclusive(self, work: str) -> AbstractContextManager[object]:
         return self._leases.holding(work)
 

@@ -20,7 +20,8 @@ from goldgate.lake.storage import Folder, Storage
 from goldgate.tables.catalog import Table, catalog
 from goldgate.tables.sql import literal, read_parquet
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Each one after the first has its file in `goldgate.migrations`."""
 
 _FILES_WORTH_MERGING = 8
 _FILE_BYTES = 32 * 2**20  # Small enough that erasing one record rewrites little.
@@ -49,6 +50,10 @@ class Lake:
         root.chmod(0o700)  # Unredacted traces live here.
         self._scratch = Scratch(root / "scratch")
         self.storage: Storage = self._bucket(url) if url else Folder(root)
+        self.stored_format()
+
+    def stored_format(self) -> int:
+        """A new lake starts in today's format. One that this release cannot read is refused."""
         found = self.storage.set_once("format_version", str(FORMAT_VERSION))
         if not found.isdecimal():
             raise GoldgateError(damaged(f"{self.storage.location}/format_version"))
@@ -57,6 +62,10 @@ class Lake:
                 f"The lake in {self.storage.location} has format {found}, and this Goldgate "
                 f"reads up to {FORMAT_VERSION}. Upgrade Goldgate."
             )
+        return int(found)
+
+    def record_format(self, version: int) -> None:
+        self.storage.replace("format_version", str(version))
 
     def close(self) -> None:
         self._scratch.close()
@@ -94,10 +103,14 @@ class Lake:
             values[table.partition.column] = literal(folder.partition("=")[2])
         typed = ", ".join(f'{values[n]}::{c.type} as "{n}"' for n, c in table.columns.items())
         rows = self._snapshot(table.name).files
-        source = read_parquet(self.storage.local_files(names), sum(rows[name] for name in names))
+        source = read_parquet(
+            self.storage.local_files(names),
+            rows=sum(rows[name] for name in names),
+            columns={name: column.type for name, column in table.columns.items()},
+        )
         return f"select {typed} from {source} as stored"
 
-    # Appends never conflict, but two jobs can race to create a table.
+    # Appends never conflict, but two jobs can race to create a table or add a column.
     @retry(
         retry=retry_if_exception_type(DeltaError),
         stop=stop_after_attempt(4),
@@ -111,6 +124,7 @@ class Lake:
                 self._uri(name),
                 rows,
                 mode="append",
+                schema_mode="merge",
                 partition_by=table.partition.column if table and table.partition else None,
                 configuration=_NO_STATISTICS,
                 writer_properties=_PARQUET,

@@ -25,6 +25,9 @@ class Storage(Protocol):
     def set_once(self, name: str, initial: str) -> str:
         """The value that was stored first."""
 
+    def replace(self, name: str, value: str) -> None:
+        """A reader gets the old value or the new, never part of one."""
+
     def exclusive(self, work: str) -> AbstractContextManager[object]:
         """A lock between all jobs on this lake. One that dies cannot keep it."""
 
@@ -48,9 +51,12 @@ class Folder:
         path = self._root / name
         with self.exclusive("settings"):
             if not path.exists():
-                with replacing(path) as draft:
-                    draft.write_text(initial, "utf-8")
+                self.replace(name, initial)
         return path.read_text("utf-8").strip()
+
+    def replace(self, name: str, value: str) -> None:
+        with replacing(self._root / name) as draft:
+            draft.write_text(value, "utf-8")
 
     def exclusive(self, work: str) -> FileLock:
         return FileLock(self._root / f"{work}.lock")

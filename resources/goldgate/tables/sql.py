@@ -1,6 +1,6 @@
 """Pieces of DuckDB statements that cannot be bound as parameters."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import orjson
@@ -16,10 +16,24 @@ def literal(text: object) -> str:
     return "'" + str(text).replace("'", "''") + "'"
 
 
-def read_parquet(files: Iterable[object], rows: int | None = None) -> str:
-    """Without `rows`, DuckDB takes every file to be like the first, and may join the wrong way."""
-    size = f", explicit_cardinality = {rows}" if rows else ""
-    return f"read_parquet([{', '.join(map(literal, files))}], hive_partitioning = false{size})"
+def read_parquet(
+    files: Iterable[object], rows: int | None = None, columns: Mapping[str, str] | None = None
+) -> str:
+    """Unless told, DuckDB takes every file to be like the first.
+
+    `rows`, their total, lets it plan joins well. `columns`, with their types, are null in files
+    that lack them.
+    """
+    options = ["hive_partitioning = false"]
+    if rows:
+        options.append(f"explicit_cardinality = {rows}")
+    if columns:
+        fields = (
+            f"{literal(name)}: {{name: {literal(name)}, type: '{type_}', default_value: null}}"
+            for name, type_ in columns.items()
+        )
+        options.append(f"schema = map {{{', '.join(fields)}}}")
+    return f"read_parquet([{', '.join(map(literal, files))}], {', '.join(options)})"
 
 
 def from_json(column: str, structure: object) -> str:

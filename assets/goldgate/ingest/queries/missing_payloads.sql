@@ -1,4 +1,5 @@
--- Runs in review, and turns of threads in review, that are not stored in their finished form.
+-- Runs in review, and turns of threads in review, that are not stored in their finished form,
+-- or that a migration wants read again.
 with wanted as (
     select run_id, start_time from queue_items where item_type = 'RUN' and is_in_review
     union all
@@ -11,7 +12,7 @@ with wanted as (
 ),
 
 dealt_with as (
-    select id as run_id from raw_payloads where end_time is not null
+    select id as run_id from raw_payloads anti join live(raw_stale_payloads) using (id) where end_time is not null
     union all
     -- A record that was set aside is tried again each week, in case it or the limit has changed.
     select record_id
