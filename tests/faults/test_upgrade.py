@@ -16,7 +16,7 @@ from goldgate.sandbox import model
 from support import golden
 from support.release import run_release
 from support.stage import Stage
-from support.story import Story, days_ago, uid
+from support.story import days_ago, uid
 
 FIRST_RELEASE = "e8edc33"
 FORGOTTEN = uid("run", "forgotten")
