@@ -13,8 +13,8 @@ from typing import Any
 from benchmarks.faults import jobs, world
 from benchmarks.faults.jobs import Ending, Job
 
-from goldgate.datasets.mirror import APPROVED_TAG
 from goldgate.failures import TRACEBACK_VARIABLE
+from goldgate.mirror.writing import APPROVED_TAG
 from goldgate.sandbox import Request, Sandbox, Scenario, Switches
 
 API_KEY = "lsv2-not-to-be-logged"

@@ -2,8 +2,8 @@
 
 from goldgate.api.datasets import Datasets, Example
 from goldgate.datasets.audit import audit
-from goldgate.datasets.mirror import add
 from goldgate.datasets.publication import publish
+from goldgate.mirror.writing import add
 from support.golden import (
     NAME,
     answers_of,
@@ -41,7 +41,7 @@ def test_each_kind_is_found_and_then_repaired(stage):
     staged.workspace.expire(days_ago(3))
     datasets = Datasets(client)
     judge = datasets.ensure_own(staged.project.policy.judge.dataset_name("app"), "app/judge", "")
-    add(datasets, judge, {"both": Example({}, {}, splits=frozenset({"few-shot", "held-out"}))})
+    add(datasets, judge, [("both", Example({}, {}, splits=frozenset({"few-shot", "held-out"})))])
     expected = [
         ("added_by_hand", stray),
         ("approval_withdrawn", ids["withdrawn"]),

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from goldgate.api.datasets import Example
-from goldgate.datasets.difference import difference
-from goldgate.datasets.identity import content_hash, example_id
-from goldgate.datasets.splits import Facts, assign_splits
-from goldgate.policy.dataset import Dataset
+from goldgate.datasets.examples import assign_splits
+from goldgate.mirror.difference import Outline, Wanted, difference
+from goldgate.mirror.identity import content_hash, example_id
+from goldgate.policy.dataset import Dataset, Traits
 
 DATASET = "7b0c1c0e-3a53-4c7e-9d57-0d8a3f1f6a11"
 KEYS = st.sampled_from("abcde")
@@ -24,13 +24,18 @@ EXAMPLES = st.builds(lambda answer: Example({"q": 1}, {"a": answer}), st.sampled
 )
 def test_applying_the_difference_leaves_none(wanted, by_generation):
     live = {example_id(DATASET, *name): example for name, example in by_generation.items()}
-    changes = difference(DATASET, wanted, live)
-    after = {
-        id_: each for id_, each in (live | changes.update).items() if id_ not in changes.remove
-    }
-    after |= {example_id(DATASET, key, 3): each for key, each in changes.create.items()}
+    changes = differing(wanted, live)
+    after = {id_: each for id_, each in live.items() if id_ not in changes.remove}
+    after |= {id_: wanted[key] for id_, key in changes.update.items()}
+    after |= {example_id(DATASET, key, 3): wanted[key] for key in changes.create}
     assert sorted(map(repr, after.values())) == sorted(map(repr, wanted.values()))
-    assert not difference(DATASET, wanted, after)
+    assert not differing(wanted, after)
+
+
+def differing(examples, live):
+    wanted = Wanted.of(examples)
+    outlines = {id_: Outline.of(each, wanted.own_keys) for id_, each in live.items()}
+    return difference(DATASET, wanted.outlines, outlines)
 
 
 def test_what_counts_as_a_change():
@@ -38,7 +43,7 @@ def test_what_counts_as_a_change():
 
     def is_updated(**edits):
         live = {example_id(DATASET, "run"): replace(wanted, **edits)}
-        return bool(difference(DATASET, {"run": wanted}, live).update)
+        return bool(differing({"run": wanted}, live).update)
 
     assert not is_updated(inputs={"b": 2, "a": 1}, metadata={"note": "theirs"})
     assert is_updated(inputs={"a": True, "b": 2})
@@ -59,13 +64,14 @@ def test_what_counts_as_a_change():
 )
 def test_own_rules_join_the_defaults(facts, splits):
     rules = {"vip": {"metadata": {"tier": 1}, "corrected": True}, "calibration": []}
-    assert assign_splits(Dataset(holdout_share=0, splits=rules), Facts("h", **facts)) == splits
+    assert assign_splits(Dataset(holdout_share=0, splits=rules), Traits(**facts), "h") == splits
 
 
 def test_the_holdout_is_apart_and_only_grows_with_its_share():
     def held_out(share, **facts):
         assigned = [
-            assign_splits(Dataset(holdout_share=share), Facts(str(n), **facts)) for n in range(1000)
+            assign_splits(Dataset(holdout_share=share), Traits(**facts), str(n))
+            for n in range(1000)
         ]
         assert all(splits == ["holdout"] for splits in assigned if "holdout" in splits)
         return {n for n, splits in enumerate(assigned) if "holdout" in splits}

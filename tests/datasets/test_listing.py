@@ -1,8 +1,8 @@
 import pytest
 
 from goldgate.api.datasets import Datasets, Example
-from goldgate.datasets import listing, mirror
-from goldgate.datasets.listing import RememberedDatasets
+from goldgate.mirror import listing, writing
+from goldgate.mirror.listing import Listing
 from support.story import Story
 
 
@@ -14,13 +14,15 @@ def large(stage, monkeypatch):
     client, store = staged.project.api.client, staged.project.tables.store
     datasets = Datasets(client)
     dataset_id = datasets.ensure_own("golden", "tests", "")
-    mirror.add(datasets, dataset_id, {str(n): Example({"n": n}, {"ok": True}) for n in range(250)})
+    writing.add(
+        datasets, dataset_id, {str(n): Example({"n": n}, {"ok": True}) for n in range(250)}.items()
+    )
 
     def list_later(is_trusted=True):
         before = len(staged.sandbox.requests)
-        found = RememberedDatasets(client, store, is_trusted=is_trusted).examples(dataset_id)
+        found = Listing(datasets, ["by"], store, is_trusted=is_trusted).latest(dataset_id)
         paths = [request.path for request in list(staged.sandbox.requests)[before:]]
-        assert found == datasets.examples(dataset_id)
+        assert found == Listing(datasets, ["by"]).latest(dataset_id)
         return sum(path.endswith("/examples") for path in paths)
 
     assert list_later() == 3
@@ -34,7 +36,7 @@ def test_only_what_changed_is_read_again(large):
 
     datasets.delete([first])
     datasets.update(dataset_id, {second: Example({"n": -1}, {}, {"by": "hand"}, frozenset({"x"}))})
-    mirror.add(datasets, dataset_id, {"new": Example({"n": 250}, {})})
+    writing.add(datasets, dataset_id, [("new", Example({"n": 250}, {}))])
 
     assert [list_later(), list_later(), list_later(is_trusted=False)] == [1, 0, 3]
 
@@ -49,6 +51,6 @@ def test_a_removal_that_the_diff_leaves_out_is_noticed(large, monkeypatch):
     datasets, dataset_id, list_later = large
     datasets.erase([next(iter(datasets.examples(dataset_id)))])
 
-    monkeypatch.setattr(RememberedDatasets, "changed_ids", lambda *_: set())
+    monkeypatch.setattr(Datasets, "changed_ids", lambda *_: set())
 
     assert list_later() == 3

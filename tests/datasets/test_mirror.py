@@ -8,8 +8,8 @@ import pytest
 from urllib3.util import Retry
 
 from goldgate.api.datasets import Datasets, Example
-from goldgate.datasets.mirror import mirror
 from goldgate.errors import GoldgateError, UsageError
+from goldgate.mirror.writing import mirror
 from goldgate.sandbox import Before, LostReply, Reply, Sandbox
 from support.small_workspace import scenario, uid
 

@@ -14,13 +14,14 @@ import yaml
 from goldgate.api.datasets import Datasets, Example
 from goldgate.api.prompts import Prompts
 from goldgate.automation import regression
-from goldgate.datasets.mirror import APPROVED_TAG, mirror
 from goldgate.experiments import commits, records
 from goldgate.lake.loading import store
+from goldgate.mirror.writing import APPROVED_TAG, mirror
 from goldgate.models import REPLY_CACHE
 from goldgate.policy.trajectories import Trajectories
 from goldgate.sandbox import Scenario
-from goldgate.trajectories.calls import ToolCall, Trajectory
+from goldgate.traces.calls import ToolCall
+from goldgate.trajectories.extraction import Trajectory
 from goldgate.trajectories.reference import Reference
 from support.openapi import violations
 from support.story import Story, days_ago, uid

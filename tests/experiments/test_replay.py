@@ -17,7 +17,7 @@ from goldgate.experiments.target import attempt
 from goldgate.experiments.tool_errors import ToolError
 from goldgate.experiments.tools import NotReplayedError, replayable
 from goldgate.policy.trajectories import Trajectories
-from goldgate.trajectories.calls import ToolCall
+from goldgate.traces.calls import ToolCall
 from goldgate.trajectories.extraction import extract
 from goldgate.trajectories.matching import mismatch
 from goldgate.trajectories.reference import Reference

@@ -3,7 +3,7 @@
 import pytest
 
 from goldgate.api.datasets import Datasets, Example
-from goldgate.datasets.mirror import mirror
+from goldgate.mirror.writing import mirror
 from goldgate.sandbox import LostReply, Truncate
 from support.story import Story
 

@@ -9,7 +9,6 @@ from langchain_core.prompts import ChatPromptTemplate
 from goldgate.api.datasets import Datasets
 from goldgate.api.prompts import Prompts
 from goldgate.errors import GoldgateError, UsageError
-from goldgate.judge.labelled import digest
 from goldgate.judge.plan import pending
 from goldgate.judge.prompt import runs_shown
 from goldgate.judge.refresh import refresh
@@ -260,8 +259,8 @@ def test_what_was_shown_is_never_held_out(stage):
     choose_sets(court.project)
     assert court.split("held-out") == held_out - set(shown)
 
-    inputs = tables.rows("select inputs from judge_sets where split = 'held-out'")[0]["inputs"]
-    twin = {"id": "twin", "split": "few-shot", "input_hash": digest(inputs)}
+    identity = tables.value("select input_hash from judge_sets where split = 'held-out'")
+    twin = {"id": "twin", "split": "few-shot", "input_hash": identity}
     store(tables, "raw_judge_placements", [twin])
     with pytest.raises(ChecksFailed, match="sets_are_disjoint on 1 rows"):
         court.split("held-out")

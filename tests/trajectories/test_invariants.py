@@ -5,7 +5,8 @@ from pydantic import ValidationError
 
 from goldgate.errors import UsageError
 from goldgate.policy.trajectories import Trajectories
-from goldgate.trajectories.calls import ToolCall, Trajectory
+from goldgate.traces.calls import ToolCall
+from goldgate.trajectories.extraction import Trajectory
 from goldgate.trajectories.invariants import Invariants
 
 

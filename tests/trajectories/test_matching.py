@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from goldgate.errors import UsageError
 from goldgate.policy.trajectories import Trajectories
-from goldgate.trajectories.calls import ToolCall, arguments
+from goldgate.traces.calls import ToolCall, arguments
 from goldgate.trajectories.matching import MODES, mismatch
 
 PLAIN = Trajectories()

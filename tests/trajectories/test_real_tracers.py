@@ -6,8 +6,8 @@ import httpx2
 import langsmith
 import pytest
 
+from goldgate.traces.fetched import fetch_traces
 from goldgate.trajectories.extraction import extract
-from goldgate.trajectories.traces import fetch_traces
 from support.story import PROJECT_ID, Story
 
 ORDER = {"order": "A"}

@@ -1,6 +1,7 @@
 """Writes the approved examples as files under `exports/`, with a manifest to check them by."""
 
 import json
+import shutil
 from hashlib import file_digest
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from goldgate.files import replacing
 from goldgate.project import Project
 from goldgate.tables.sql import literal
 
-_FORMATS = {"examples.parquet": "parquet", "examples.jsonl": "json"}
+_PARQUET, _LINES = "examples.parquet", "examples.jsonl"
 _PER_SPLIT = "select unnest(splits) as split from examples"
 
 
@@ -19,10 +20,12 @@ def write_exports(project: Project) -> Path:
     folder = policy.data_dir / "exports"
     with project.exclusive("exports"):
         project.lake.refresh()
-        for name, format_ in _FORMATS.items():
-            with replacing(folder / name, has_lock=True) as draft:
-                examples = "from examples order by source_run_id"
-                tables.query(f"copy ({examples}) to {literal(draft)} (format {format_})")
+        # The build is in order already, and in row groups that any reader can hold.
+        [build] = tables.files("examples")
+        with replacing(folder / _PARQUET, has_lock=True) as draft:
+            shutil.copyfile(build, draft)
+        with replacing(folder / _LINES, has_lock=True) as draft:
+            tables.query(f"copy (from examples) to {literal(draft)} (format json)")
         per_split = tables.query(
             f"select split, count(*) from ({_PER_SPLIT}) group by all order by all"
         )
@@ -31,7 +34,7 @@ def write_exports(project: Project) -> Path:
             "policy_hash": policy.digest,
             "splits": dict(per_split.fetchall()),
             "examples": tables.value("select count(*) from examples"),
-            "files": {name: _described(folder / name) for name in _FORMATS},
+            "files": {name: _described(folder / name) for name in (_PARQUET, _LINES)},
         }
         with replacing(folder / "manifest.json", has_lock=True) as draft:
             draft.write_text(json.dumps(manifest, indent=2) + "\n", "utf-8")

@@ -5,10 +5,10 @@ from dataclasses import asdict, dataclass
 from typing import Literal
 
 from goldgate.api.datasets import Example
-from goldgate.datasets.difference import Difference, Wanted
-from goldgate.datasets.golden import PROVENANCE, Observed, is_personal, named_run, published_hash
-from goldgate.datasets.identity import content_hash
+from goldgate.datasets.golden import PROVENANCE, Observed, is_personal
 from goldgate.lake.loading import store, store_snapshot, tombstone
+from goldgate.mirror.difference import Difference, Outline, Wanted
+from goldgate.mirror.identity import content_hash
 from goldgate.project import Project
 
 WITHDRAWN = "approval_withdrawn"
@@ -29,33 +29,43 @@ def find(
     project: Project, observed: Observed, wanted: Wanted, changes: Difference
 ) -> list[Finding]:
     name = project.policy.dataset.name_for(project.policy.project)
+    missing = set(changes.create)
     findings = [
         Finding(id_, "removed_by_hand", name, row["source_run_id"], "restore")
         for id_, row in observed.published.items()
-        if id_ not in observed.live and row["source_run_id"] in changes.create
+        if id_ not in observed.live and row["source_run_id"] in missing
     ]
-    for id_, approved in changes.update.items():
-        kinds = [*_tampering(observed, id_, approved), *_leak(project, observed.live[id_])]
-        findings += [Finding(id_, kind, name, approved.source_run_id, "restore") for kind in kinds]
-
-    inputs = {content_hash(example.inputs) for example in wanted.values() if changes.remove}
-    for id_, live in changes.remove.items():
-        source = observed.source_of(id_)
-        if source in wanted or (source is None and content_hash(live.inputs) in inputs):
+    faults = {
+        id_: list(_tampering(observed, id_, wanted.outlines[source]))
+        for id_, source in changes.update.items()
+    }
+    sources = {id_: observed.source_of(id_) for id_ in changes.remove}
+    inputs = _input_hashes(wanted) if None in sources.values() else set()
+    for id_, live in observed.load([*faults, *sources]):
+        if id_ in faults:
+            kinds = [*faults[id_], *_leak(project, live)]
+            findings += [Finding(id_, kind, name, changes.update[id_], "restore") for kind in kinds]
+            continue
+        source = sources[id_]
+        if source in wanted.outlines or (source is None and content_hash(live.inputs) in inputs):
             kind = "duplicate"
         else:
             kind = WITHDRAWN if source else "added_by_hand"
         findings += [
-            Finding(id_, each, name, source or named_run(live), "quarantine")
+            Finding(id_, each, name, source or observed.live[id_].run_id, "quarantine")
             for each in (kind, *_leak(project, live))
         ]
     return findings
 
 
-def _tampering(observed: Observed, id_: str, approved: Example) -> Iterator[str]:
+def _input_hashes(wanted: Wanted) -> set[str]:
+    return {content_hash(example.inputs) for _, example in wanted.load(wanted.outlines)}
+
+
+def _tampering(observed: Observed, id_: str, approved: Outline) -> Iterator[str]:
     """An example that is as we left it, or as we now want it, is nobody else's doing."""
     live, left = observed.live[id_], observed.published.get(id_, {})
-    if published_hash(live) not in (left.get("content_hash"), published_hash(approved)):
+    if live.digest not in (left.get("content_hash"), approved.digest):
         yield "edited_by_hand"
     if live.splits not in (frozenset(left.get("splits", ())), approved.splits):
         yield "wrong_split"

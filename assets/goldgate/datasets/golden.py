@@ -1,14 +1,17 @@
 """The regression dataset as it is in LangSmith, and as the gate says it should be."""
 
 import json
+from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any
 
-from goldgate.api.datasets import Datasets, Example, Examples
+from goldgate.api.datasets import Datasets, Example
 from goldgate.api.runs import readable
-from goldgate.datasets.difference import matches
-from goldgate.datasets.identity import content_hash, example_id, is_run_id, stem
+from goldgate.jsontext import loads
+from goldgate.mirror.difference import Outline, Outlines, Wanted
+from goldgate.mirror.identity import example_id, stem
+from goldgate.mirror.listing import Listing
 from goldgate.policy import Policy
 from goldgate.project import Project
 from goldgate.tables.session import Row
@@ -53,9 +56,10 @@ def quarantine_dataset(policy: Policy) -> OwnDataset:
 
 @dataclass(frozen=True)
 class Observed:
+    datasets: Datasets
     dataset_id: str | None
     version: str | None
-    live: Examples
+    live: Outlines
     published: dict[str, Row]
     """What Goldgate last wrote there, by example id."""
 
@@ -63,83 +67,87 @@ class Observed:
         """The run that Goldgate made this example from. None for anyone else's example."""
         if id_ in self.published:
             return str(self.published[id_]["source_run_id"])
-        source = named_run(self.live[id_])
+        source = self.live[id_].run_id
         is_ours = source and stem(id_) == stem(example_id(str(self.dataset_id), source))
         return source if is_ours else None
 
-
-def named_run(example: Example) -> str | None:
-    named = example.source_run_id or example.metadata.get("source_run_id")
-    return named if is_run_id(named) else None
+    def load(self, ids: Collection[str]) -> Iterator[tuple[str, Example]]:
+        return self.datasets.by_id(str(self.dataset_id), sorted(ids), str(self.version))
 
 
-def published_hash(example: Example) -> str:
-    ours = {name: example.metadata.get(name) for name in METADATA}
-    return content_hash(example.inputs, example.outputs, ours)
+def regression_listing(project: Project, *, is_trusted: bool = True) -> Listing:
+    datasets = Datasets(project.api.client)
+    return Listing(datasets, METADATA, project.tables.store, is_trusted=is_trusted)
 
 
-def observe(project: Project, datasets: Datasets) -> Observed:
+def observe(project: Project, listing: Listing) -> Observed:
+    def listed() -> tuple[str | None, str | None, Outlines]:
+        dataset_id = regression_dataset(project.policy).find(listing.datasets)
+        return dataset_id, *listing.latest(dataset_id)
+
     with ThreadPoolExecutor(1) as pool:
-        listing = pool.submit(_listing, project.policy, datasets)
+        answer = pool.submit(listed)
         project.tables.ensure("examples")  # Needed next, and built while LangSmith answers.
-    dataset_id, version, live = listing.result()
-    published = project.tables.rows(
+    dataset_id, version, live = answer.result()
+    rows = project.tables.rows(
         "select * exclude (observed_at, is_deleted) from live(raw_publications) "
         "where dataset_id = $id",
         id=dataset_id,
     )
-    return Observed(dataset_id, version, live, {row["id"]: row for row in published})
+    return Observed(listing.datasets, dataset_id, version, live, {row["id"]: row for row in rows})
 
 
-def _listing(policy: Policy, datasets: Datasets) -> tuple[str | None, str | None, Examples]:
-    if not (dataset_id := regression_dataset(policy).find(datasets)):
-        return None, None, {}
-    version = datasets.version(dataset_id)
-    return dataset_id, version, datasets.examples(dataset_id, version) if version else {}
-
-
-def wanted_examples(project: Project, observed: Observed) -> dict[str, Example]:
+def wanted_examples(project: Project, observed: Observed) -> Wanted:
     """By source run."""
-    policy_hash = project.policy.digest
-    wanted = {
-        row["source_run_id"]: Example(
-            row["inputs"],
-            row["reference_outputs"],
-            {name: row[name] for name in METADATA} | {"policy_hash": policy_hash},
-            frozenset(row["splits"]),
-            row["source_run_id"],
-        )
-        for row in project.tables.rows("from examples")
+    stamp = {"policy_hash": project.policy.digest}
+    approved = project.tables.value("select list(source_run_id) from examples") or []
+    outlines = {
+        run_id: Outline.of(example, METADATA)
+        for run_id, example in _approved(project, dict.fromkeys(approved, stamp))
     }
-    unknown: dict[str, Example] = {}
+    unknown: Outlines = {}
     for id_, live in observed.live.items():
-        if (source := observed.source_of(id_)) is None:
-            continue
-        if source not in wanted:
-            if id_ not in observed.published:
-                unknown[source] = live
-        elif live.metadata != wanted[source].metadata:
-            wanted[source] = _as_published(project, wanted[source], live)
-    return wanted | _past_checking(project, unknown)
+        if (source := observed.source_of(id_)) in outlines:
+            outlines[source] = _as_published(project, outlines[source], live)
+        elif source and id_ not in observed.published:
+            unknown[source] = live
+
+    def load(run_ids: Collection[str]) -> Iterator[tuple[str, Example]]:
+        return _approved(project, {run_id: outlines[run_id].other_metadata for run_id in run_ids})
+
+    return Wanted(METADATA, outlines | _past_checking(project, unknown), load)
 
 
-def _as_published(project: Project, wanted: Example, live: Example) -> Example:
-    added = live.metadata.keys() - wanted.metadata.keys()
-    blanked: dict[str, Any] = {
-        k: None for k in added if is_personal(project, {k: live.metadata[k]})
-    }
-    wanted = replace(wanted, metadata=wanted.metadata | blanked)
+def _approved(project: Project, added: dict[str, Row]) -> Iterator[tuple[str, Example]]:
+    """The examples of those runs, each with that metadata added."""
+    columns = ("inputs", "reference_outputs", "splits", *METADATA)
+    for row in project.tables.scan("examples", columns, "source_run_id", added):
+        run_id = row["source_run_id"]
+        for name in ("inputs", "reference_outputs", METADATA_KEY):
+            row[name] = loads(row[name] or "null")
+        metadata = {name: row[name] for name in METADATA} | added[run_id]
+        splits = frozenset(row["splits"])
+        yield run_id, Example(row["inputs"], row["reference_outputs"], metadata, splits, run_id)
+
+
+def _as_published(project: Project, wanted: Outline, live: Outline) -> Outline:
+    theirs, ours = live.other_metadata, wanted.other_metadata
+    if theirs == ours:
+        return wanted
+    blanked = {k: None for k in theirs.keys() - ours.keys() if is_personal(project, {k: theirs[k]})}
     # A policy edit that leaves an example as it is does not rewrite it.
-    earlier = {"policy_hash": live.metadata.get("policy_hash") or wanted.metadata["policy_hash"]}
-    unchanged = replace(wanted, metadata=wanted.metadata | earlier)
-    return unchanged if matches(live, unchanged) else wanted
+    earlier = {"policy_hash": theirs.get("policy_hash") or ours["policy_hash"]}
+    unchanged = replace(wanted, other_metadata=blanked | earlier)
+    return (
+        unchanged if live.satisfies(unchanged) else replace(wanted, other_metadata=blanked | ours)
+    )
 
 
 def is_personal(project: Project, content: Any) -> bool:
     return bool(project.redactor.scan(json.dumps(content)))
 
 
-def _past_checking(project: Project, unknown: dict[str, Example]) -> dict[str, Example]:
+def _past_checking(project: Project, unknown: Outlines) -> Outlines:
     """Examples from before this lake, whose traces have expired: they are all that is left."""
     if not unknown:
         return {}

@@ -2,25 +2,28 @@
 
 from collections.abc import Iterator
 
-from goldgate.api.datasets import Datasets
 from goldgate.changes import Change
 from goldgate.datasets.adjudication import adjudication_queue, waiting_for_leads
 from goldgate.datasets.erasure import awaiting_erasure
-from goldgate.datasets.golden import observe, quarantine_dataset, regression_dataset
+from goldgate.datasets.golden import (
+    observe,
+    quarantine_dataset,
+    regression_dataset,
+    regression_listing,
+)
 from goldgate.datasets.marks import MARK_KEY, pending_marks
-from goldgate.datasets.mirror import APPROVED_TAG
 from goldgate.datasets.publication import Survey, survey
 from goldgate.datasets.rereview import waiting_for_rereview
+from goldgate.mirror.writing import APPROVED_TAG
 from goldgate.project import Project
 
 
 def pending(project: Project) -> list[Change]:
-    datasets = Datasets(project.api.client)
-    found = survey(project, observe(project, datasets))
-    return [*_dataset(project, datasets, found), *_marks(project, found), *_queueing(project)]
+    found = survey(project, observe(project, regression_listing(project)))
+    return [*_dataset(project, found), *_marks(project, found), *_queueing(project)]
 
 
-def _dataset(project: Project, datasets: Datasets, found: Survey) -> Iterator[Change]:
+def _dataset(project: Project, found: Survey) -> Iterator[Change]:
     name, observed, changes = regression_dataset(project.policy).name, found.observed, found.changes
     subject = f"dataset {name}"
     for run_id in awaiting_erasure(project):
@@ -39,13 +42,14 @@ def _dataset(project: Project, datasets: Datasets, found: Survey) -> Iterator[Ch
             )
         reason = held.get(source) or fault or "forgotten"
         yield Change(subject, "remove", source or id_, reason + caveat)
-    for id_, example in changes.update.items():
-        yield Change(subject, "update", str(example.source_run_id), faults.get(id_, "out of date"))
-    for run_id, example in changes.create.items():
-        yield Change(subject, "add", run_id, example.metadata["state"])
+    for id_, run_id in changes.update.items():
+        yield Change(subject, "update", run_id, faults.get(id_, "out of date"))
+    states = dict(project.tables.query("select source_run_id, state from examples").fetchall())
+    for run_id in changes.create:
+        yield Change(subject, "add", run_id, states[run_id])
 
     is_tag_behind = observed.dataset_id and (
-        datasets.version(observed.dataset_id, APPROVED_TAG) != observed.version
+        observed.datasets.version(observed.dataset_id, APPROVED_TAG) != observed.version
     )
     if changes or is_tag_behind:
         yield Change(subject, "move tag", APPROVED_TAG)
@@ -53,8 +57,10 @@ def _dataset(project: Project, datasets: Datasets, found: Survey) -> Iterator[Ch
 
 def _marks(project: Project, found: Survey) -> Iterator[Change]:
     missing, stale = pending_marks(project)
-    leaving = {found.observed.source_of(id_) for id_ in found.changes.remove} - {*found.wanted}
-    to_mark = {run["run_id"] for run in missing.values()} | found.changes.create.keys()
+    leaving = {found.observed.source_of(id_) for id_ in found.changes.remove} - {
+        *found.wanted.outlines
+    }
+    to_mark = {run["run_id"] for run in missing.values()} | {*found.changes.create}
     for action, runs in (("add", to_mark - leaving), ("remove", {*stale.values(), *leaving})):
         for run_id in sorted(filter(None, runs)):
             yield Change(f"feedback {MARK_KEY}", action, run_id)

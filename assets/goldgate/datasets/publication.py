@@ -3,23 +3,23 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from goldgate.api.datasets import Datasets, Example, Examples
-from goldgate.datasets import mirror
-from goldgate.datasets.difference import Difference, difference
 from goldgate.datasets.erasure import erase_from_langsmith
 from goldgate.datasets.findings import WITHDRAWN, Finding, find, record
 from goldgate.datasets.golden import (
     Observed,
     observe,
-    published_hash,
     quarantine_dataset,
     regression_dataset,
+    regression_listing,
     wanted_examples,
 )
-from goldgate.datasets.listing import RememberedDatasets
 from goldgate.datasets.marks import sync_marks
+from goldgate.datasets.refusals import hold_refused, retry_refused
 from goldgate.datasets.rereading import reread_reviews
 from goldgate.lake.loading import store, tombstone
+from goldgate.mirror import writing
+from goldgate.mirror.difference import Difference, Outlines, Wanted, difference
+from goldgate.mirror.listing import Listing
 from goldgate.project import Project
 from goldgate.tables.session import Row
 
@@ -32,7 +32,7 @@ _SAFE_REMOVALS, _SAFE_SHARE = 5, 0.1
 @dataclass(frozen=True)
 class Survey:
     observed: Observed
-    wanted: dict[str, Example]
+    wanted: Wanted
     changes: Difference
     findings: list[Finding]
     unasked_removals: int
@@ -41,9 +41,6 @@ class Survey:
     @property
     def needs_confirmation(self) -> bool:
         return self.unasked_removals > max(_SAFE_REMOVALS, _SAFE_SHARE * len(self.observed.live))
-
-    def runs_to_write(self) -> set[str]:
-        return {*self.changes.create, *(str(e.source_run_id) for e in self.changes.update.values())}
 
 
 @dataclass(frozen=True)
@@ -66,7 +63,7 @@ class Outcome:
 
 def survey(project: Project, observed: Observed) -> Survey:
     wanted = wanted_examples(project, observed)
-    changes = difference(observed.dataset_id, wanted, observed.live)
+    changes = difference(observed.dataset_id, wanted.outlines, observed.live)
     asked = _asked_to_go(project) if changes.remove else set()
     expected = {id_ for id_ in changes.remove if observed.source_of(id_) in asked}
     findings = [f for f in find(project, observed, wanted, changes) if f.example_id not in expected]
@@ -83,28 +80,32 @@ def _asked_to_go(project: Project) -> set[str]:
 
 def publish(project: Project, *, is_audit: bool = False, is_confirmed: bool = False) -> Outcome:
     """Under `write: false`, only looks. An audit has just read all feedback itself."""
-    datasets = RememberedDatasets(project.api.client, project.tables.store, is_trusted=not is_audit)
+    listing = regression_listing(project, is_trusted=not is_audit)
     may_write = project.policy.write
     with project.exclusive(LOCK):
         project.lake.refresh()
         if may_write:
-            erase_from_langsmith(project, datasets)
-        observed = observe(project, datasets)
-        found = survey(project, observed) if is_audit else _survey_afresh(project, observed)
-        is_halted = may_write and found.needs_confirmation and not is_confirmed
-        is_written = may_write and not is_halted
-        findings = [
-            replace(each, is_repaired=is_written, needs_confirmation=is_halted)
-            for each in found.findings
-            # Between audits, following a withdrawn approval is the pipeline's ordinary work.
-            if is_audit or is_halted or each.kind != WITHDRAWN
-        ]
-        if is_written:
-            _write(project, datasets, found, findings)
-        record(project, findings, is_audit=is_audit)
+            erase_from_langsmith(project, listing.datasets)
+            retry_refused(project)
+        repaired: list[Finding] = []
+        while True:
+            observed = observe(project, listing)
+            found = survey(project, observed) if is_audit else _survey_afresh(project, observed)
+            is_halted = may_write and found.needs_confirmation and not is_confirmed
+            is_written = may_write and not is_halted
+            findings = [
+                replace(each, is_repaired=is_written, needs_confirmation=is_halted)
+                for each in found.findings
+                # Between audits, following a withdrawn approval is the pipeline's ordinary work.
+                if is_audit or is_halted or each.kind != WITHDRAWN
+            ]
+            if not is_written or _write(project, listing, found, findings):
+                break
+            repaired += findings
+        record(project, [*repaired, *findings], is_audit=is_audit)
         if is_written:
             sync_marks(project)
-    return Outcome(found, findings, is_written)
+    return Outcome(found, [*repaired, *findings], is_written)
 
 
 def _survey_afresh(project: Project, observed: Observed) -> Survey:
@@ -113,7 +114,7 @@ def _survey_afresh(project: Project, observed: Observed) -> Survey:
     A run that drops out can let another in, such as its duplicate, which is then read in turn.
     """
     found, fresh = survey(project, observed), set[str]()
-    while stale := found.runs_to_write() - fresh:
+    while stale := found.changes.keys_to_write - fresh:
         version = project.tables.version("examples")
         reread_reviews(project, stale)
         fresh |= stale
@@ -122,45 +123,56 @@ def _survey_afresh(project: Project, observed: Observed) -> Survey:
     return found
 
 
-def _write(project: Project, datasets: Datasets, found: Survey, findings: list[Finding]) -> None:
-    observed = found.observed
-    if not (observed.dataset_id or found.wanted):
-        return
+def _write(project: Project, listing: Listing, found: Survey, findings: list[Finding]) -> bool:
+    """False if LangSmith refused examples. They are now held, which calls for another look."""
+    observed, datasets = found.observed, listing.datasets
+    if not (observed.dataset_id or found.wanted.outlines):
+        return True
     dataset_id = observed.dataset_id or regression_dataset(project.policy).ensure(datasets)
-    live = observed.live
+    written = writing.Written(observed.version, observed.live, {}, set())
     if found.changes:
-        _quarantine(project, datasets, live, findings)
-        mirror.apply(datasets, dataset_id, found.changes)
-        live = mirror.verify_and_tag(datasets, dataset_id, found.wanted, mirror.APPROVED_TAG)
-    else:
-        mirror.move_tag(datasets, dataset_id, mirror.APPROVED_TAG, observed.version)
-    _remember(project, dataset_id, live, observed.published)
+        _quarantine(project, observed, findings)
+        written = writing.write(listing, dataset_id, found.wanted, found.changes)
+    if written.refused or written.altered:
+        hold_refused(project, written)
+        return False
+    writing.verify_and_tag(datasets, dataset_id, found.wanted, written, writing.APPROVED_TAG)
+    _remember(project, dataset_id, written.live, observed.published)
+    return True
 
 
-def _quarantine(
-    project: Project, datasets: Datasets, live: Examples, findings: Iterable[Finding]
-) -> None:
-    copies: Examples = {}
+def _quarantine(project: Project, observed: Observed, findings: Iterable[Finding]) -> None:
+    kinds: dict[str, str] = {}
     for finding in findings:
         if finding.action == "quarantine":
-            example = live[finding.example_id]
-            note = {"quarantined_as": finding.kind, "quarantined_example": finding.example_id}
-            copies.setdefault(
-                finding.example_id, replace(example, metadata=example.metadata | note)
-            )
-    if copies:
-        mirror.add(datasets, quarantine_dataset(project.policy).ensure(datasets), copies)
+            kinds.setdefault(finding.example_id, finding.kind)
+    if not kinds:
+        return
+    copies = (
+        (
+            id_,
+            replace(
+                each,
+                metadata=each.metadata | {"quarantined_as": kinds[id_], "quarantined_example": id_},
+            ),
+        )
+        for id_, each in observed.load(kinds)
+    )
+    quarantine = quarantine_dataset(project.policy).ensure(observed.datasets)
+    # Without its copy, an example must not be removed.
+    for refusal in writing.add(observed.datasets, quarantine, copies).values():
+        raise refusal
 
 
-def _remember(project: Project, dataset_id: str, live: Examples, known: dict[str, Row]) -> None:
+def _remember(project: Project, dataset_id: str, live: Outlines, known: dict[str, Row]) -> None:
     rows = (
         {
             "id": id_,
             "dataset_id": dataset_id,
-            "source_run_id": example.metadata.get("source_run_id"),
-            "content_hash": published_hash(example),
+            "source_run_id": example.run_id,
+            "content_hash": example.digest,
             "splits": sorted(example.splits),
-            "policy_hash": example.metadata.get("policy_hash"),
+            "policy_hash": example.other_metadata.get("policy_hash"),
         }
         for id_, example in live.items()
     )

@@ -8,11 +8,11 @@ from typing import Any
 from goldgate.api.items import items_path
 from goldgate.api.runs import readable
 from goldgate.datasets.rereading import reread_reviews
-from goldgate.datasets.splits import is_any_of
 from goldgate.errors import UsageError, suggest
 from goldgate.ingest.items import read_items
 from goldgate.lake.loading import store
 from goldgate.policy import Policy
+from goldgate.policy.dataset import is_any_of
 from goldgate.project import Project
 from goldgate.queues.enqueue import Entry, enqueue, not_yet_queued
 from goldgate.tables.session import Row

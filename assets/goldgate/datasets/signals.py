@@ -17,7 +17,7 @@ from goldgate.api.feedback import FeedbackScope, read_feedback
 from goldgate.api.items import items_path
 from goldgate.api.runs import RunQuery
 from goldgate.api.times import format_time
-from goldgate.datasets.identity import content_hash
+from goldgate.mirror.identity import content_hash
 
 # How far LangSmith's clock, or its index of edits, may lag.
 _SLACK = timedelta(minutes=2)

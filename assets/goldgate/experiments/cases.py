@@ -9,7 +9,7 @@ from goldgate.errors import UsageError, suggest
 from goldgate.experiments import tools
 from goldgate.policy import Policy
 from goldgate.policy.trajectories import MatchMode, Risk, Trajectories
-from goldgate.trajectories.calls import ABSENT, field
+from goldgate.traces.calls import ABSENT, field
 from goldgate.trajectories.reference import METADATA_KEY, Reference
 
 

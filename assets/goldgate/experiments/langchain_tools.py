@@ -6,7 +6,7 @@ from typing import Any
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
 
 from goldgate.experiments.tools import as_json, replay_for, replayable_names
-from goldgate.trajectories.calls import ToolCall
+from goldgate.traces.calls import ToolCall
 
 
 def intercept_langchain() -> None:

@@ -10,7 +10,7 @@ import orjson
 
 from goldgate.experiments import tools
 from goldgate.policy.trajectories import Trajectories
-from goldgate.trajectories.calls import ToolCall
+from goldgate.traces.calls import ToolCall
 from goldgate.trajectories.matching import is_same_call
 from goldgate.trajectories.reference import Reference
 

@@ -9,8 +9,8 @@ from goldgate.experiments.results import ANSWER, COMPLETED, INVARIANT, PATH, REP
 from goldgate.experiments.target import Attempt
 from goldgate.models import REPLY_CACHE
 from goldgate.policy import Policy
+from goldgate.traces.calls import equal
 from goldgate.trajectories.amounts import written_amounts
-from goldgate.trajectories.calls import equal
 from goldgate.trajectories.extraction import assemble
 from goldgate.trajectories.functions import load_function
 from goldgate.trajectories.invariants import Invariants

@@ -1,6 +1,7 @@
 """The examples of one evaluation: a split at a pinned version, or a window of production."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from hashlib import sha256
@@ -11,15 +12,18 @@ import orjson
 from goldgate.api.datasets import Datasets, Example, Examples
 from goldgate.api.runs import root_runs
 from goldgate.api.times import format_time, parse_time
-from goldgate.datasets.cases import reference_outputs
-from goldgate.datasets.identity import example_id
-from goldgate.datasets.mirror import APPROVED_TAG, mirror
 from goldgate.errors import UsageError
+from goldgate.mirror.identity import example_id
+from goldgate.mirror.writing import APPROVED_TAG, mirror
 from goldgate.project import Project
-from goldgate.trajectories.extraction import extract
+from goldgate.reviews.cases import example_inputs, reference_outputs
+from goldgate.reviews.content import redact_turn
+from goldgate.traces.faults import Unreadable, contained, require_exact
+from goldgate.traces.fetched import fetch_earlier_turns, fetch_traces, read_fetched
+from goldgate.traces.turn import Turn
+from goldgate.trajectories.extraction import Trajectory, path_of, under_policy
 from goldgate.trajectories.invariants import Invariants
 from goldgate.trajectories.reference import METADATA_KEY, Reference
-from goldgate.trajectories.traces import fetch_traces
 
 _BACKTEST = "backtest"
 _UNPUBLISHED = "00000000-0000-0000-0000-000000000000"
@@ -97,8 +101,12 @@ def _production_examples(
     # By hash, so that the same days always give the same sample.
     sample = sorted(finished, key=_digest)[:limit]
     invariants = Invariants(project.policy.trajectories, project.policy.folder)
+    earlier = fetch_earlier_turns(project, sample)
     for trace in fetch_traces(project, {run_id: finished[run_id] for run_id in sample}):
-        if example := _example(project, trace, invariants):
+        example = None
+        with suppress(Unreadable), contained():
+            example = _example(project, read_fetched(trace, earlier.get(trace["id"])), invariants)
+        if example:
             yield trace["id"], example
 
 
@@ -106,22 +114,23 @@ def _digest(text: str) -> str:
     return sha256(text.encode(errors="replace")).hexdigest()
 
 
-def _example(project: Project, original: dict[str, Any], invariants: Invariants) -> Example | None:
+def _example(project: Project, turn: Turn, invariants: Invariants) -> Example | None:
     """A run that broke an invariant is no reference, and personal data is never published."""
-    policy = project.policy.trajectories
-    if not all(check.passed for check in invariants.check(extract(original, policy))):
+    policy, run_id = project.policy.trajectories, turn.run["id"]
+    if not all(check.passed for check in invariants.check(path_of(turn, policy))):
         return None
-    parts = ("inputs", "outputs", "metadata", "children")
-    trace = project.redactor.redact({part: original.get(part) for part in parts})
-    outputs = reference_outputs(trace["outputs"], None, project.policy)
-    recorded = extract(trace, policy)
-    metadata: dict[str, Any] = {"source_run_id": original["id"]}
-    if recorded.calls or policy.is_used:
-        category = str((trace["metadata"] or {}).get(project.policy.category_field))
+    content = redact_turn(turn, project.redactor)
+    outputs = reference_outputs(content.outputs, None, project.policy)
+    calls, earlier = (under_policy(path, policy) for path in (content.calls, content.earlier_calls))
+    metadata: dict[str, Any] = {"source_run_id": run_id}
+    if calls or policy.is_used:
+        category = str((content.metadata or {}).get(project.policy.category_field))
+        recorded = Trajectory(calls, earlier=earlier)
         metadata[METADATA_KEY] = Reference.of(recorded, policy, category=category).to_json()
-    inputs = trace["inputs"]
-    if not (isinstance(inputs, dict) and inputs and outputs):
+    if not (isinstance(content.inputs, dict) and content.inputs and outputs):
         return None
+    inputs = example_inputs(content.inputs, content.history, project.policy)
+    require_exact([inputs, outputs, metadata])
     if project.redactor.scan(orjson.dumps([inputs, outputs, metadata]).decode()):
         return None
-    return Example(inputs, outputs, metadata, frozenset({_BACKTEST}), original["id"])
+    return Example(inputs, outputs, metadata, frozenset({_BACKTEST}), run_id)

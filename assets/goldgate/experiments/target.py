@@ -14,8 +14,7 @@ from goldgate.experiments.cases import Case
 from goldgate.experiments.event_loop import SharedLoop
 from goldgate.experiments.replay import Replay
 from goldgate.policy.trajectories import Trajectories
-from goldgate.trajectories.calls import Trajectory
-from goldgate.trajectories.extraction import assemble
+from goldgate.trajectories.extraction import Trajectory, assemble
 
 Target = Callable[[dict[str, Any]], Any]
 

@@ -22,7 +22,7 @@ from pydantic_core import to_jsonable_python
 
 from goldgate.errors import GoldgateError
 from goldgate.experiments.tool_errors import recorded_error
-from goldgate.trajectories.calls import ToolCall
+from goldgate.traces.calls import ToolCall
 
 if TYPE_CHECKING:
     from goldgate.experiments.replay import Replay

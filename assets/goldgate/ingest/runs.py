@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from goldgate.api import runs as api_runs
+from goldgate.api import traces as api_traces
 from goldgate.ingest.ledger import last_read, reading, spans
 from goldgate.lake.loading import Counts, Load, load, store, tombstone
 from goldgate.project import Project
@@ -35,14 +36,22 @@ def read_unfinished(project: Project) -> Counts:
 
 
 def read_review_payloads(project: Project) -> Counts:
+    """The runs in review first, as only they can tell which threads they are in."""
+    asked = set(project.tables.value(_QUERIES / "expired_runs.sql") or ())
+    counts = _read_missing(project, asked)
     since = last_read(project, "thread_turns")
     with reading(project, "thread_turns"):
         threads = project.tables.value(_QUERIES / "changed_threads.sql", since=since)
         turns = api_runs.thread_turns(project.api, project.id, threads or [])
         load(project.tables, "raw_runs", turns)
-    expired = set(project.tables.value(_QUERIES / "expired_runs.sql") or ())
+    return counts + _read_missing(project, asked) if threads else counts
+
+
+def _read_missing(project: Project, asked: set[str]) -> Counts:
+    """Skips the runs in `asked`, and adds the rest to it."""
     missing = project.tables.rows(_QUERIES / "missing_payloads.sql")
-    wanted = start_times(row for row in missing if row["run_id"] not in expired)
+    wanted = start_times(row for row in missing if row["run_id"] not in asked)
+    asked.update(wanted)
     counts = read_payloads(project, wanted)
     _remember_expired(project, wanted)
     # Asking once is enough: where the trace has expired, what is stored is all there will be.
@@ -64,13 +73,16 @@ def _remember_expired(project: Project, asked: api_runs.StartTimes) -> None:
 
 
 def read_payloads(project: Project, runs: api_runs.StartTimes) -> Counts:
-    """Stores those runs whole, with the tool runs of their traces."""
+    """Stores those runs whole, with every run inside them."""
     tables = project.tables
     with Load(tables, "raw_payloads") as payloads, Load(tables, "raw_runs") as summaries:
-        for page in api_runs.payloads(project.api, project.id, runs):
+        for page in api_traces.whole(project.api, project.id, runs):
             # Child runs, and runs from before `start_date`, reach `raw_runs` only this way.
             summaries.add(_summary(run) for run in page if run.get("id") in runs)
-            payloads.add(page)
+            payloads.add(run for run in page if api_traces.PROBLEM not in run)
+            for run in page:
+                if api_traces.PROBLEM in run:
+                    payloads.set_aside(run, run[api_traces.PROBLEM])
     return payloads.counts
 
 

@@ -1,7 +1,7 @@
 """Which runs are too alike to stand on opposite sides of a test.
 
-Runs are grouped when they share a thread or have nearly the same input, directly or through
-other runs.
+Runs are grouped when they share a thread or an identity, or have nearly the same input,
+directly or through other runs.
 """
 
 import re
@@ -15,6 +15,8 @@ from typing import Any
 
 import numpy as np
 
+from goldgate.traces.identity import asked_texts
+
 NEARLY_SAME = 0.7
 """The share of words and word pairs that two inputs must have in common (Jaccard index)."""
 
@@ -27,14 +29,6 @@ _MULTIPLIERS = (
 _COMPARED_PER_BUCKET = 4
 
 _ENOUGH_TO_SEE_A_TEMPLATE = 20
-_APP_ROLES = ("system", "developer")
-_MESSAGE_ENVELOPE = {"role", "type", "id", "lc", "tool_call_id"}
-# These tell one request from another, and say nothing of what was asked.
-_BOOKKEEPING = re.compile(
-    r"(request|session|thread|conversation|trace|run|message|correlation|user)[_-]?(uu)?id"
-    r"|timestamp|(created|sent|received)[_-]?at",
-    re.IGNORECASE,
-)
 # Chinese, Japanese and Thai put no spaces between words, so each character is one.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
@@ -48,14 +42,18 @@ class Fingerprint:
     thread_id: str | None
     shingles: frozenset[int]
     """Hashes of the input's words and word pairs."""
+    input_hash: str | None = None
 
 
-def fingerprint(run_id: str, thread_id: str | None, inputs: Any) -> Fingerprint:
+def fingerprint(
+    run_id: str, thread_id: str | None, inputs: Any, input_hash: str | None = None
+) -> Fingerprint:
     shingles: set[str] = set()
-    for text in _texts(inputs):
+    for text in asked_texts(inputs):
         words = _WORD.findall(unicodedata.normalize("NFKC", text).casefold()) or [text.strip()]
         shingles.update(words, map(" ".join, pairwise(words)))
-    return Fingerprint(run_id, thread_id, frozenset(zlib.crc32(s.encode()) for s in shingles))
+    hashes = frozenset(zlib.crc32(shingle.encode()) for shingle in shingles)
+    return Fingerprint(run_id, thread_id, hashes, input_hash)
 
 
 def group(prints: Sequence[Fingerprint]) -> dict[str, str]:
@@ -63,12 +61,13 @@ def group(prints: Sequence[Fingerprint]) -> dict[str, str]:
     from scipy.cluster.hierarchy import DisjointSet  # slow to import, and only a refresh needs it
 
     runs = DisjointSet(one.run_id for one in prints)
-    first_in_thread: dict[str, str] = {}
+    first_with_name: dict[tuple[str, str], str] = {}
     first_with_input: dict[frozenset[int], str] = {}
     for one in sorted(prints, key=lambda one: one.run_id):
         runs.merge(one.run_id, first_with_input.setdefault(one.shingles, one.run_id))
-        if one.thread_id:
-            runs.merge(one.run_id, first_in_thread.setdefault(one.thread_id, one.run_id))
+        for kind, name in (("thread", one.thread_id), ("input", one.input_hash)):
+            if name:
+                runs.merge(one.run_id, first_with_name.setdefault((kind, name), one.run_id))
     ids, template = list(first_with_input.values()), _template(list(first_with_input))
     own = [shingles - template for shingles in first_with_input]
     for a, b in _likely_pairs(own):
@@ -105,19 +104,3 @@ def _likely_pairs(inputs: Sequence[frozenset[int]]) -> Iterator[tuple[int, int]]
 def _similarity(a: frozenset[int], b: frozenset[int]) -> float:
     shared = len(a & b)
     return shared / (len(a) + len(b) - shared) if a or b else 1
-
-
-def _texts(value: Any) -> Iterator[str]:
-    """The values in an input, without the app's instructions, envelopes or bookkeeping."""
-    if isinstance(value, dict):
-        is_message = "content" in value
-        if is_message and value.get("role", value.get("type")) in _APP_ROLES:
-            return
-        keys = [key for key in value if not (is_message and key in _MESSAGE_ENVELOPE)]
-        for key in [key for key in keys if not _BOOKKEEPING.fullmatch(key)] or keys:
-            yield from _texts(value[key])
-    elif isinstance(value, list):
-        for item in value:
-            yield from _texts(item)
-    elif value is not None:
-        yield str(value)

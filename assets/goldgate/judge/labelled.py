@@ -15,7 +15,7 @@ from goldgate.judge.questions import Answer
 class Labelled:
     run_id: str
     case: dict[str, Any]
-    """The redacted `inputs`, `outputs` and `trajectory`."""
+    """The redacted `inputs`, `outputs`, `trajectory` and, where there is any, `retrieved`."""
     answers: dict[str, Answer]
     """By rubric key, as are `reasons` and `judged`."""
     start_time: datetime
@@ -26,6 +26,8 @@ class Labelled:
     is_adjudicated: bool = False
     judged: dict[str, Answer] = field(default_factory=dict)
     """What the live judge said."""
+    input_hash: str | None = None
+    """The same for runs that were asked the same, with the same history."""
 
 
 def digest(content: object) -> str:

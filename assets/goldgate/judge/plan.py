@@ -2,18 +2,25 @@
 
 from goldgate.api.datasets import Datasets
 from goldgate.changes import Change
-from goldgate.datasets.difference import difference
 from goldgate.judge.publishing import dataset_identity, wanted_examples
+from goldgate.mirror.difference import Wanted, difference
+from goldgate.mirror.listing import Listing
 from goldgate.project import Project
 
 
 def pending(project: Project) -> list[Change]:
-    datasets, wanted = Datasets(project.api.client), wanted_examples(project)
+    datasets, wanted = Datasets(project.api.client), Wanted.of(wanted_examples(project))
     name, owner = dataset_identity(project)
     dataset_id = datasets.find_own(name, owner)
-    changes = difference(dataset_id, wanted, datasets.examples(dataset_id) if dataset_id else {})
+    _, live = Listing(datasets, wanted.own_keys).latest(dataset_id)
+    changes = difference(dataset_id, wanted.outlines, live)
+    outlines = {
+        "create": {key: wanted.outlines[key] for key in changes.create},
+        "update": {id_: wanted.outlines[key] for id_, key in changes.update.items()},
+        "remove": {id_: live[id_] for id_ in changes.remove},
+    }
     return [
-        Change(f"dataset {name}", action, each.source_run_id or id_, ", ".join(sorted(each.splits)))
-        for action, examples in vars(changes).items()
+        Change(f"dataset {name}", action, each.run_id or id_, ", ".join(sorted(each.splits)))
+        for action, examples in outlines.items()
         for id_, each in examples.items()
     ]

@@ -23,6 +23,7 @@ _USUAL_VARIABLES = {
     "output": "outputs",
     "outputs": "outputs",
     "trajectory": "trajectory",
+    "retrieved": "retrieved",
 }
 _LANGSMITH_EXAMPLES = "few_shot_examples"
 """Where LangSmith puts its own examples. It leaves this empty for a prompt from the hub."""

@@ -6,12 +6,13 @@ from http import HTTPStatus
 
 from goldgate.api.prompts import unless
 from goldgate.errors import UsageError
-from goldgate.judge.groups import Fingerprint, fingerprint
+from goldgate.judge.groups import Fingerprint
 from goldgate.judge.hub import Hub
 from goldgate.judge.labelled import Labelled, digest
 from goldgate.judge.reading import recent_labels
-from goldgate.judge.sides import FEW_SHOT, HELD_OUT, Placement, build_sets
+from goldgate.judge.sides import FEW_SHOT, HELD_OUT, Placement, build_sets, fingerprint_of
 from goldgate.lake.loading import Counts, store
+from goldgate.policy.judge import Judge
 from goldgate.project import Project
 
 
@@ -29,9 +30,7 @@ def choose_sets(project: Project) -> Counts:
         keys = {question.key for question in baseline.questions}
         labelled = [run for run in recent_labels(tables) if keys & run.answers.keys()]
         recovered = [
-            Placement(fingerprint(run.run_id, run.thread_id, run.case["inputs"]), FEW_SHOT)
-            for run in labelled
-            if run.run_id in shown
+            Placement(fingerprint_of(run), FEW_SHOT) for run in labelled if run.run_id in shown
         ]
         sets = build_sets(
             labelled,
@@ -40,7 +39,7 @@ def choose_sets(project: Project) -> Counts:
             baseline.prompt.view,
             project.policy.judge,
         )
-        _remember(project, [*recovered, *sets.placements], labelled)
+        _remember(project, [*recovered, *sets.placements])
         members = [
             {"run_id": run.run_id, "split": split, "group_id": sets.groups[run.run_id]}
             for split, runs in ((FEW_SHOT, sets.few_shot), (HELD_OUT, sets.held_out))
@@ -49,8 +48,14 @@ def choose_sets(project: Project) -> Counts:
         return store(tables, "raw_judge_sets", [{"id": "sets", "members": members}])
 
 
+def has_judge(project: Project) -> bool:
+    """Whether the policy names one, the Prompt Hub has one, or someone has run a refresh."""
+    is_known = "select exists (from raw_judge_versions) or exists (from raw_judge_sets)"
+    return project.policy.judge != Judge() or bool(project.tables.value(is_known))
+
+
 def choose_sets_if_none(project: Project) -> Counts:
-    is_due = project.tables.value(
+    is_due = has_judge(project) and project.tables.value(
         "select exists (from judge_labels) and not exists (from judge_sets)"
     )
     return choose_sets(project) if is_due else Counts()
@@ -64,19 +69,18 @@ def _remembered(project: Project, labelled: list[Labelled]) -> list[Placement]:
         run, thread = (
             names.get(row[column]) or row[column] for column in ("run_hash", "thread_hash")
         )
-        known = Fingerprint(run, thread, frozenset(row["shingles"]))
+        known = Fingerprint(run, thread, frozenset(row["shingles"]), row["input_hash"])
         placements.append(Placement(known, row["split"]))
     return placements
 
 
-def _remember(project: Project, placements: list[Placement], labelled: list[Labelled]) -> None:
-    inputs = {run.run_id: run.case["inputs"] for run in labelled}
+def _remember(project: Project, placements: list[Placement]) -> None:
     records = [
         {
             "run_id": each.fingerprint.run_id if each.split == HELD_OUT else None,
             "run_hash": _hash(each.fingerprint.run_id),
             "thread_hash": _hash(each.fingerprint.thread_id),
-            "input_hash": digest(inputs[each.fingerprint.run_id]),
+            "input_hash": each.fingerprint.input_hash,
             "shingles": sorted(each.fingerprint.shingles),
             "split": each.split,
         }

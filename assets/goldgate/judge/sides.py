@@ -41,6 +41,10 @@ class Sets:
     """To be stored before either set is used."""
 
 
+def fingerprint_of(run: Labelled) -> Fingerprint:
+    return fingerprint(run.run_id, run.thread_id, run.case["inputs"], run.input_hash)
+
+
 def build_sets(
     labelled: Sequence[Labelled],
     remembered: Sequence[Placement],
@@ -48,7 +52,7 @@ def build_sets(
     view: View,
     settings: Judge,
 ) -> Sets:
-    prints = {r.run_id: fingerprint(r.run_id, r.thread_id, r.case["inputs"]) for r in labelled}
+    prints = {run.run_id: fingerprint_of(run) for run in labelled}
     groups = group([*prints.values(), *(placement.fingerprint for placement in remembered)])
     sides = _sides(labelled, remembered, groups)
 

@@ -3,11 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-import orjson
 import pyarrow as pa
 
-from goldgate.reviews.traces import read_traces
+from goldgate.jsontext import dumps
+from goldgate.redaction import Redactor
+from goldgate.reviews.content import redact_turn
 from goldgate.tables.session import Row, Tables
+from goldgate.traces.faults import Unreadable, contained
+from goldgate.traces.stored import stored_traces
+from goldgate.traces.turn import Turn
 
 _TEXT_FIELDS = ("value", "comment", "correction")
 _WRITTEN = """
@@ -21,11 +25,27 @@ def redact_feedback(runs: pa.Table, tables: Tables) -> Iterator[Row]:
     since = min(runs["since"].to_pylist(), default=None)  # Spares a search of the whole lake.
     for row in tables.stream(_WRITTEN, run_ids=list(hashes), since=since):
         written[row["run_id"]].append(row)
-    for run_id, trace in read_traces(tables, hashes):
-        rows = written.pop(run_id)
-        texts = [{field: row[field] for field in _TEXT_FIELDS} for row in rows]
-        redacted = tables.redactor.redact({**trace, "feedback": texts})["feedback"]
-        for row, text in zip(rows, redacted, strict=True):
-            if tables.redactor.scan(orjson.dumps(text).decode()):
-                text = dict.fromkeys(_TEXT_FIELDS) | {"comment": "[withheld: personal data]"}
-            yield row | text | {"source_hash": hashes[run_id]}
+    with stored_traces(tables, hashes) as traces:
+        for run_id in traces:
+            rows = written.pop(run_id)
+            try:
+                with contained():
+                    texts = _redacted(rows, traces.turn(run_id), tables.redactor)
+            except Unreadable:
+                texts = [_withheld("its run is unreadable")] * len(rows)
+            for row, text in zip(rows, texts, strict=True):
+                yield row | text | {"source_hash": hashes[run_id]}
+
+
+def _redacted(rows: list[Row], turn: Turn, redactor: Redactor) -> list[Row]:
+    texts = [[row[field] for field in _TEXT_FIELDS] for row in rows]
+    return [
+        _withheld("personal data")
+        if redactor.scan(dumps(text).decode())
+        else dict(zip(_TEXT_FIELDS, text, strict=True))
+        for text in redact_turn(turn, redactor, texts).beside
+    ]
+
+
+def _withheld(reason: str) -> Row:
+    return dict.fromkeys(_TEXT_FIELDS) | {"comment": f"[withheld: {reason}]"}

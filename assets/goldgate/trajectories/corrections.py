@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
-from goldgate.nesting import decoded
+from goldgate.jsontext import decoded
 from goldgate.policy.trajectories import Trajectories
-from goldgate.trajectories.calls import ToolCall, arguments
+from goldgate.traces.calls import ToolCall, arguments
+from goldgate.traces.messages import find_messages
 from goldgate.trajectories.extraction import calls_in, under_policy
-from goldgate.trajectories.messages import find_messages
 
 _LIST_KEYS = ("tool_calls", "calls", "trajectory", "messages")
 

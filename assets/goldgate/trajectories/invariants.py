@@ -10,11 +10,13 @@ from typing import Any
 import re2
 
 from goldgate.policy.trajectories import Invariant, Trajectories
+from goldgate.traces.calls import ABSENT, ToolCall, batches, equal, field
 from goldgate.trajectories.amounts import MONEY, amounts_in, written_amounts
-from goldgate.trajectories.calls import ABSENT, ToolCall, Trajectory, batches, equal, field
+from goldgate.trajectories.extraction import Trajectory
 from goldgate.trajectories.functions import load_function
 
 _compiled = cache(re2.compile)
+_NOT_UNDERSTOOD = "cannot be checked: the trace seems to hold a call in a shape that is not known"
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +43,12 @@ class Invariants:
         }
 
     def check(self, trajectory: Trajectory) -> list[Check]:
-        return [Check(name, rule(trajectory)) for name, rule in self._rules.items()]
+        doubt = None if trajectory.is_readable else _NOT_UNDERSTOOD
+        return [Check(name, rule(trajectory) or doubt) for name, rule in self._rules.items()]
+
+    def failed(self, reason: str) -> list[Check]:
+        """For a trace that could not be checked at all."""
+        return [Check(name, reason) for name in self._rules]
 
     def check_plan(self, calls: Sequence[ToolCall], earlier: Sequence[ToolCall]) -> list[Check]:
         """For a path that a person wrote, which has no reply and may lack results or arguments."""
@@ -137,7 +144,7 @@ def _amount(rule: Invariant, trajectory: Trajectory) -> str | None:
 
 
 def _amount_of(call: ToolCall, path: str) -> Decimal | None:
-    return next(amounts_in([field(call.data, path), field(call.args, path)]), None)
+    return next(amounts_in([call.value(path), field(call.args, path)]), None)
 
 
 def _custom(function: Callable[[Trajectory], Any], trajectory: Trajectory) -> str | None:

@@ -8,7 +8,7 @@ from scipy.optimize import linear_sum_assignment
 
 from goldgate.errors import UsageError, suggest
 from goldgate.policy.trajectories import Tool, Trajectories
-from goldgate.trajectories.calls import ABSENT, ToolCall, batches, differences, equal, field
+from goldgate.traces.calls import ABSENT, ToolCall, batches, differences, equal, field
 
 MODES = ("strict", "unordered", "subset", "superset")
 

@@ -3,24 +3,27 @@
 import inspect
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from hashlib import sha256
 from itertools import islice
 from pathlib import Path
 
+from goldgate.api.client import Record
 from goldgate.api.runs import StartTimes
 from goldgate.ingest.runs import start_times
 from goldgate.lake.loading import Counts, Load
 from goldgate.policy import Policy
 from goldgate.project import Project
 from goldgate.tables.session import Row
-from goldgate.trajectories.calls import Trajectory
-from goldgate.trajectories.extraction import extract
+from goldgate.traces.faults import Unreadable, contained
+from goldgate.traces.fetched import fetch_earlier_turns, fetch_traces, read_fetched
+from goldgate.traces.turn import EarlierTurn
+from goldgate.trajectories.extraction import path_of
 from goldgate.trajectories.functions import load_function
-from goldgate.trajectories.invariants import Check, Invariants
-from goldgate.trajectories.traces import fetch_earlier_calls, fetch_traces, verdict
+from goldgate.trajectories.invariants import Invariants
+from goldgate.trajectories.verdicts import no_verdict, verdict
 
 _RUNS_PER_BATCH = 10_000
+_TURNS_PER_BATCH = 500
 
 
 def check_production(project: Project) -> Counts:
@@ -52,26 +55,34 @@ def _verdicts(
     project: Project, invariants: Invariants, runs: StartTimes
 ) -> Iterator[tuple[str, Row]]:
     policy = project.policy.trajectories
-    undecided = {}
-    for trace in fetch_traces(project, runs):
+
+    def check(trace: Record, earlier: list[EarlierTurn] | None) -> Row | None:
+        """None if it takes the earlier turns to decide."""
         try:
-            trajectory = extract(trace, policy)
-            checks = invariants.check(trajectory)
-        except RecursionError:
-            unread = [
-                Check(rule.name, "is nested too deeply to check") for rule in policy.invariants
-            ]
-            yield trace["id"], verdict({}, Trajectory([]), unread, project.redactor)
-            continue
-        # Earlier turns cost requests, and for a declared invariant can only clear a run.
-        if trace.get("thread_id") and (policy.has_python or not all(c.passed for c in checks)):
-            undecided[trace["id"]] = trace, trajectory
+            with contained():
+                turn = read_fetched(trace, earlier)
+                path = path_of(turn, policy)
+                checks = invariants.check(path)
+                # Earlier turns cost requests, and for a declared invariant can only clear a run.
+                may_change = policy.has_python or not all(each.passed for each in checks)
+                if earlier is None and trace.get("thread_id") and may_change:
+                    return None
+                return verdict(turn, path, checks, project.redactor)
+        except Unreadable as fault:
+            return no_verdict(invariants, fault)
+
+    undecided = []
+    for trace in fetch_traces(project, runs):
+        if found := check(trace, None):
+            yield trace["id"], found
         else:
-            yield trace["id"], verdict(trace, trajectory, checks, project.redactor)
-    earlier = fetch_earlier_calls(project, list(undecided)) if undecided else {}
-    for run_id, (trace, trajectory) in undecided.items():
-        whole = replace(trajectory, earlier=[*earlier.get(run_id, ()), *trajectory.earlier])
-        yield run_id, verdict(trace, whole, invariants.check(whole), project.redactor)
+            undecided.append(trace["id"])
+    # Fetched again, so that only a few are in memory at once.
+    for at in range(0, len(undecided), _TURNS_PER_BATCH):
+        again = {run_id: runs[run_id] for run_id in undecided[at : at + _TURNS_PER_BATCH]}
+        earlier = fetch_earlier_turns(project, again)
+        for trace in fetch_traces(project, again):
+            yield trace["id"], check(trace, earlier.get(trace["id"], [])) or {}
 
 
 def rules_digest(policy: Policy) -> str:

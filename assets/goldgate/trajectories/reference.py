@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from goldgate.policy.trajectories import Category, MatchMode, Risk, Trajectories
-from goldgate.trajectories.calls import ToolCall, Trajectory, equal
-from goldgate.trajectories.extraction import under_policy
+from goldgate.traces.calls import ToolCall, equal
+from goldgate.trajectories.extraction import Trajectory, under_policy
 
 METADATA_KEY = "trajectory"
 
@@ -60,31 +60,23 @@ class Reference:
         )
 
     def to_json(self) -> dict[str, Any]:
-        paths = {name: list(map(_to_json, getattr(self, name))) for name in _PATHS}
+        paths = {
+            name: [replace(call, inside=()).to_json() for call in getattr(self, name)]
+            for name in _PATHS
+        }
         return {"match": self.match, "risk": self.risk} | paths
 
     @classmethod
     def from_json(cls, stored: dict[str, Any], policy: Trajectories) -> Self:
         """Under today's tool names, so that an older dataset version can still be run."""
         paths = {
-            name: under_policy(list(map(_from_json, stored.get(name, ()))), policy)
+            name: under_policy(list(map(ToolCall.from_json, stored.get(name, ()))), policy)
             for name in _PATHS
         }
         return cls(match=stored["match"], risk=stored["risk"], **paths)
 
 
 _PATHS = ("calls", "other_responses", "earlier")
-_FLAGS = ("has_raised", "is_parallel", "returned_text")
-
-
-def _to_json(call: ToolCall) -> dict[str, Any]:
-    # Not "name", which redaction takes for a person's.
-    fields = {"tool": call.name, "args": call.args, "result": call.result, "outcome": call.outcome}
-    return fields | {flag: True for flag in _FLAGS if getattr(call, flag)}
-
-
-def _from_json(stored: dict[str, Any]) -> ToolCall:
-    return ToolCall(stored["tool"], **{key: stored[key] for key in stored if key != "tool"})
 
 
 def _with_response(call: ToolCall, unused: list[ToolCall]) -> ToolCall:

@@ -1,93 +1,92 @@
 """For a run in review: whether its path is safe, and the reference that its example carries."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 import orjson
 import pyarrow as pa
 
-from goldgate.datasets.splits import Facts, assign_splits
+from goldgate.jsontext import dumps, loads
 from goldgate.policy import Policy
-from goldgate.reviews.traces import read_traces
+from goldgate.policy.dataset import CRITICAL, Traits
 from goldgate.tables.session import Row, Tables
-from goldgate.trajectories.calls import Trajectory
+from goldgate.traces.calls import ToolCall
+from goldgate.traces.faults import Unreadable, contained, require_exact
+from goldgate.traces.stored import stored_traces
 from goldgate.trajectories.corrections import corrected_path
-from goldgate.trajectories.extraction import extract
+from goldgate.trajectories.extraction import Trajectory, path_of, under_policy
 from goldgate.trajectories.invariants import Invariants
 from goldgate.trajectories.reference import Reference
-from goldgate.trajectories.traces import Trace, calls_of, verdict, with_children
+from goldgate.trajectories.verdicts import no_verdict, verdict
 
-_RUNS_PER_BATCH = 500
-_CASES = """
-    select run_id, trace, corrected_trajectory from cases where run_id in (select unnest($ids))
-"""
-_TURNS = """
-    select run_id, stored.*
-    from earlier_turns
-    join live(raw_payloads) as stored on stored.trace_id = turn_id
-    where run_id in (select unnest($ids))
-"""
+_JSON_COLUMNS = ("calls", "earlier_calls", "corrected_trajectory", "metadata")
 
 
 def reviewed_paths(runs: pa.Table, tables: Tables) -> Iterator[Row]:
-    policy = tables.policy.trajectories
-    invariants = Invariants(policy, tables.policy.folder)
-    for start in range(0, runs.num_rows, _RUNS_PER_BATCH):
-        by_id = {run["run_id"]: run for run in runs.slice(start, _RUNS_PER_BATCH).to_pylist()}
-        # Invariants read the trace as it was: one may look for just what redaction removes.
-        originals = dict(read_traces(tables, by_id)) if policy.invariants else {}
-        turns = _earlier_turns(tables, by_id) if policy.invariants else {}
-        for case in tables.rows(_CASES, ids=list(by_id)):
-            run_id, history = case["run_id"], case["trace"]["history"]
-            row = by_id[run_id] | case | {"checks": [], "tools": []}
-            if original := originals.get(run_id):
-                earlier = original["history"] or turns.get(run_id, [])
-                path = extract(original, policy, calls_of(earlier, policy))
-                row |= verdict(original, path, invariants.check(path), tables.redactor)
-                if earlier and not history:
-                    history = tables.redactor.redact(earlier)
-            recorded = extract(case["trace"], policy, calls_of(history, policy))
-            row |= _reference(row, recorded, tables.policy, invariants)
-            stored = row["trajectory"] and orjson.dumps(row["trajectory"]).decode()
-            yield row | {"trace": None, "pii_kinds": tables.redactor.scan(stored) if stored else []}
+    by_id = {run["run_id"]: run | {"checks": [], "tools": []} for run in runs.to_pylist()}
+    invariants = Invariants(tables.policy.trajectories, tables.policy.folder)
+    if tables.policy.trajectories.invariants:
+        for run_id, found in _verdicts(list(by_id), invariants, tables):
+            by_id[run_id] |= found
+    for case in tables.scan("cases", ("run_id", "tags", *_JSON_COLUMNS), "run_id", by_id):
+        row = by_id[case["run_id"]]
+        try:
+            with contained():
+                case |= {name: loads(case[name] or "null") for name in _JSON_COLUMNS}
+                found = _reference(row | case, invariants, tables)
+        except Unreadable as fault:
+            found = {"fault": str(fault)}
+        yield row | found
 
 
-def _earlier_turns(tables: Tables, run_ids: Collection[str]) -> dict[str, list[Trace]]:
-    parts = defaultdict(list)
-    for part in tables.rows(_TURNS, ids=list(run_ids)):
-        times = {name: part[name] and part[name].isoformat() for name in ("start_time", "end_time")}
-        parts[part["run_id"]].append(part | times | {"observed_at": None})
-    return {run_id: with_children(runs) for run_id, runs in parts.items()}
+def _verdicts(
+    run_ids: list[str], invariants: Invariants, tables: Tables
+) -> Iterator[tuple[str, Row]]:
+    """Invariants read the trace as it was: one may look for just what redaction removes."""
+    with stored_traces(tables, run_ids) as traces:
+        for run_id in traces:
+            try:
+                with contained():
+                    turn = traces.turn(run_id)
+                    path = path_of(turn, tables.policy.trajectories)
+                    found = verdict(turn, path, invariants.check(path), tables.redactor)
+            except Unreadable as fault:
+                found = no_verdict(invariants, fault)
+            yield run_id, found
 
 
-def _reference(run: Row, recorded: Trajectory, policy: Policy, invariants: Invariants) -> Row:
-    section, correction = policy.trajectories, run["corrected_trajectory"]
+def _reference(run: Row, invariants: Invariants, tables: Tables) -> Row:
+    section, correction = tables.policy.trajectories, run["corrected_trajectory"]
+    calls, earlier = (
+        under_policy(list(map(ToolCall.from_json, run[name] or ())), section)
+        for name in ("calls", "earlier_calls")
+    )
     corrected = None if correction is None else corrected_path(correction, section)
     faults = [f"{check['name']}: {check['reason']}" for check in run["checks"] if check["reason"]]
     if corrected is not None:
-        broken = [c for c in invariants.check_plan(corrected, recorded.earlier) if not c.passed]
+        broken = [check for check in invariants.check_plan(corrected, earlier) if not check.passed]
         faults = [f"the corrected path breaks {check.name}: {check.reason}" for check in broken]
     elif correction is not None:
         faults = ["the corrected path cannot be read: write a JSON list of {name, args}"]
     reference = Reference.of(
-        recorded,
+        Trajectory(calls, earlier=earlier),
         section,
         corrected=corrected,
         category=run["category"],
-        is_critical=_meets_critical_split(run, policy),
+        is_critical=_meets_critical_split(run, tables.policy),
     )
+    trajectory = reference.to_json() if reference.calls or section.is_used else None
+    require_exact(trajectory)
+    text = dumps(trajectory)
     return {
         "unsafe_reason": "; ".join(faults) or None,
         "is_path_corrected": corrected is not None,
-        "trajectory": reference.to_json() if reference.calls or section.is_used else None,
+        "trajectory": orjson.Fragment(text),
+        "n_bytes": len(text),
+        "pii_kinds": tables.redactor.scan(text.decode()) if trajectory else [],
     }
 
 
 def _meets_critical_split(run: Row, policy: Policy) -> bool:
     """Whatever its split: an example that is held out is in no other."""
-    tags, metadata = run["trace"]["tags"] or (), run["trace"]["metadata"]
-    metadata = metadata if isinstance(metadata, dict) else {}
-    facts = Facts("", tags=tags, metadata=metadata, category=run["category"])
-    return "critical" in assign_splits(
-        policy.dataset.model_copy(update={"holdout_share": 0}), facts
-    )
+    traits = Traits(tags=run["tags"] or (), metadata=run["metadata"], category=run["category"])
+    return CRITICAL in policy.dataset.splits_met(traits)

@@ -53,6 +53,7 @@ def _facts(run: dict[str, Any]) -> dict[str, object]:
         "State": "{state}, with {counted_reviews} of {required_reviews} reviews".format_map(run),
         "Reference": reference,
         "Gate": held if run["hold_reason"] else f"Exported, in {', '.join(run['splits'])}.",
+        "Fault": run["fault"],
         "Unsafe path": run["unsafe_reason"],
         "Same input": run["duplicate_of"],
     }

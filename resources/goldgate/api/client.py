@@ -2,11 +2,13 @@
 
 import logging
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from contextlib import closing
+from functools import cached_property, partial
 from pathlib import Path
 from threading import Event
 from typing import Any
 
+import httpx2
 import langsmith
 from requests import PreparedRequest
 from tenacity import RetryCallState, Retrying, wait_exponential_jitter
@@ -14,7 +16,7 @@ from tenacity import RetryCallState, Retrying, wait_exponential_jitter
 from goldgate.api.budget import RequestBudget
 from goldgate.api.connection import Connection
 from goldgate.api.failures import LangSmithFailure, misshapen, refused, unreachable, without_reply
-from goldgate.api.replies import LenientRetry, WholeReplies, decode
+from goldgate.api.replies import Allowance, LenientRetry, WholeReplies, decode
 from goldgate.policy.ingest import Ingest
 
 Record = dict[str, Any]
@@ -89,6 +91,7 @@ class Api:
         query: Mapping[str, Any] | None = None,
         body: object = None,
         is_repeatable: bool = True,
+        allowance: Allowance | None = None,
     ) -> Any:
         """A write that would double if sent twice passes `is_repeatable=False`."""
 
@@ -105,7 +108,7 @@ class Api:
             sleep=self._sleep,
             reraise=True,
         )
-        return retrying(self._send, method, path, query or {}, body)
+        return retrying(self._send, method, path, query or {}, body, allowance)
 
     def cursor_pages(self, path: str, **query: Any) -> Iterator[list[Record]]:
         """Ends on a null cursor. An empty page does not mean the end."""
@@ -138,7 +141,14 @@ class Api:
             if len(page) < PAGE_SIZE:
                 return records
 
-    def _send(self, method: str, path: str, query: Mapping[str, Any], body: object) -> Any:
+    def _send(
+        self,
+        method: str,
+        path: str,
+        query: Mapping[str, Any],
+        body: object,
+        allowance: Allowance | None,
+    ) -> Any:
         self._budget.spend(path)
         host = self.connection.host
         # Given whole, the address is parsed once. From its parts, the SDK parses it three times.
@@ -147,13 +157,18 @@ class Api:
         arguments: Record = {"cast_to": bytes, "options": {"follow_redirects": False}}
         if method != "GET":
             arguments["body"] = body
+        send = partial(getattr(self.generated, method.lower()), url, **arguments)
         try:
-            reply = decode(getattr(self.generated, method.lower())(url, **arguments))
+            if allowance:
+                with closing(send(cast_to=httpx2.Response, stream=True)) as response:
+                    reply = decode(allowance.read(response.iter_bytes()))
+            else:
+                reply = decode(send())
         except langsmith.APIStatusError as error:
             raise refused(host, f"{method} {path}", error) from None
-        except langsmith.APITimeoutError:
+        except (langsmith.APITimeoutError, httpx2.TimeoutException):
             raise unreachable(host, "the request timed out") from None
-        except langsmith.APIConnectionError:
+        except (langsmith.APIConnectionError, httpx2.RequestError):
             raise unreachable(host, "the connection failed") from None
         except ValueError:
             raise unreachable(host, "the reply is not JSON") from None

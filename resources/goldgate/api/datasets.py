@@ -1,9 +1,10 @@
 """LangSmith's datasets, examples, versions and splits."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from itertools import count
 from typing import Any, TypeVar
 
 import langsmith
@@ -12,10 +13,12 @@ import requests
 from langsmith.utils import LangSmithConflictError, LangSmithError, LangSmithNotFoundError
 
 from goldgate.errors import GoldgateError, UsageError, suggest
+from goldgate.jsontext import dumps
 
 _OWNER = "goldgate_owner"
 _SPLITS = "dataset_split"
 _OF_FILES = (OSError, PermissionError)  # Not their subclasses, which include all of `requests`.
+_ABOUT_CONTENT = (400, 413, 422)
 _BATCH_SIZE = 100  # Ids travel in the URL, and a page holds no more.
 _BATCH_BYTES = 10_000_000
 
@@ -40,6 +43,14 @@ class IdTakenError(GoldgateError):
     """At least one id of a batch belongs to an example, live or deleted."""
 
 
+class RefusedError(GoldgateError):
+    """LangSmith objects to what was sent, and would again."""
+
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message)
+        self.status = status
+
+
 @contextmanager
 def _explained(attempt: str) -> Iterator[None]:
     """The SDK's messages quote replies, which may quote trace content."""
@@ -49,26 +60,41 @@ def _explained(attempt: str) -> Iterator[None]:
         cause = error.__cause__
         if cause and (isinstance(cause, GoldgateError) or type(cause) in _OF_FILES):
             raise cause from None  # The request budget failed, inside the SDK's call.
+        if (status := _status(error)) in _ABOUT_CONTENT:
+            message = f"Could not {attempt} in LangSmith, which refused with status {status}."
+            raise RefusedError(message, status) from None
         raise GoldgateError(
             f"Could not {attempt} in LangSmith ({type(error).__name__}). Nothing was lost: run "
             "again, or check the connection and the key's permissions with `goldgate doctor`."
         ) from None
 
 
+def _status(error: BaseException | None) -> int:
+    """The SDK keeps the reply only on an error further down the chain."""
+    while error:
+        if (response := getattr(error, "response", None)) is not None:
+            return int(response.status_code)
+        error = error.__cause__ or error.__context__
+    return 0
+
+
 def _chunks(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
     return (items[at : at + _BATCH_SIZE] for at in range(0, len(items), _BATCH_SIZE))
 
 
-def batches(examples: Examples, limit: int = _BATCH_SIZE) -> Iterator[Examples]:
+def batches(
+    examples: Iterable[tuple[str, Example]], limit: int = _BATCH_SIZE
+) -> Iterator[Examples]:
     """Portions that fit in one request each."""
     batch: Examples = {}
     size = 0
-    for name, example in examples.items():
-        batch[name] = example
-        size += len(orjson.dumps([example.inputs, example.outputs, example.metadata]))
-        if len(batch) == limit or size > _BATCH_BYTES:
+    for name, example in examples:
+        own_size = len(dumps([example.inputs, example.outputs, example.metadata]))
+        if batch and (len(batch) == limit or size + own_size > _BATCH_BYTES):
             yield batch
             batch, size = {}, 0
+        batch[name] = example
+        size += own_size
     if batch:
         yield batch
 
@@ -130,15 +156,17 @@ class Datasets:
 
     def examples(self, dataset_id: str, as_of: str | None = None) -> Examples:
         """One version's examples: the latest, unless `as_of` gives a moment or a tag."""
+        return dict(self.stream(dataset_id, as_of))
+
+    def stream(self, dataset_id: str, as_of: str | None = None) -> Iterator[tuple[str, Example]]:
+        """As `examples`, with a page in memory at a time."""
         # A fixed version and order keep rows from moving between pages.
-        if not (as_of := as_of or self.version(dataset_id)):
-            return {}
-        found: Examples = {}
-        while True:
-            page = self._page(dataset=dataset_id, as_of=as_of, order="id", offset=len(found))
-            found |= page
-            if len(page) < _BATCH_SIZE:
-                return found
+        if as_of := as_of or self.version(dataset_id):
+            for offset in count(step=_BATCH_SIZE):
+                page = self._page(dataset=dataset_id, as_of=as_of, order="id", offset=offset)
+                yield from page.items()
+                if len(page) < _BATCH_SIZE:
+                    return
 
     def split(self, dataset_id: str, name: str, as_of: str | None = None) -> Examples:
         """A misspelt or empty split is an error, so that nothing passes on zero rows."""
@@ -160,12 +188,14 @@ class Datasets:
             return {*diff["examples_added"], *diff["examples_modified"], *diff["examples_removed"]}
         return None
 
-    def by_id(self, dataset_id: str, ids: Sequence[str], as_of: str) -> Examples:
-        pages = (self._page(dataset=dataset_id, id=chunk, as_of=as_of) for chunk in _chunks(ids))
-        return {id_: example for page in pages for id_, example in page.items()}
+    def by_id(
+        self, dataset_id: str, ids: Sequence[str], as_of: str
+    ) -> Iterator[tuple[str, Example]]:
+        for chunk in _chunks(ids):
+            yield from self._page(dataset=dataset_id, id=chunk, as_of=as_of).items()
 
     def live_ids(self, dataset_id: str, ids: Sequence[str]) -> set[str]:
-        return set(self.by_id(dataset_id, ids, "latest"))
+        return {id_ for id_, _ in self.by_id(dataset_id, ids, "latest")}
 
     def create(self, dataset_id: str, batch: Examples) -> None:
         creations = [
@@ -189,11 +219,10 @@ class Datasets:
             alone = example if len(batch) > 1 else replace(example, source_run_id=None)
             self.create(dataset_id, {id_: alone})
 
-    def update(self, dataset_id: str, examples: Examples) -> None:
-        for batch in batches(examples, limit=len(examples)):  # Each request makes a version.
-            updates = [_body(id_, each) | {"outputs": each.outputs} for id_, each in batch.items()]
-            with _explained("update examples"):
-                self._client.update_examples(dataset_id=dataset_id, updates=updates)
+    def update(self, dataset_id: str, batch: Examples) -> None:
+        updates = [_body(id_, each) | {"outputs": each.outputs} for id_, each in batch.items()]
+        with _explained("update examples"):
+            self._client.update_examples(dataset_id=dataset_id, updates=updates)
 
     def delete(self, ids: Sequence[str]) -> None:
         """Earlier versions keep the examples, and their ids stay taken."""

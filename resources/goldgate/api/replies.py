@@ -1,7 +1,7 @@
 """Turns a reply's bytes into records, so that one bad record does not fail its whole page."""
 
-import json
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import orjson
@@ -9,10 +9,33 @@ import requests
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_exponential
 from urllib3.util import Retry
 
+from goldgate.jsontext import loads, parse_exactly
+
 # Deeper than the lake stores, so that the record is still set aside, and within Python's stack.
 _DEEPEST = 300
 _LONGEST_WINDOW_SECONDS = 60  # Of the rate limits.
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
+
+
+class TooLargeError(Exception):
+    """Replies have used up their allowance."""
+
+
+class Allowance:
+    """How many bytes some replies may hold between them."""
+
+    def __init__(self, limit: int) -> None:
+        self.limit, self.spent = limit, 0
+
+    def read(self, chunks: Iterable[bytes]) -> bytes:
+        content = bytearray()
+        for chunk in chunks:
+            content += chunk
+            if self.spent + len(content) > self.limit:
+                self.spent = self.limit
+                raise TooLargeError
+        self.spent += len(content)
+        return bytes(content)
 
 
 class WholeReplies(requests.Session):
@@ -44,18 +67,14 @@ class LenientRetry(Retry):
 def decode(content: bytes) -> Any:
     """Raises ValueError if the reply as a whole is not JSON."""
     try:
-        return orjson.loads(content or b"null")
-    except orjson.JSONDecodeError:
+        return loads(content or b"null")
+    except (orjson.JSONDecodeError, RecursionError):
         # orjson refuses a whole page for one half-cut emoji, or one bottomless value.
         text = content.decode(errors="surrogateescape")
     try:
-        return json.loads(text, parse_int=_as_orjson_would)
+        return parse_exactly(text)
     except RecursionError:
-        return json.loads(_pruned(text), parse_int=_as_orjson_would)
-
-
-def _as_orjson_would(digits: str) -> int | float:
-    return int(digits) if len(digits) <= 20 and -(2**63) <= int(digits) < 2**64 else float(digits)
+        return parse_exactly(_pruned(text))
 
 
 def _pruned(text: str) -> str:

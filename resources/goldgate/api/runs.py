@@ -8,13 +8,13 @@ from itertools import pairwise
 
 from goldgate.api.client import Api, Record
 from goldgate.api.crawl import Page, crawl
+from goldgate.api.replies import Allowance
 from goldgate.api.times import format_time
 
 SUMMARY_FIELDS = (
     *("ID", "TRACE_ID", "THREAD_ID", "NAME", "RUN_TYPE", "STATUS", "IS_ROOT"),
     *("START_TIME", "END_TIME", "METADATA", "TAGS"),
 )
-PAYLOAD_FIELDS = (*SUMMARY_FIELDS, "INPUTS", "OUTPUTS", "ERROR", "PARENT_RUN_IDS")
 
 _PATH = "/api/v2/runs/query"
 _IDS_PER_QUERY = 100
@@ -33,6 +33,7 @@ class RunQuery:
     fields: Sequence[str]
     conditions: Record = field(default_factory=dict)
     cursor: str | None = None
+    allowance: Allowance | None = None
 
     def __call__(self, api: Api, may_split: bool = False) -> Page:
         body = {
@@ -44,7 +45,8 @@ class RunQuery:
             **self.conditions,
             **({"cursor": self.cursor} if self.cursor else {}),
         }
-        runs, cursor = api.cursor_page(api.request("POST", _PATH, body=body), _PATH)
+        reply = api.request("POST", _PATH, body=body, allowance=self.allowance)
+        runs, cursor = api.cursor_page(reply, _PATH)
         return runs, [replace(self, cursor=cursor)] if cursor else []
 
     def read_all(self, api: Api) -> list[Record]:
@@ -53,21 +55,6 @@ class RunQuery:
             more, rest = rest[0](api, may_split=False)
             runs += more
         return runs
-
-
-@dataclass(frozen=True)
-class _WithToolRuns:
-    """Runs and their traces' tool runs as one page, so that neither is stored without the other."""
-
-    query: RunQuery
-
-    def __call__(self, api: Api, may_split: bool) -> Page:
-        runs = self.query.read_all(api)
-        traces = [run["id"] for run in runs if run.get("is_root")]
-        if not traces:
-            return runs, []
-        tools = {"run_type": "TOOL", "is_root": False, "filter": _one_of("trace_id", traces)}
-        return runs + replace(self.query, conditions=tools).read_all(api), []
 
 
 def root_runs(api: Api, project_id: str, start: datetime, end: datetime) -> Iterator[list[Record]]:
@@ -81,12 +68,7 @@ def root_runs(api: Api, project_id: str, start: datetime, end: datetime) -> Iter
 def runs_by_id(
     api: Api, project_id: str, runs: StartTimes, fields: Sequence[str] = SUMMARY_FIELDS
 ) -> Iterator[list[Record]]:
-    return crawl(api, _id_queries(project_id, runs, fields))
-
-
-def payloads(api: Api, project_id: str, runs: StartTimes) -> Iterator[list[Record]]:
-    """Runs with their inputs and outputs, and the tool runs of those that are roots."""
-    return crawl(api, map(_WithToolRuns, _id_queries(project_id, runs, PAYLOAD_FIELDS)))
+    return crawl(api, id_queries(project_id, runs, fields))
 
 
 def thread_turns(api: Api, project_id: str, thread_ids: Sequence[str]) -> Iterator[list[Record]]:
@@ -95,7 +77,7 @@ def thread_turns(api: Api, project_id: str, thread_ids: Sequence[str]) -> Iterat
     batches = (
         thread_ids[at : at + _IDS_PER_QUERY] for at in range(0, len(thread_ids), _IDS_PER_QUERY)
     )
-    conditions = ({"is_root": True, "filter": _one_of("thread_id", ids)} for ids in batches)
+    conditions = ({"is_root": True, "filter": one_of("thread_id", ids)} for ids in batches)
     return crawl(api, (RunQuery(project_id, *span, SUMMARY_FIELDS, each) for each in conditions))
 
 
@@ -104,7 +86,7 @@ def readable(api: Api, project_id: str, runs: StartTimes) -> set[str]:
     return {run["id"] for page in runs_by_id(api, project_id, runs, ["ID"]) for run in page}
 
 
-def _id_queries(project_id: str, runs: StartTimes, fields: Sequence[str]) -> Iterator[RunQuery]:
+def id_queries(project_id: str, runs: StartTimes, fields: Sequence[str]) -> Iterator[RunQuery]:
     now = datetime.now(UTC)
     spans = sorted(
         (start or now - _LONGEST_SPAN, start or now, run_id) for run_id, start in runs.items()
@@ -122,5 +104,5 @@ def _id_queries(project_id: str, runs: StartTimes, fields: Sequence[str]) -> Ite
         yield RunQuery(project_id, first - _MARGIN, max(ends) + _MARGIN, fields, {"ids": list(ids)})
 
 
-def _one_of(attribute: str, values: Sequence[str]) -> str:
+def one_of(attribute: str, values: Sequence[str]) -> str:
     return f"in({attribute}, {json.dumps(list(values), ensure_ascii=False)})"

@@ -10,8 +10,8 @@ import duckdb
 import orjson
 import pyarrow as pa
 
+from goldgate.jsontext import MAX_DEPTH, json_array
 from goldgate.lake.parsing import parsing_sql
-from goldgate.nesting import MAX_DEPTH, json_array
 from goldgate.tables.catalog import Table
 
 Record = Mapping[str, Any]
@@ -59,7 +59,7 @@ class Batch:
         for piece, problems in malformed.fetchall():
             records = orjson.loads(pieces["records"][piece].as_py())
             for place, problem in problems:
-                self._reject(records[place], problem)
+                self.reject(records[place], problem)
 
     def _keep(self, records: Sequence[Record], observed_at: int) -> None:
         """As one piece, a JSON array, or else in parts, down to a record at fault."""
@@ -77,7 +77,7 @@ class Batch:
             for at in range(0, len(records), step):
                 self._keep(records[at : at + step], observed_at)
         elif problem:
-            self._reject(records[0], problem)
+            self.reject(records[0], problem)
         else:
             self._loose.append(text)
             self._observed_at.append(observed_at)
@@ -91,7 +91,7 @@ class Batch:
         self._chunks.append(texts)
         self._loose = []
 
-    def _reject(self, record: object, reason: str) -> None:
+    def reject(self, record: object, reason: str) -> None:
         def field(*path: str) -> str | None:
             value = record
             for name in path:
@@ -108,6 +108,7 @@ class Batch:
                 "thread_id": field("feedback_thread_id"),
                 "key": field("key"),
                 "source_type": field("feedback_source", "type"),
+                "run_type": field("run_type"),
                 "reason": reason,
             }
         )

@@ -90,6 +90,9 @@ class Lake:
         self._snapshots.pop(name, None)
         return self.version(name) if self.storage.holds(name) else ""
 
+    def files(self, name: str) -> list[Path]:
+        return self.storage.local_files(sorted(self._snapshot(name).files))
+
     def select_sql(self, table: Table) -> str:
         files = self._snapshot(table.name).files
         folders = groupby(sorted(files), lambda name: PurePosixPath(name).parent.name)

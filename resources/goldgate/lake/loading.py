@@ -81,6 +81,9 @@ class Load:
         if storing:
             storing.result()
 
+    def set_aside(self, record: Record, reason: str) -> None:
+        self._batch.reject(record, reason)
+
     def flush(self) -> None:
         batch, self._batch = self._batch, self._new_batch()
         self._store(batch)

@@ -1,7 +1,7 @@
 """Format 2 identifies an input differently, and stores whole traces.
 
 The examples of format 1 are noted with their sides, so that the new identity cannot move or drop
-them. Its payloads, which were roots and tool runs alone, are read again.
+them. Its payloads, which were roots and tool runs alone, are read again, and so are threads.
 """
 
 from pathlib import Path
@@ -27,6 +27,7 @@ def migrate(tables: Tables) -> None:
     examples = ({"id": run, "is_holdout": is_holdout} for run, is_holdout in sides.items())
     store(tables, "raw_inherited_examples", examples)
     ask_to_reread(tables, "payloads")
+    ask_to_reread(tables, "threads")
 
 
 def _sides_in_file(tables: Tables, file: Path) -> dict[str, bool]:

@@ -11,13 +11,14 @@ from goldgate.tables.session import Tables
 # The ledger's names for each, up to the slash that comes before a queue's id.
 _LEDGER_SOURCES = {
     "runs": ["runs", "thread_turns"],
+    "threads": ["thread_turns"],
     "feedback": ["feedback", "human_feedback", "open_work"],
     "items": ["items"],
 }
 
 
 def ask_to_reread(
-    tables: Tables, records: Literal["runs", "feedback", "items", "payloads"]
+    tables: Tables, records: Literal["runs", "threads", "feedback", "items", "payloads"]
 ) -> None:
     if records == "payloads":
         stored = tables.rows("select id from live(raw_payloads) semi join raw_runs using (id)")

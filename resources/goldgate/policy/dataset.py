@@ -1,15 +1,43 @@
 """The `dataset` section: the regression dataset, its splits and its safeguards."""
 
+import json
 import re
+from collections.abc import Collection
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
 from goldgate.policy.section import Cron, Section
 
-HOLDOUT = "holdout"
+HOLDOUT, CRITICAL = "holdout", "critical"
 
 Scalar = bool | int | float | str
+
+
+@dataclass(frozen=True)
+class Traits:
+    """What a split's rule can ask of an example."""
+
+    state: str = "agreed"
+    tags: Collection[str] = ()
+    metadata: Any = None
+    category: str | None = None
+    is_corrected: bool = False
+    is_calibration: bool = False
+
+
+def is_any_of(allowed: Collection[Any], actual: Any) -> bool:
+    """Compared as text, because `tier: 1` in YAML should meet "1" in a trace."""
+    actuals = actual if isinstance(actual, list) else [actual]
+    return any(_as_text(one) == _as_text(other) for one in actuals for other in allowed)
+
+
+def _as_text(value: Any) -> str:
+    return (value if isinstance(value, str) else _as_json(value)).casefold()
+
+
+_as_json = json.JSONEncoder(default=str).encode
 
 
 class SplitRule(Section):
@@ -32,6 +60,17 @@ class SplitRule(Section):
 
     calibration: bool | None = None
     """Whether the run is in the calibration sample."""
+
+    def is_met_by(self, example: Traits) -> bool:
+        metadata = example.metadata if isinstance(example.metadata, dict) else {}
+        return (
+            self.state in (None, example.state)
+            and self.corrected in (None, example.is_corrected)
+            and self.calibration in (None, example.is_calibration)
+            and (not self.tags or is_any_of(self.tags, list(example.tags)))
+            and (not self.category or is_any_of(self.category, example.category))
+            and all(is_any_of(values, metadata.get(key)) for key, values in self.metadata.items())
+        )
 
     @field_validator("tags", "category", mode="before")
     @classmethod
@@ -68,10 +107,11 @@ class Dataset(Section):
 
     holdout_share: float = Field(0.2, ge=0, lt=1)
     """The share of examples that are in `holdout`, and in no other split, so that prompt authors
-    never tune on them. An example's input decides. Critical examples are never held out."""
+    never tune on them. An example's input decides, and once published it keeps its side.
+    Critical examples are not drawn."""
 
     thread_input: Literal["history", "last_message"] = "history"
-    """A reviewed thread's input: all its turns up to the reviewed one, or that turn alone."""
+    """The input of a turn in a thread: with its earlier turns, or alone."""
 
     payload_retention_days: int = Field(30, ge=1)
     """How long the lake keeps a payload that backs no example, judge label or open review."""
@@ -97,6 +137,10 @@ class Dataset(Section):
             for name, rules in merged.items()
             if rules not in ([], ())
         }
+
+    def splits_met(self, example: Traits) -> list[str]:
+        rules = self.splits.items()
+        return sorted(name for name, any_of in rules if any(r.is_met_by(example) for r in any_of))
 
     def name_for(self, project: str) -> str:
         return self.name or f"{project}-golden"

@@ -7,7 +7,7 @@ from pydantic import Field, field_validator, model_validator
 
 from goldgate.policy.section import Cron, Section
 
-CASE_PARTS = ("inputs", "outputs", "trajectory")
+CASE_PARTS = ("inputs", "outputs", "trajectory", "retrieved")
 """What a judge can be shown of a run."""
 
 _HUB_NAME = r"^[a-z][a-z0-9_-]*$"
@@ -72,7 +72,7 @@ class Judge(Section):
 
     variables: dict[str, str] = Field(default_factory=dict)
     """Prompt variable to part of the run, such as `question: inputs.question`. `input`, `inputs`,
-    `output`, `outputs` and `trajectory` need no entry."""
+    `output`, `outputs`, `trajectory` and `retrieved` need no entry."""
 
     model: Model | None = None
     """The model for trials, or only its name. Without one the sets refresh and no trial is run."""

@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Mapping
+from decimal import Decimal
 from itertools import chain, repeat
 from typing import Any
 
+from goldgate.jsontext import parse_exactly
 from goldgate.redaction.fields import Fields
 
 Leaf = tuple[str, str | None]
@@ -13,17 +15,23 @@ Leaf = tuple[str, str | None]
 _SMALLEST_PERSONAL_NUMBER = 1_000_000
 
 
-class _RepeatedKeyError(ValueError):
-    """Parsing would hide one of the values, so the string is read as plain text."""
+class _RewritingError(ValueError):
+    """Parsing would hide a value or round a number, so the string is read as plain text."""
 
 
 def _record(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(record := dict(pairs)) < len(pairs):
-        raise _RepeatedKeyError
+        raise _RewritingError
     return record
 
 
-_parse = json.JSONDecoder(object_pairs_hook=_record, strict=False).decode
+def _exact_float(written: str) -> float:
+    if isinstance(number := parse_exactly(written), Decimal):
+        raise _RewritingError
+    return float(number)
+
+
+_parse = json.JSONDecoder(object_pairs_hook=_record, parse_float=_exact_float, strict=False).decode
 
 
 def _embedded(text: str) -> Any:
@@ -35,6 +43,8 @@ def _embedded(text: str) -> Any:
 
 def _as_text(number: Any, kind: str | None) -> str | None:
     """The digits of a number that could be personal data."""
+    if isinstance(number, Decimal):
+        return str(number)
     if type(number) not in (int, float):
         return None
     if kind is None and not (abs(number) >= _SMALLEST_PERSONAL_NUMBER and number % 1 == 0):
@@ -125,6 +135,8 @@ class Document:
         if not (changes := {leaf: changes[leaf] for leaf in changes.keys() & self.leaves.keys()}):
             return original
         separators = (", ", ": ") if '": ' in original else (",", ":")
-        return json.dumps(
+        text = json.dumps(
             self.rewritten(changes), separators=separators, ensure_ascii=original.isascii()
         )
+        # Half an emoji goes back to being an escape, as no encoding can hold it.
+        return text.encode(errors="backslashreplace").decode()

@@ -60,8 +60,8 @@ class Table(BaseModel):
     """`module:function`, which turns the query's rows into the table's."""
     uses: tuple[str, ...] = ()
     """Tables that `compute` reads for itself."""
-    reuse_by: tuple[str, ...] = ()
-    """Columns of both query and table. `compute` sees only values that the last build lacks."""
+    reuse_by: str | None = None
+    """A column of both query and table. `compute` sees only values that the last build lacks."""
     required: tuple[str, ...] = ()
     """Lake columns, besides `id`, without which a record is set aside."""
     time: str | None = None

@@ -39,7 +39,3 @@ def bind_policy(database: duckdb.DuckDBPyConnection, policy: Policy) -> duckdb.D
     database.execute("set enable_progress_bar = false")
     settings = policy.model_dump_json(exclude={"alerts"})
     return database.execute("set variable policy = ?::json", [settings])
-
-
-def json_lines(lines: list[bytes]) -> pa.Array:
-    return pa.array(lines, pa.large_binary()).view(pa.large_string())

@@ -4,37 +4,35 @@ Whoever reads a table gets it current and checked: it is rebuilt first if the la
 the code or the date has changed since its last build.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cache, cached_property
 from hashlib import sha256
-from itertools import islice
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
 import duckdb
-import orjson
-import pandas as pd
 import pyarrow as pa
 
+from goldgate.jsontext import loads
 from goldgate.lake.delta import Lake
 from goldgate.policy import Policy
 from goldgate.redaction import Redactor
 from goldgate.tables.catalog import Table, catalog, code_digest, inputs_of, tables_named_in
 from goldgate.tables.checks import CheckResult, ChecksFailed, run_checks
-from goldgate.tables.database import bind_policy, connect, json_lines
+from goldgate.tables.computing import Computed, write_computed
+from goldgate.tables.database import bind_policy, connect
 from goldgate.tables.limits import within_limits
-from goldgate.tables.sql import from_json, literal, read_parquet
+from goldgate.tables.sql import literal, read_parquet, typed_columns
+from goldgate.tables.streaming import ROW_GROUP_ROWS, Spool, scan
 
 Row = dict[str, Any]
 Query = str | Path
 """SQL, or a file of it. Tables are named bare, and values bound as `$name`."""
-Compute = Callable[[pa.Table, "Tables"], pd.DataFrame | Iterable[Mapping[str, Any]]]
+Compute = Callable[[pa.Table, "Tables"], Computed]
 
-_ROWS_PER_INSERT = 2_000
-# DuckDB gives each row group to one thread, and most tables would fit in one of the usual size.
-_FORMAT = "format parquet, parquet_version v2, row_group_size 40960"
+_FORMAT = f"format parquet, parquet_version v2, row_group_size {ROW_GROUP_ROWS}"
 
 
 class Tables:
@@ -69,6 +67,24 @@ class Tables:
         sql = self._prepared(query)
         with self.database.cursor() as cursor:
             yield from _as_dicts(bind_policy(cursor, self.policy).execute(sql, values))
+
+    def scan(
+        self, name: str, columns: Sequence[str], key: str, wanted: Iterable[str]
+    ) -> Iterator[Row]:
+        """Those rows of a stored table, in bounded memory whatever they hold. JSON stays text."""
+        for batch in scan(self.files(name), columns, key, wanted):
+            # A lake's older files lack its newer columns.
+            yield from (dict.fromkeys(columns) | row for row in batch.to_pylist())
+
+    def spool(self, name: str, columns: Sequence[str], key: str, wanted: Iterable[str]) -> Spool:
+        """As `scan`, for rows that are needed in another order."""
+        return Spool(self.lake.scratch().parent, self.scan(name, columns, key, wanted), key)
+
+    def files(self, name: str) -> list[Path]:
+        self.ensure(name)
+        if catalog()[name].kind == "raw":
+            return self.lake.files(name)
+        return [self.store.path(name, self._recipe, self._exposed[name])]
 
     def value(self, query: Query, /, **values: Any) -> Any:
         """The first column of the first row, or None."""
@@ -136,43 +152,26 @@ class Tables:
         return _digest(code_digest(), self.policy.digest, self.redactor.fingerprint)
 
     def _build(self, table: Table, path: Path) -> None:
-        source = self._computed(table) if table.compute else f"({table.sql}\n)"
-        typed = ", ".join(f'"{name}"::{c.type} as "{name}"' for name, c in table.columns.items())
         draft = self.store.draft(table.name)
         try:
-            self.database.execute(
-                f"copy (select {typed} from {source}) to {literal(draft)} ({_FORMAT})"
-            )
+            self._write(table, draft)
             results = run_checks(self.database, table, read_parquet([draft]), blocking=True)
             if any(result.failing_count for result in results):
                 raise ChecksFailed(table, results)
             self.store.accept(draft, path)
         finally:
             draft.unlink(missing_ok=True)
-            self.database.execute(f"drop table if exists computed_{table.name}")
 
-    def _computed(self, table: Table) -> str:
-        database, target = self.database, f"computed_{table.name}"
-        database.execute(f"create or replace table {target} as {table.empty_sql}")
-        work = database.sql(table.sql).to_arrow_table()
-        if table.reuse_by and (previous := self.store.newest(table.name, self._recipe)):
-            same = f"using ({', '.join(table.reuse_by)})"
-            database.execute(
-                f"insert into {target} from {read_parquet([previous])} semi join work {same}"
+    def _write(self, table: Table, draft: Path) -> None:
+        if table.compute:
+            compute: Compute = resolve_name(table.compute)
+            previous = self.store.newest(table.name, self._recipe) if table.reuse_by else None
+            write_computed(self.database, table, lambda rows: compute(rows, self), previous, draft)
+        else:
+            typed = typed_columns({name: column.type for name, column in table.columns.items()})
+            self.database.execute(
+                f"copy (select {typed} from ({table.sql}\n)) to {literal(draft)} ({_FORMAT})"
             )
-            work = database.sql(f"from work anti join {target} {same}").to_arrow_table()
-        compute: Compute = resolve_name(str(table.compute))
-        result = compute(work, self)
-        if isinstance(result, pd.DataFrame):
-            if not result.empty:
-                database.append(target, result[list(table.columns)], by_name=True)
-            return target
-        parsed = from_json("line", {name: column.type for name, column in table.columns.items()})
-        lines = (orjson.dumps(row, option=orjson.OPT_SERIALIZE_NUMPY) for row in result)
-        while batch := list(islice(lines, _ROWS_PER_INSERT)):
-            rows = database.from_arrow(pa.table({"line": json_lines(batch)}))
-            rows.select(f"unnest({parsed})").insert_into(target)
-        return target
 
 
 @cache
@@ -189,7 +188,7 @@ def _as_dicts(result: duckdb.DuckDBPyConnection) -> Iterator[Row]:
     while batch := result.fetchmany(256):
         for values in batch:
             row = dict(zip(names, values, strict=True))
-            yield row | {name: orjson.loads(row[name] or "null") for name in json_names}
+            yield row | {name: loads(row[name] or "null") for name in json_names}
 
 
 def _digest(*parts: object) -> str:

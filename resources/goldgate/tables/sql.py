@@ -36,5 +36,9 @@ def read_parquet(
     return f"read_parquet([{', '.join(map(literal, files))}], {', '.join(options)})"
 
 
+def typed_columns(types: Mapping[str, str]) -> str:
+    return ", ".join(f'"{name}"::{type_} as "{name}"' for name, type_ in types.items())
+
+
 def from_json(column: str, structure: object) -> str:
     return f"from_json({column}, {literal(orjson.dumps(structure).decode())})"

@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 
 import orjson
 
+from goldgate import jsontext
+
 Row = dict[str, Any]
 T = TypeVar("T")
 
@@ -82,13 +84,13 @@ def without_nulls(row: Row) -> Row:
 # orjson refuses lone surrogates and integers past 64 bits, both of which real traces hold.
 def dumps(value: object) -> bytes:
     try:
-        return orjson.dumps(value)
+        return jsontext.dumps(value)
     except orjson.JSONEncodeError:
         return json.dumps(value, default=str).encode()
 
 
 def loads(text: bytes | str) -> Any:
     try:
-        return orjson.loads(text)
+        return jsontext.loads(text)
     except orjson.JSONDecodeError:
         return json.loads(text)

@@ -18,6 +18,8 @@ needed as (
     union
     select turn_id from earlier_turns semi join reviewed using (run_id)
     union
+    select id from trace_parts semi join reviewed on run_id = turn_id
+    union
     select id
     from raw_runs
     semi join items using (thread_id)

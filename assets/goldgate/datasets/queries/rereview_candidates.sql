@@ -6,8 +6,8 @@ select
     -- Under its pseudonym, or as LangSmith shows it.
     [examples.thread_id, (select any_value(thread_id) from raw_runs where id = examples.source_run_id)] as thread_id,
     coalesce(published.policy_hash, $policy_hash) as policy_hash,
-    cases.trace -> 'tags' as tags,
-    cases.trace -> 'metadata' as run_metadata
+    cases.tags,
+    cases.metadata as run_metadata
 from examples
 join cases on cases.run_id = examples.source_run_id
 left join published using (source_run_id)

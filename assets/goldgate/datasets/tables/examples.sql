@@ -2,7 +2,8 @@
 kind = "public"
 about = "One row per example that the gate lets through, redacted."
 key = ["source_run_id"]
-compute = "goldgate.datasets.splits:with_splits"
+compute = "goldgate.datasets.examples:with_content"
+uses = ["reviewed_paths"]
 metrics = "select split, count(*) from this, unnest(splits) as each(split) group by split"
 
 [columns]
@@ -21,14 +22,29 @@ is_corrected = ["boolean", "Whether a lead corrected the reference."]
 start_time = ["timestamptz", "When the run started."]
 decided_at = ["timestamptz", "When the last counted review or lead's final came in."]
 */
+-- An example that takes the place of another with its input takes that one's side too.
+with placed as (
+    select source_run_id as run_id, 'holdout' in splits as is_holdout, observed_at from raw_publications
+    union all
+    select id, is_holdout, '-infinity' from raw_inherited_examples
+),
+
+sides as (
+    select run_id, arg_min(is_holdout, observed_at) as is_holdout, min(observed_at) as since from placed group by run_id
+),
+
+input_sides as (
+    select input_hash, arg_min(is_holdout, (since, is_holdout)) as is_holdout
+    from sides
+    join cases using (run_id)
+    group by input_hash
+)
+
 select
     run_id as source_run_id,
-    cases.inputs,
-    cases.reference_outputs,
-    paths.trajectory,
     states.thread_id,
     states.category,
-    cases.trace -> 'metadata' ->> ('/' || setting('version_field')) as agent_version,
+    cases.metadata ->> ('/' || setting('version_field')) as agent_version,
     states.state,
     states.reviewers,
     states.approver,
@@ -36,11 +52,13 @@ select
     states.start_time,
     states.decided_at,
     cases.input_hash,
-    cases.trace -> 'tags' as tags,
-    cases.trace -> 'metadata' as metadata,
+    coalesce(sides.is_holdout, input_sides.is_holdout) as was_holdout,
+    cases.tags,
+    cases.metadata,
     run_id in (select run_id from calibration_sample) as is_calibration
 from review_states as states
 join cases using (run_id)
-left join reviewed_paths as paths using (run_id)
+left join sides using (run_id)
+left join input_sides using (input_hash)
 where hold_reason is null
 order by source_run_id

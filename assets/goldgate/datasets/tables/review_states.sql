@@ -17,6 +17,7 @@ counted_reviews = ["integer", "Reviews that count."]
 reviewers = ["text[]", "Whose reviews count."]
 approver = ["text", "The lead who corrected the output, or else set the latest final."]
 is_corrected = ["boolean", "Whether a lead corrected the output."]
+fault = ["text", "What is wrong with its content, or why LangSmith refused it."]
 unsafe_reason = ["text", "The invariant that its path breaks, or what is wrong with a corrected path."]
 duplicate_of = ["text", "The run that stands for this one's input."]
 start_time = ["timestamptz", "When the run started."]
@@ -32,20 +33,30 @@ where hold_reason is null
     and not (state = 'adjudicated' and run_id in (select run_id from finals where is_by_lead))
 """
 */
--- A tool run, review, final or earlier turn that could not be read may be the one that matters.
+-- A review, a final or a part of the trace that could not be read may be the one that matters.
 with unread as (
     select * from live(raw_rejections) where source = 'raw_payloads' or is_from_a_person(source_type, key)
 ),
 
-set_aside as (
-    select run_id from unread
+unread_by_run as (
+    select run_id, reason, run_type, record_id from unread
     union all
-    select run_id
-    from thread_turns
-    where thread_id in (select thread_id from unread) or (position < 0 and turn_id in (select run_id from unread))
+    select thread_turns.run_id, reason, run_type, record_id from unread join thread_turns using (thread_id)
+    union all
+    select earlier_turns.run_id, reason, 'EARLIER', record_id from unread join earlier_turns on turn_id = unread.run_id
 ),
 
-lucky as (
+-- An example from format 1 was approved without its earlier turns and its other steps.
+set_aside as (
+    select run_id, 'A record was set aside: ' || rtrim(min(reason), '.') || '.' as reason
+    from unread_by_run
+    where run_id not in (select id from raw_inherited_examples)
+        or coalesce(run_type, 'TOOL') = 'TOOL'
+        or record_id = run_id
+    group by run_id
+),
+
+on_unreliable_key as (
     select run_id from verdicts semi join unreliable_keys using (key) where not has_final
 ),
 
@@ -58,23 +69,38 @@ gated as (
         cases.input_hash,
         cases.reference_hash,
         outcomes.corrected_output is not null as is_corrected,
+        inherited.id is not null as is_inherited,
         paths.unsafe_reason,
+        coalesce(cases.fault, paths.fault) as unreadable,
+        coalesce(
+            set_aside.reason,
+            if(cases.lacks_history and not is_inherited, 'An earlier turn had expired before it was read.', null)
+        ) as incomplete,
+        coalesce(
+            if(cases.n_bytes + paths.n_bytes > 20e6, 'Its example would be over 20 MB.', null), refusals.reason
+        ) as refused,
+        coalesce(unreadable, incomplete, refused) as fault,
         case
             when state not in ('agreed', 'adjudicated') then state
-            when runs.end_time is null or cases.reference_outputs is null or run_id in (from set_aside)
+            when unreadable is not null then 'unreadable'
+            when runs.end_time is null or cases.has_reference is not true or incomplete is not null
                 then 'run_incomplete'
             when runs.is_root is false
                 and list_contains(setting_list('reviews.allowed_child_runs'), runs.name) is not true
                 then 'not_root'
             when not is_corrected and not is_passing then 'needs_correction'
             when paths.unsafe_reason is not null then 'unsafe_trajectory'
-            when run_id in (from lucky) then 'unreliable_rubric'
+            when run_id in (from on_unreliable_key) then 'unreliable_rubric'
             when len(cases.pii_kinds) > 0 or len(paths.pii_kinds) > 0 then 'pii'
+            when refused is not null then 'not_uploadable'
         end as own_hold_reason
     from review_outcomes as outcomes
     left join runs using (run_id)
     left join cases using (run_id)
     left join reviewed_paths as paths using (run_id)
+    left join set_aside using (run_id)
+    left join live(raw_inherited_examples) as inherited on inherited.id = run_id
+    left join live(raw_refusals) as refusals on refusals.id = run_id and refusals.source_hash = cases.source_hash
 ),
 
 -- A run that was sent back still stands for its input, or an approval as old would take its place.
@@ -96,7 +122,9 @@ inputs as (
         input_hash,
         count(distinct reference_hash) filter (is_corrected) > 1 as has_conflict,
         -- A lead's correction outranks a model's answer. The earliest run keeps the choice stable.
-        arg_min(run_id, (not is_corrected, start_time, run_id)) as standing_run_id
+        arg_min(run_id, (not is_corrected, not is_inherited, start_time, run_id)) as standing_run_id,
+        -- Format 1 told inputs apart by their ids and times, and no example is lost for that.
+        not bool_or(is_corrected and not is_inherited) as keeps_inherited
     from dated
     where own_hold_reason is null and not is_outdated
     group by input_hash
@@ -106,6 +134,7 @@ select
     *,
     case
         when own_hold_reason is not null then own_hold_reason
+        when is_inherited and keeps_inherited and not is_outdated then null
         when has_conflict then 'conflicting_reference'
         when is_outdated or run_id != standing_run_id then 'duplicate_input'
     end as hold_reason,

@@ -7,6 +7,7 @@ key = ["run_id"]
 run_id = ["text", "The run."]
 thread_id = ["text", "Its thread, redacted."]
 start_time = ["timestamptz", "When it started."]
+input_hash = ["text", "Its identity, keyed so that no input can be guessed from it."]
 is_calibration = ["boolean", "Whether it is in the calibration sample."]
 is_adjudicated = ["boolean", "Whether a lead settled it."]
 is_passing = ["boolean", "Whether it passes on every key."]
@@ -44,13 +45,16 @@ judged as (
 ),
 
 clean as (
-    select run_id from cases where is_output_clean and (trace ->> 'outputs') is not null
+    select run_id, left(keyed_hash(input_hash), 12) as input_hash
+    from cases
+    where is_output_clean and has_output and n_bytes < 20e6
 )
 
 select
     run_id,
     thread_id,
     start_time,
+    input_hash,
     run_id in (select run_id from calibration_sample) as is_calibration,
     state = 'adjudicated' as is_adjudicated,
     is_passing,
@@ -58,7 +62,7 @@ select
         as labels
 from settled
 join runs using (run_id)
-semi join clean using (run_id)
+join clean using (run_id)
 left join reasons using (run_id, key)
 left join judged using (run_id, judge_key)
 group by all

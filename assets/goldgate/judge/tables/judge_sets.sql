@@ -3,6 +3,7 @@ kind = "public"
 about = "One row per labelled run in the judge's few-shot or held-out set. A run whose label is withdrawn leaves at once."
 key = ["run_id"]
 compute = "goldgate.judge.reading:set_rows"
+uses = ["cases"]
 metrics = "select split, count(*) from this group by split"
 
 [columns]
@@ -12,10 +13,11 @@ set_version = ["text", "A hash of the whole split's content."]
 group_id = ["text", "Shared by runs of one thread, or with nearly the same input."]
 thread_id = ["text", "The run's thread."]
 start_time = ["timestamptz", "When it started."]
-input_hash = ["text", "The same for runs with the same inputs."]
+input_hash = ["text", "The same for runs with the same inputs and history."]
 inputs = ["json", "Its inputs, redacted."]
 outputs = ["json", "The outputs that people graded, redacted."]
 trajectory = ["json", "Its tool calls, redacted."]
+retrieved = ["json", "The texts that the app retrieved, redacted. Null with none."]
 answers = ["json", "People's answer, by rubric key."]
 reasons = ["json", "Their reasons, by rubric key, redacted."]
 
@@ -38,8 +40,7 @@ with members as (
     from (from raw_judge_sets order by observed_at desc limit 1)
 )
 
-select members.split, members.group_id, judge_labels.*, cases.inputs, cases.trace
+select members.split, members.group_id, judge_labels.*
 from members
 join judge_labels using (run_id)
-join cases using (run_id)
 order by run_id

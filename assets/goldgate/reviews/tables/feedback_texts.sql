@@ -3,7 +3,8 @@ kind = "internal"
 about = "One row per version of feedback on a run in review that holds text, redacted with its trace."
 key = ["feedback_id", "observed_at"]
 compute = "goldgate.reviews.texts:redact_feedback"
-reuse_by = ["run_id", "source_hash"]
+uses = ["trace_parts", "raw_payloads"]
+reuse_by = "source_hash"
 
 [columns]
 feedback_id = ["text", "The feedback."]
@@ -14,9 +15,7 @@ value = ["text", "Its value, redacted."]
 comment = ["text", "Its comment, redacted."]
 correction = ["json", "Its correction, redacted."]
 */
-with traces as (select run_id, max(observed_at) as read_at, count(*) as parts from trace_parts group by run_id)
-
-select run_id, concat_ws('/', read_at, parts, max(observed_at), count(*)) as source_hash, min(created_at) as since
+select run_id, concat_ws('/', version, max(observed_at), count(*)) as source_hash, min(created_at) as since
 from written_feedback
-join traces using (run_id)
-group by run_id, read_at, parts
+join stored_traces using (run_id)
+group by run_id, version

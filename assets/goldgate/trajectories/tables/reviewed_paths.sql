@@ -3,8 +3,8 @@ kind = "internal"
 about = "One row per run in review whose payload is stored: whether its path is safe, and its reference."
 key = ["run_id"]
 compute = "goldgate.trajectories.reviewed:reviewed_paths"
-uses = ["cases", "trace_parts", "earlier_turns", "raw_payloads"]
-reuse_by = ["run_id", "source_hash"]
+uses = ["stored_traces", "trace_parts", "raw_payloads"]
+reuse_by = "source_hash"
 
 [columns]
 run_id = ["text", "The run."]
@@ -14,23 +14,17 @@ tools = ["text[]", "The tools that it called."]
 unsafe_reason = ["text", "Why its path cannot be a reference. Null if it can."]
 is_path_corrected = ["boolean", "Whether a lead corrected the path."]
 trajectory = ["json", "What an example of it carries, redacted. Null for an app without tools."]
+fault = ["text", "Why its path could not be read."]
+n_bytes = ["bigint", "The size of that."]
 pii_kinds = ["text[]", "What the second scan found in that."]
 */
-with turns as (
-    select run_id, max(observed_at) as read_at, count(*) as parts
-    from earlier_turns
-    join raw_payloads on trace_id = turn_id
-    group by run_id
-)
-
 select
     run_id,
     md5(to_json([
-        cases.source_hash, read_at::text, parts::text, category,
+        cases.source_hash, category,
         -- Nothing here can tell whether a Python invariant has been edited.
         if(contains(setting('trajectories.invariants'), '"python":"'), now()::text, null)
     ])) as source_hash,
     category
 from cases
-left join turns using (run_id)
 left join runs using (run_id)

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import orjson
 from orjson import OPT_SORT_KEYS
 
-from goldgate.nesting import decoded
+from goldgate.jsontext import decoded
+from goldgate.traces.outcomes import mcp_content, reports_failure
 
 Outcome = Literal["success", "error", "unknown"]
 
@@ -31,25 +32,45 @@ class ToolCall:
     """Whether the tool itself returned a string. A message holds one whatever the tool returned."""
     inside: tuple[str, ...] = ()
     """The tools that it was called from within."""
+    command: dict[str, Any] | None = None
+    """The `update`, `goto` and `graph` of a LangGraph `Command` that it returned, less messages."""
+    is_interrupted: bool = False
+    """Whether it paused the graph, to wait for a person."""
+    is_indirect: bool = False
+    """Whether only the model's side shows it, as the provider ran it or the app left no trace."""
 
     @property
     def data(self) -> Any:
         """The result, decoded if it is JSON in a string."""
         return decoded(self.result)
 
+    def value(self, path: str) -> Any:
+        """The result's field at a dotted path, or `ABSENT`. A bare result is `output`."""
+        for result in (self.data, mcp_content(self.data)):
+            fields = result if isinstance(result, dict | list) else {"output": result}
+            if (found := field(fields, path)) is not ABSENT:
+                return found
+        return ABSENT
+
     def settle(self, result: Any, has_raised: bool = False) -> None:
         self.result, self.has_raised = result, has_raised
-        self.outcome = "error" if has_raised or _reports_failure(result) else "success"
+        self.outcome = "error" if has_raised or reports_failure(result) else "success"
+
+    def to_json(self) -> dict[str, Any]:
+        fields = {"tool": self.name, **{name: getattr(self, name) for name in _ALWAYS_STORED}}
+        return fields | {name: value for name in _STORED_IF_SET if (value := getattr(self, name))}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        fields = {key: stored[key] for key in stored if key not in ("tool", "inside")}
+        return cls(stored["tool"], **fields, inside=tuple(stored.get("inside", ())))
 
 
-@dataclass(frozen=True, slots=True)
-class Trajectory:
-    """One turn of an agent."""
-
-    calls: Sequence[ToolCall]
-    reply: str = ""
-    earlier: Sequence[ToolCall] = ()
-    """The calls of the thread's earlier turns."""
+_ALWAYS_STORED = ("args", "result", "outcome")
+_STORED_IF_SET = (
+    *("has_raised", "is_parallel", "returned_text", "inside", "command", "is_interrupted"),
+    "is_indirect",
+)
 
 
 def arguments(given: Any) -> dict[str, Any] | str:
@@ -58,23 +79,6 @@ def arguments(given: Any) -> dict[str, Any] | str:
         return {}
     args = decoded(given)
     return args if isinstance(args, dict) else str(given)
-
-
-def _reports_failure(result: Any) -> bool:
-    """Most tools hand a failure back to the model instead of raising it."""
-    if isinstance(result, str):
-        start = result.lstrip()
-        if start[:1] != "{":
-            return start[:5].lower() == "error" and not start[5:6].isalnum()
-        if "rror" not in result and "false" not in result:
-            return False  # Cheaper than decoding, and rules out most results.
-        result = decoded(result)
-    return isinstance(result, dict) and (
-        bool(result.get("error") or result.get("isError"))
-        or result.get("ok") is False
-        or result.get("success") is False
-        or result.get("status") == "error"
-    )
 
 
 def field(value: Any, path: str) -> Any:

@@ -6,16 +6,13 @@ generation, which is written in the id's last four digits.
 
 import json
 import re
-from contextlib import suppress
 from functools import lru_cache
 from hashlib import sha256
 from typing import Any
 from uuid import UUID, uuid5
 
-import orjson
-
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-_WHOLE_FLOAT = re.compile(r"\.0[],}]|e\+")
+_WHOLE_FLOAT_MARKS = (".0]", ".0,", ".0}", "e+")
 _in_order = json.JSONEncoder(sort_keys=True).encode
 
 
@@ -40,18 +37,9 @@ def _number(written: str) -> float:
 def content_hash(*values: Any) -> str:
     """Ignores what a server may change: the order of keys, and 1.0 for 1. True is not 1."""
     written = _in_order(values)
-    if _WHOLE_FLOAT.search(written):
+    if any(mark in written for mark in _WHOLE_FLOAT_MARKS):
         written = _in_order(json.loads(written, parse_float=_number))
     return sha256(written.encode()).hexdigest()[:16]
-
-
-def same_content(first: Any, second: Any) -> bool:
-    """Whether the two have one `content_hash`. Nearly all that do also have the same JSON."""
-    with suppress(orjson.JSONEncodeError):
-        written = {orjson.dumps(each, option=orjson.OPT_SORT_KEYS) for each in (first, second)}
-        if len(written) == 1:
-            return True
-    return content_hash(first) == content_hash(second)
 
 
 def is_run_id(value: object) -> bool:

@@ -1,0 +1,30 @@
+"""Remembers the examples that LangSmith would not store, so that the gate holds them."""
+
+from goldgate.lake.loading import store, tombstone
+from goldgate.mirror.writing import Written
+from goldgate.project import Project
+
+_REFUSALS = "raw_refusals"
+
+
+def hold_refused(project: Project, written: Written) -> None:
+    reasons = dict.fromkeys(written.altered, "LangSmith does not store its example as it is sent.")
+    for run_id, refusal in written.refused.items():
+        reasons[run_id] = f"LangSmith refused its example, with status {refusal.status}."
+    cases = project.tables.rows(
+        "select run_id as id, source_hash from cases where run_id in (select unnest($ids))",
+        ids=list(reasons),
+    )
+    records = (
+        case | {"reason": reasons[case["id"]], "is_retried": case["id"] in written.refused}
+        for case in cases
+    )
+    store(project.tables, _REFUSALS, records)
+
+
+def retry_refused(project: Project) -> None:
+    """Once a day, in case the server's limits have changed."""
+    due = project.tables.value(
+        f"select list(id) from live({_REFUSALS}) where is_retried and observed_at < current_date"
+    )
+    tombstone(project.tables, _REFUSALS, due or [])

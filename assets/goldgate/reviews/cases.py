@@ -1,0 +1,121 @@
+"""Turns a reviewed trace into the redacted content that an example of it would hold."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import orjson
+import pyarrow as pa
+
+from goldgate.jsontext import decoded, dumps, has_long_number, leaves, loads
+from goldgate.policy import Policy
+from goldgate.reviews.content import redact_turn
+from goldgate.tables.session import Row, Tables
+from goldgate.traces.faults import Unreadable, contained, require_exact
+from goldgate.traces.history import Exchange, with_history
+from goldgate.traces.identity import content_hash, identity
+from goldgate.traces.stored import stored_traces
+from goldgate.traces.turn import Turn
+
+_REPLY_FIELDS = ("output", "answer", "response", "reply", "text", "content", "result")
+
+
+def build_cases(runs: pa.Table, tables: Tables) -> Iterator[Row]:
+    by_id = {run["run_id"]: run for run in runs.to_pylist()}
+    with stored_traces(tables, by_id) as traces:
+        for run_id in traces:
+            run = by_id[run_id]
+            known = {"run_id": run_id, "source_hash": run["source_hash"]}
+            try:
+                with contained():
+                    case = _case(run, traces.turn(run_id), tables)
+            except Unreadable as fault:
+                case = {"fault": str(fault), "is_output_clean": False}
+            yield known | case
+
+
+def _case(run: Row, turn: Turn, tables: Tables) -> Row:
+    policy, redactor = tables.policy, tables.redactor
+    written = [_parsed(run[name]) for name in ("corrected_output", "corrected_trajectory")]
+    content = redact_turn(turn, redactor, written)
+    correction, corrected_trajectory = content.beside
+    inputs = example_inputs(content.inputs, content.history, policy)
+    reference = reference_outputs(content.outputs, correction, policy)
+    require_exact([inputs, reference])
+    calls = [call.to_json() for call in content.calls]
+    parts = {
+        "inputs": inputs,
+        "reference_outputs": reference,
+        "corrected_trajectory": corrected_trajectory,
+        "calls": calls,
+        "outputs": content.outputs,
+        "retrieved": content.retrieved,
+        "earlier_calls": [call.to_json() for call in content.earlier_calls],
+        "metadata": content.metadata,
+    }
+    # Written here, where content that cannot be written holds only this run.
+    texts = {name: dumps(part) for name, part in parts.items()}
+
+    def scan(*names: str) -> list[str]:
+        return redactor.scan((b"[%b]" % b",".join(texts[name] for name in names)).decode())
+
+    pii_kinds = scan("inputs", "reference_outputs", "corrected_trajectory", "calls")
+    is_output_clean = not (pii_kinds or (correction is not None and scan("outputs")))
+    needs_history = policy.dataset.thread_input == "history"
+    return {name: orjson.Fragment(text) for name, text in texts.items()} | {
+        "tags": content.tags,
+        "has_output": content.outputs is not None,
+        "has_reference": reference is not None,
+        "lacks_history": needs_history and run["n_missing_turns"] > 0 and not turn.shows_history,
+        "n_bytes": len(texts["inputs"]) + len(texts["reference_outputs"]),
+        # As recorded: what redaction finds in an input depends on the rest of its trace.
+        "input_hash": identity(_as_object(turn.inputs or {}, "input"), turn.history),
+        "reference_hash": content_hash(reference_outputs(turn.own_outputs, written[0], policy)),
+        "pii_kinds": pii_kinds,
+        "is_output_clean": is_output_clean and not has_long_number([content.outputs, calls]),
+        "is_retrieved_clean": not (content.retrieved and scan("retrieved")),
+    }
+
+
+def reviewed_content(runs: pa.Table, tables: Tables) -> Iterator[Row]:
+    by_id = {run["run_id"]: run for run in runs.to_pylist()}
+    shown = ("inputs", "outputs", "reference_outputs", "retrieved")
+    for case in tables.scan("cases", ("run_id", *shown), "run_id", by_id):
+        is_clean = by_id[case["run_id"]]
+        yield {"run_id": case["run_id"]} | {
+            name: orjson.Fragment(case[name]) for name in shown if case[name] and is_clean[name]
+        }
+
+
+def example_inputs(inputs: Any, history: Sequence[Exchange], policy: Policy) -> dict[str, Any]:
+    shown = history if policy.dataset.thread_input == "history" else ()
+    return with_history(_as_object(inputs or {}, "input"), shown)
+
+
+def reference_outputs(outputs: Any, correction: Any, policy: Policy) -> dict[str, Any] | None:
+    """A correction that is an object is the whole output. Any other replaces the reply."""
+    if _is_blank(outputs if correction is None else correction):
+        return None
+    if correction is None:
+        return _as_object(outputs, "output")
+    fields = list(outputs) if isinstance(outputs, dict) else []
+    usual = [name for name in _REPLY_FIELDS if name in fields]
+    only = fields if len(fields) == 1 and isinstance(outputs[fields[0]], str) else []
+    return _as_object(correction, policy.reviews.output_field or [*usual, *only, "output"][0])
+
+
+def _parsed(correction: str | None) -> Any:
+    """A lead can only type text into a queue, so an object or a list arrives as a string."""
+    content = loads(correction or "null")
+    if isinstance(content, str) and content.lstrip().startswith(("{", "[")):
+        return decoded(content)
+    return content
+
+
+def _as_object(content: Any, field: str) -> dict[str, Any]:
+    return content if isinstance(content, dict) else {field: content}
+
+
+def _is_blank(content: Any) -> bool:
+    return all(
+        leaf is None or (isinstance(leaf, str) and not leaf.strip()) for leaf in leaves(content)
+    )

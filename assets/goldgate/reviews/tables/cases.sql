@@ -1,0 +1,39 @@
+/*
+kind = "internal"
+about = "One row per run in review whose payload is stored: its content, redacted as one trace."
+key = ["run_id"]
+compute = "goldgate.reviews.cases:build_cases"
+uses = ["trace_parts", "raw_payloads"]
+reuse_by = "source_hash"
+
+[columns]
+run_id = ["text", "The run."]
+source_hash = ["text", "Changes when its trace or a lead's correction does."]
+fault = ["text", "Why its content could not be read. The columns below are then empty."]
+inputs = ["json", "The inputs that an example of it would have."]
+outputs = ["json", "What the model said, less the earlier turns' messages."]
+reference_outputs = ["json", "The lead's corrected output, or else the model's own. Null with neither."]
+retrieved = ["json", "The texts that the app retrieved."]
+calls = ["json", "Its tool calls."]
+earlier_calls = ["json", "Those of its earlier turns."]
+corrected_trajectory = ["json", "The lead's corrected tool calls."]
+metadata = ["json", "The run's metadata."]
+tags = ["text[]", "The run's tags."]
+has_output = ["boolean", "Whether the model said anything."]
+has_reference = ["boolean", "Whether there is a reference."]
+lacks_history = ["boolean", "Whether an earlier turn that its example needs is not stored."]
+n_bytes = ["bigint", "The size of the inputs and the reference."]
+input_hash = ["text", "Its identity: the same for runs that were asked the same, with the same history."]
+reference_hash = ["text", "The same for runs with the same reference."]
+pii_kinds = ["text[]", "What the second scan still found in what an example would hold."]
+is_output_clean = ["boolean", "Whether it found nothing there, nor in the model's own output."]
+is_retrieved_clean = ["boolean", "Whether it found nothing in the retrieved texts."]
+*/
+select
+    run_id,
+    md5(to_json([version, corrected_output::text, corrected_trajectory::text])) as source_hash,
+    n_missing_turns,
+    corrected_output::text as corrected_output,
+    corrected_trajectory::text as corrected_trajectory
+from review_outcomes
+join stored_traces using (run_id)

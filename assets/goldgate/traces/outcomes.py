@@ -1,0 +1,75 @@
+"""Whether a tool's result reports a failure. Most tools hand one back instead of raising it."""
+
+import ast
+import re
+from typing import Any
+
+from goldgate.jsontext import decoded
+
+_FAILURE_TEXT = re.compile(
+    r"\s*(?:(?i:(?:mcp |tool )?error(?![^\W_])|(?:failed|failure|exception)(?::| to |\.?\s*$))"
+    r"|[A-Z]\w*(?:Error|Exception)[:(]|An error occurred|Traceback \(most recent)"
+)
+_FAILURE_WORDS = ("error", "failure", "failed", "fail")
+_FAILURE_FLAGS = ("error", "errors", "isError", "is_error")
+_SUCCESS_FLAGS = ("ok", "success")
+_STATUS_FIELDS = ("status", "status_code", "statusCode")
+# Where MCP puts the result itself.
+_WRAPPERS = ("content", "structuredContent", "structured_content")
+_LONGEST_LITERAL = 100_000
+
+
+def reports_failure(result: Any) -> bool:
+    if isinstance(result, str):
+        if not result.lstrip().startswith(("{", "[")):
+            return _FAILURE_TEXT.match(result) is not None
+        # Cheaper than decoding, and rules out most results.
+        if not ("rror" in result or "alse" in result or "tatus" in result or "ailed" in result):
+            return False
+        result = structured(result)
+    if isinstance(result, list):
+        return any(_is_text_block(item) and reports_failure(item) for item in result)
+    if not isinstance(result, dict):
+        return False
+    if _is_text_block(result):
+        return reports_failure(result["text"])
+    for name, value in result.items():
+        if (
+            (name in _FAILURE_FLAGS and value)
+            or (name in _SUCCESS_FLAGS and value is False)
+            or (name in _STATUS_FIELDS and _is_failure_status(value))
+            or (name in _WRAPPERS and not isinstance(value, str) and reports_failure(value))
+        ):
+            return True
+    return False
+
+
+def mcp_content(result: Any) -> Any:
+    """What an MCP result wraps. Any other result is given back."""
+    match result:
+        case {"structuredContent": dict() as inner} | {"structured_content": dict() as inner}:
+            return inner
+        case {"content": [{"type": "text", "text": text}]}:
+            return decoded(text)
+    return result
+
+
+def structured(text: str) -> Any:
+    """What text holds as JSON, or as Python prints it, which is how several tracers record it."""
+    content = decoded(text)
+    if isinstance(content, str) and text.startswith(("{'", "[{'")) and len(text) < _LONGEST_LITERAL:
+        try:
+            return ast.literal_eval(text)
+        except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+            pass
+    return content
+
+
+def _is_text_block(value: Any) -> bool:
+    return isinstance(value, dict) and value.get("type") == "text" and "text" in value
+
+
+def _is_failure_status(status: Any) -> bool:
+    if isinstance(status, str):
+        return status.lower() in _FAILURE_WORDS
+    return isinstance(status, int) and 400 <= status < 600
