@@ -54,12 +54,14 @@ def test_traceable(sandbox, tracer, is_batched):
 def test_an_end_that_arrives_before_its_start(sandbox):
     shared = {"id": uid(1), "trace_id": uid(1), "session_id": PROJECT}
     shared["dotted_order"] = f"20260101T000000000000Z{uid(1)}"
-    sandbox.client.batch_ingest_runs(update=[shared | {"end_time": "2026-01-01T00:00:02Z"}])
+    end = {"end_time": "2026-01-01T00:00:02Z", "outputs": {"answer": "hi"}}
+    sandbox.client.batch_ingest_runs(update=[shared | end])
     sandbox.client.batch_ingest_runs(
-        create=[shared | {"name": "n", "run_type": "chain", "inputs": {}}]
+        create=[shared | {"name": "n", "run_type": "chain", "inputs": {}, "outputs": {}}]
     )
-    run = sandbox.api.runs.retrieve(uid(1), project_id=PROJECT, selects=["NAME", "LATENCY_SECONDS"])
-    assert (run.name, run.latency_seconds) == ("n", 2)
+    fields = ["NAME", "LATENCY_SECONDS", "OUTPUTS"]
+    run = sandbox.api.runs.retrieve(uid(1), project_id=PROJECT, selects=fields)
+    assert (run.name, run.latency_seconds, run.outputs) == ("n", 2, {"answer": "hi"})
 
 
 def test_wrap_openai(sandbox, tracer):

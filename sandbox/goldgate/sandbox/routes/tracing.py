@@ -71,7 +71,10 @@ def ingest_multipart(call: Call) -> Row:
 
 def _store(call: Call, part: SentRun) -> None:
     workspace = call.workspace
-    sent = workspace.sent_runs[part.id] = workspace.sent_runs.get(part.id, {}) | part.not_null()
+    known, new = workspace.sent_runs.get(part.id, {}), part.not_null()
+    # LangChain starts a run with empty outputs, which must not undo an end that came first.
+    is_overtaken = "end_time" in known and "end_time" not in new
+    sent = workspace.sent_runs[part.id] = new | known if is_overtaken else known | new
     if "session_id" not in sent:
         name = sent.get("session_name", "default")
         sent["session_id"] = (project_named(call, name) or add_project(call, {"name": name}))["id"]
