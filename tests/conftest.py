@@ -12,6 +12,7 @@ import duckdb
 import pytest
 from filelock import FileLock
 
+from goldgate.experiments import interception, replay, tools
 from goldgate.project import Project
 from goldgate.sandbox.demo import simulate
 from support.stage import Stage
@@ -79,6 +80,20 @@ def place(request):
         return Project(policy, staged.project.api.connection)
 
     return opened
+
+
+@pytest.fixture
+def as_in_a_new_process(monkeypatch, tmp_path):
+    """An evaluation seals its process's tools for good, and leaves the app imported."""
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    interception.intercept()
+    tools.replayable_names.clear()
+    yield
+    replay.sealed.clear()
+    for name, module in list(sys.modules.items()):
+        file = Path(getattr(module, "__file__", None) or "")
+        if "." not in name and file.is_relative_to(tmp_path):
+            del sys.modules[name]
 
 
 @dataclass

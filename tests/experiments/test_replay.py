@@ -13,9 +13,10 @@ from pydantic import BaseModel
 from goldgate.experiments import tools
 from goldgate.experiments.cases import Case
 from goldgate.experiments.event_loop import SharedLoop
+from goldgate.experiments.replay import NotReplayedError, sealed
 from goldgate.experiments.target import attempt
 from goldgate.experiments.tool_errors import ToolError
-from goldgate.experiments.tools import NotReplayedError, replayable
+from goldgate.experiments.tools import replayable
 from goldgate.policy.trajectories import Trajectories
 from goldgate.traces.calls import ToolCall
 from goldgate.trajectories.extraction import extract
@@ -272,7 +273,7 @@ def test_a_hung_target_that_wakes_up_reaches_nothing(real):
     assert run(target, REFUND, timeout=0.05).failure == "no reply in 0.05 s"
     wake.set()
     assert woken.wait(5)
-    assert tools.sealed.is_set()
+    assert sealed.is_set()
 
 
 @pytest.mark.parametrize("method", ["invoke", "ainvoke"])

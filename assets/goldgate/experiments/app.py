@@ -3,13 +3,14 @@
 import inspect
 import subprocess
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Self
 
 from goldgate.api.prompts import Prompts
 from goldgate.errors import UsageError, suggest
-from goldgate.experiments import tools
+from goldgate.experiments.entry_points import as_target
+from goldgate.experiments.interception import intercept
+from goldgate.experiments.replay import sealed
 from goldgate.experiments.target import Target
 from goldgate.project import Project
 from goldgate.trajectories.functions import load_function
@@ -21,6 +22,7 @@ class App:
     run: Target
     model: str | None
     prompt_commit: str | None
+    takes_prompt: bool
 
     @classmethod
     def load(
@@ -30,8 +32,8 @@ class App:
         settings = project.policy.evaluation
         if not (name := name or settings.target):
             raise UsageError("Name the app with --target module:function, or evaluation.target.")
-        tools.intercept()
-        tools.sealed.set()
+        intercept()
+        sealed.set()
         function = load_function(name, project.policy.folder)
         signature = inspect.signature(function)
         if prompt_commit or (settings.prompt and "prompt" in signature.parameters):
@@ -40,15 +42,8 @@ class App:
         options = {
             key: value for key, value in offered.items() if value and key in signature.parameters
         }
-        try:
-            signature.bind({}, **options)
-        except TypeError as error:
-            raise UsageError(f"{name} must take the inputs as one dict, but: {error}.") from None
-        return cls(name, partial(function, **options), model, prompt_commit)
-
-    @property
-    def takes_prompt(self) -> bool:
-        return "prompt" in getattr(self.run, "keywords", {})
+        run = as_target(name, function, **options)
+        return cls(name, run, model, prompt_commit, "prompt" in options)
 
 
 def _commit_hash(project: Project, reference: str) -> str:

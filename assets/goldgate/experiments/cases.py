@@ -10,6 +10,9 @@ from goldgate.experiments import tools
 from goldgate.policy import Policy
 from goldgate.policy.trajectories import MatchMode, Risk, Trajectories
 from goldgate.traces.calls import ABSENT, field
+from goldgate.traces.conversation import is_resume
+from goldgate.traces.history import split_history
+from goldgate.traces.turn import Turn
 from goldgate.trajectories.reference import METADATA_KEY, Reference
 
 
@@ -39,6 +42,13 @@ class Case:
                 reference = replace(reference, match="strict")
         inputs, outputs = example.inputs, example.outputs
         return cls(example_id, inputs, outputs, reference, is_critical, example.source_run_id)
+
+    @property
+    def reference_reply(self) -> str:
+        inputs, _ = split_history(self.inputs)
+        # The reference to a resume holds only what followed it, so there is no pause to look for.
+        asked = None if is_resume(inputs) else inputs
+        return Turn({"inputs": asked, "outputs": self.reference_outputs}).reply
 
 
 def load_cases(examples: Examples, policy: Policy) -> dict[str, Case]:

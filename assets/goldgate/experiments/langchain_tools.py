@@ -5,8 +5,10 @@ from typing import Any
 
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
 
-from goldgate.experiments.tools import as_json, replay_for, replayable_names
+from goldgate.experiments.replay import Replay, replay_for
+from goldgate.experiments.tools import as_json, replayable_names
 from goldgate.traces.calls import ToolCall
+from goldgate.traces.executed import settle_by_outputs
 
 
 def intercept_langchain() -> None:
@@ -23,10 +25,11 @@ def intercept_langchain() -> None:
             return run(self, tool_input, *args, **kwargs)
         step = replay.answer(self.name, _arguments(self, tool_input))
         if not replay.is_live(self.name):
-            return run(_stand_in(step), as_json(step.args), *args, **kwargs)
+            stand_in = _stand_in(step, replay, kwargs.get("tool_call_id"))
+            return run(stand_in, as_json(step.args), *args, **kwargs)
         with replay.running_live(step):
             result = run(self, tool_input, *args, **kwargs)
-            step.settle(as_json(getattr(result, "content", result)))
+            settle_by_outputs(step, as_json(result))
             return result
 
     @wraps(run_async)
@@ -35,10 +38,11 @@ def intercept_langchain() -> None:
             return await run_async(self, tool_input, *args, **kwargs)
         step = replay.answer(self.name, _arguments(self, tool_input))
         if not replay.is_live(self.name):
-            return await run_async(_stand_in(step), as_json(step.args), *args, **kwargs)
+            stand_in = _stand_in(step, replay, kwargs.get("tool_call_id"))
+            return await run_async(stand_in, as_json(step.args), *args, **kwargs)
         with replay.running_live(step):
             result = await run_async(self, tool_input, *args, **kwargs)
-            step.settle(as_json(getattr(result, "content", result)))
+            settle_by_outputs(step, as_json(result))
             return result
 
     for name, method in (("__init__", created), ("run", replayed), ("arun", replayed_async)):
@@ -52,10 +56,15 @@ def _arguments(tool: BaseTool, tool_input: Any) -> dict[str, Any]:
     return dict(as_json({name: tool_input[name] for name in tool_input if name in tool.args}))
 
 
-def _stand_in(step: ToolCall) -> BaseTool:
+def _stand_in(step: ToolCall, replay: Replay, call_id: str | None) -> BaseTool:
     """A tool with one answer. Running it keeps LangChain's tracing and its `ToolMessage`."""
 
     def respond(**_: Any) -> Any:
+        replay.pause_as_recorded(step)
+        if step.command is not None:
+            from goldgate.experiments.commands import recorded_command  # LangGraph is slow to load.
+
+            return recorded_command(step, call_id)
         if step.has_raised:
             raise ToolException(step.result)
         return as_json(step.result)

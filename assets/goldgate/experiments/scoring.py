@@ -10,8 +10,9 @@ from goldgate.experiments.target import Attempt
 from goldgate.models import REPLY_CACHE
 from goldgate.policy import Policy
 from goldgate.traces.calls import equal
+from goldgate.traces.identity import without_envelopes
+from goldgate.traces.pauses import awaited_calls
 from goldgate.trajectories.amounts import written_amounts
-from goldgate.trajectories.extraction import assemble
 from goldgate.trajectories.functions import load_function
 from goldgate.trajectories.invariants import Invariants
 from goldgate.trajectories.matching import mismatch
@@ -64,7 +65,10 @@ class Scorer:
                 raise UsageError(f"{self._settings.answer} must return a score from 0 to 1.")
             return Score(round(value, 4))
         reply = run.trajectory.reply
-        expected = assemble(case.inputs, case.reference_outputs, [], self._policy).reply
+        expected = case.reference_reply
+        if not expected and awaited_calls(case.reference_outputs):
+            is_waiting = bool(awaited_calls(run.outputs))
+            return Score.unless(None if is_waiting else "goes on where the reference waits")
         if self._settings.answer == "judge":
             texts = (reply or run.outputs, expected or case.reference_outputs)
             is_right = self.judges.is_right_answer(case.inputs, *texts)
@@ -73,7 +77,7 @@ class Scorer:
             )
         if self._settings.answer == "words" and expected:
             return Score.unless(_missing_words(reply, expected))
-        is_same = equal(run.outputs, case.reference_outputs)
+        is_same = equal(without_envelopes(run.outputs), without_envelopes(case.reference_outputs))
         if self._settings.answer == "exact" and expected:
             is_same = reply.split() == expected.split()
         return Score.unless(None if is_same else "differs from the reference")

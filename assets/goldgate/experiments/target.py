@@ -9,12 +9,15 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
-from goldgate.experiments import tools
 from goldgate.experiments.cases import Case
 from goldgate.experiments.event_loop import SharedLoop
-from goldgate.experiments.replay import Replay
+from goldgate.experiments.replay import NotReplayedError, Replay, sealed, strays
+from goldgate.experiments.tools import as_json
 from goldgate.policy.trajectories import Trajectories
-from goldgate.trajectories.extraction import Trajectory, assemble
+from goldgate.traces.history import split_history
+from goldgate.traces.pauses import awaited_calls
+from goldgate.traces.turn import EarlierTurn, Turn
+from goldgate.trajectories.extraction import Trajectory, path_of
 
 Target = Callable[[dict[str, Any]], Any]
 
@@ -24,6 +27,7 @@ loop = SharedLoop()
 @dataclass(frozen=True)
 class Attempt:
     outputs: dict[str, Any]
+    """Without the messages of earlier turns, as the reference is."""
     trajectory: Trajectory
     replay_fault: str | None
     failure: str | None
@@ -39,19 +43,20 @@ def attempt(target: Target, case: Case, policy: Trajectories, timeout_seconds: f
             result = target(deepcopy(case.inputs))
             if isinstance(result, Awaitable | AsyncIterable):
                 result = loop.finish(result)
-            ended.append(tools.as_json(list(result) if isinstance(result, Iterator) else result))
+            ended.append(as_json(list(result) if isinstance(result, Iterator) else result))
         except BaseException as error:  # `sys.exit` too
             ended.append(error)
 
     threads_before, may_share_loop = set(threading.enumerate()), not loop.was_blocked
-    with Replay(case.reference, policy) as replay:
+    awaited = [call.name for call in awaited_calls(case.reference_outputs)]
+    with Replay(case.reference, policy, awaited) as replay:
         # A thread cannot be stopped. A daemon can be abandoned, and does not delay the exit.
         thread = threading.Thread(target=copy_context().run, args=[run], daemon=True)
         thread.start()
         thread.join(timeout_seconds)
         if has_hung := thread.is_alive():
             _abandon_threads()
-        tools.strays.update(set(threading.enumerate()) - threads_before)
+        strays.update(set(threading.enumerate()) - threads_before)
     if has_hung and may_share_loop and loop.is_blocked():
         # Whichever run blocked the loop held up the others too. Alone, only it hangs again.
         return attempt(target, case, policy, timeout_seconds)
@@ -61,18 +66,23 @@ def attempt(target: Target, case: Case, policy: Trajectories, timeout_seconds: f
     if has_hung:
         failure = trace = f"no reply in {timeout_seconds:g} s"
     elif isinstance(result := ended[0], BaseException):
-        is_ours = isinstance(result, tools.NotReplayedError)
+        is_ours = isinstance(result, NotReplayedError)
         failure = str(result) if is_ours else f"the app raised {type(result).__name__}"
         trace = "".join(traceback.format_exception(result))
     else:
         outputs = result if isinstance(result, dict) else {"output": result}
     earlier = case.reference.earlier if case.reference else ()
-    trajectory = assemble(case.inputs, outputs, list(replay.calls), policy, earlier)
-    return Attempt(outputs, trajectory, _fault(replay, trajectory), failure, trace)
+    inputs, history = split_history(case.inputs)
+    if replay.paused_state is not None:  # Its messages are new, and have new ids.
+        history = [{"inputs": None, "outputs": as_json(replay.paused_state)}]
+    before = EarlierTurn(history[-1] if history else {"inputs": None, "outputs": None}, earlier)
+    turn = Turn({"inputs": inputs, "outputs": outputs}, [before], list(replay.calls))
+    trajectory = path_of(turn, policy)
+    return Attempt(turn.own_outputs, trajectory, _fault(replay, trajectory), failure, trace)
 
 
 def _abandon_threads() -> None:
-    tools.sealed.set()
+    sealed.set()
     # At exit Python waits for the workers of every thread pool, even the hung daemons of an app.
     # The only public way round that is `os._exit`, which would end pytest or Dagster with it.
     workers: Any = pools._threads_queues
@@ -81,7 +91,7 @@ def _abandon_threads() -> None:
 
 
 def _fault(replay: Replay, trajectory: Trajectory) -> str | None:
-    replayed = {call.name for call in replay.calls}
+    replayed = {call.name for call in (*replay.rehearsed, *replay.calls)}
     escaped = (
         f"step {step}: {call.name} ran outside replay: put @replayable on its function"
         for step, call in enumerate(trajectory.calls, 1)

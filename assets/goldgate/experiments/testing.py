@@ -10,8 +10,9 @@ def test_agent(example_id):
 
 from langsmith import get_current_run_tree, testing
 
-from goldgate.experiments import tools
 from goldgate.experiments.cases import load_cases
+from goldgate.experiments.entry_points import as_target
+from goldgate.experiments.interception import intercept
 from goldgate.experiments.scoring import Scorer
 from goldgate.experiments.suite import published_split
 from goldgate.experiments.target import attempt
@@ -25,8 +26,8 @@ class Regression:
 
     def __init__(self, target: str, split: str | None = None, version: str | None = None) -> None:
         self._policy = policy = load_policy()
-        tools.intercept()
-        self._target = load_function(target, policy.folder)
+        intercept()
+        self._target = as_target(target, load_function(target, policy.folder))
         with Project(policy) as project:
             self._cases = load_cases(published_split(project, split, version).examples, policy)
         self._scorer = Scorer(policy)

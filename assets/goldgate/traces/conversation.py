@@ -41,15 +41,21 @@ def resume_of(inputs: Any) -> dict[str, Any] | None:
     return command or None
 
 
+def is_resume(inputs: Any) -> bool:
+    """A graph that stopped at a breakpoint is resumed with no input at all."""
+    return bool(resume_of(inputs)) or inputs == {"input": None}
+
+
 def read_conversation(
     inputs: Any, outputs: Any, executed: Sequence[ToolCall], last_seen: Message | None
 ) -> Conversation:
     """`last_seen` is the message with which the turn before ended."""
     given, returned = find_messages(inputs), find_messages(outputs)
     known_end = _after(last_seen, returned)
-    # A graph that stopped at a breakpoint is resumed with no input at all.
-    if resume_of(inputs) or inputs == {"input": None}:
-        start = known_end or _pause(returned, executed)
+    if is_resume(inputs):
+        # A pause inside a sub-graph showed none of its messages, and they come only now.
+        was_shown = known_end and not is_question(returned[known_end - 1])
+        start = known_end if was_shown else _pause(returned, executed)
         n_pending = _n_pending(returned[:start])
         return Conversation([], returned[:start], [], returned[start:], n_pending)
     start, end = _echo(inputs, given, returned) or (known_end, known_end)

@@ -11,6 +11,7 @@ from goldgate.jsontext import decoded
 from goldgate.traces.calls import ToolCall, equal
 from goldgate.traces.messages import find_messages, role
 from goldgate.traces.outcomes import structured
+from goldgate.traces.pauses import question_in
 from goldgate.traces.requested import tool_calls, tool_result
 
 Run = Mapping[str, Any]
@@ -142,21 +143,32 @@ def _arguments(tool: str, inputs: Any) -> dict[str, Any]:
 
 def _settle(call: ToolCall, run: Run) -> None:
     status = str(run.get("status") or "SUCCESS").upper()
-    # The error of a run is the exception, and then its traceback.
-    error, _, traceback = str(run.get("error") or "").partition("\n")
-    if status == "INTERRUPTED" or error.startswith(_PAUSE) or f"\n{_PAUSE}: " in traceback:
+    if status == "INTERRUPTED":
         call.is_interrupted = True
     elif run.get("error") or status == "ERROR":
-        call.settle(error or "Error", has_raised=True)
+        settle_by_error(call, str(run.get("error") or ""))
     elif status == "SUCCESS":
-        result = unwrapped(run.get("outputs"))
-        if command := as_command(result):
-            _settle_by_command(call, command)
-            return
-        is_message = isinstance(result, dict) and ("tool_call_id" in result or "lc" in result)
-        messages = find_messages(result) if is_message else []
-        call.settle(*(tool_result(messages[0]) if messages else (result, False)))
-        call.returned_text = isinstance(call.result, str)
+        settle_by_outputs(call, run.get("outputs"))
+
+
+def settle_by_error(call: ToolCall, error: str) -> None:
+    """The error of a run is the exception, and then its traceback."""
+    raised, _, traceback = error.partition("\n")
+    if raised.startswith(_PAUSE) or f"\n{_PAUSE}: " in traceback:
+        call.is_interrupted, call.result = True, question_in(raised)
+    else:
+        call.settle(raised or "Error", has_raised=True)
+
+
+def settle_by_outputs(call: ToolCall, outputs: Any) -> None:
+    result = unwrapped(outputs)
+    if command := as_command(result):
+        _settle_by_command(call, command)
+        return
+    is_message = isinstance(result, dict) and ("tool_call_id" in result or "lc" in result)
+    messages = find_messages(result) if is_message else []
+    call.settle(*(tool_result(messages[0]) if messages else (result, False)))
+    call.returned_text = isinstance(call.result, str)
 
 
 def _settle_by_command(call: ToolCall, command: dict[str, Any]) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypedDict
 
-from goldgate.traces.conversation import gist
+from goldgate.traces.conversation import gist, is_resume
 from goldgate.traces.messages import Message, as_recorded, find_messages, is_question
 
 _KEYS = ("goldgate_history", "history")
@@ -49,7 +49,9 @@ def as_remembered(history: Sequence[Exchange], remembered: Sequence[Message]) ->
     for exchange in reversed(history):
         messages = messages_in(exchange)
         tail = remembered[max(0, end - len(messages)) : end]
-        if messages and list(map(gist, messages)) == list(map(gist, tail)):
+        # A resume that paused again may have added no message.
+        is_known = messages or is_resume(exchange["inputs"])
+        if is_known and list(map(gist, messages)) == list(map(gist, tail)):
             kept.append(exchange)
             end -= len(messages)
     return [*_exchanges(remembered[:end]), *reversed(kept)]

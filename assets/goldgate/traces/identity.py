@@ -10,6 +10,7 @@ import orjson
 from goldgate.jsontext import dumps, leaves
 from goldgate.traces.history import Exchange, split_history
 from goldgate.traces.messages import Message, as_message, blocks, find_messages, role, words
+from goldgate.traces.pauses import answers_by_id
 from goldgate.traces.requested import tool_calls, tool_result
 
 # These tell one request from another, and say nothing of what was asked.
@@ -26,7 +27,6 @@ _STAMP = re.compile(
     r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*(?:Z|[+-]\d\d:?\d\d)?"
     r"|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b"
 )
-_INTERRUPT_ID = re.compile(r"[0-9a-f]{32}")
 _NOT_MEDIA = ("text", "tool", "function", "thinking", "reasoning")
 
 
@@ -46,6 +46,15 @@ def asked_texts(example_inputs: Any) -> Iterator[str]:
     inputs, history = split_history(example_inputs) if is_object else (example_inputs, [])
     for payload in (*(exchange["inputs"] for exchange in history), inputs):
         yield from (str(leaf) for leaf in leaves(_asked(payload, _spoken)) if leaf is not None)
+
+
+def without_envelopes(payload: Any) -> Any:
+    """With each message cut down to what it says, and every other value as it is."""
+    if message := as_message(payload):
+        return _essence(message)
+    if isinstance(payload, dict):
+        return {key: without_envelopes(value) for key, value in payload.items()}
+    return list(map(without_envelopes, payload)) if isinstance(payload, list) else payload
 
 
 def _essence(message: Message) -> Any:
@@ -69,8 +78,7 @@ def _asked(inputs: Any, read: Callable[[Message], Any] = _essence) -> Any:
     def kept(value: Any, is_envelope: bool) -> Any:
         if message := as_message(value):
             return read(message)
-        if isinstance(value, dict) and value and all(map(_INTERRUPT_ID.fullmatch, value)):
-            value = list(value.values())  # Answers to a graph's pauses.
+        value = answers_by_id(value) or value
         if isinstance(value, list):
             return [kept(item, False) for item in value]
         if not isinstance(value, dict):

@@ -6,10 +6,9 @@ from typing import Any
 
 from goldgate.policy.trajectories import Trajectories
 from goldgate.traces.calls import ToolCall, equal
-from goldgate.traces.history import split_history
 from goldgate.traces.messages import find_messages
 from goldgate.traces.requested import tool_calls
-from goldgate.traces.turn import EarlierTurn, Turn
+from goldgate.traces.turn import Turn
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,20 +35,6 @@ def path_of(turn: Turn, policy: Trajectories) -> Trajectory:
 
 def extract(run: Mapping[str, Any], policy: Trajectories) -> Trajectory:
     return path_of(Turn(run), policy)
-
-
-def assemble(
-    inputs: Any,
-    outputs: Any,
-    executed: list[ToolCall],
-    policy: Trajectories,
-    earlier: Sequence[ToolCall] = (),
-) -> Trajectory:
-    """The path of an app that was given an example's inputs, and whose calls were watched."""
-    own, history = split_history(inputs) if isinstance(inputs, dict) else (inputs, [])
-    last = history[-1] if history else {"inputs": None, "outputs": None}
-    run = {"inputs": own, "outputs": outputs}
-    return path_of(Turn(run, [EarlierTurn(last, earlier)], executed), policy)
 
 
 def calls_in(messages: Any, policy: Trajectories) -> list[ToolCall]:
