@@ -1,0 +1,87 @@
+"""The main job, from real tracers' traces to the gate, on the simulated rough workspace."""
+
+import json
+import sys
+
+import pytest
+
+from goldgate.experiments.testing import Regression
+from support import rough
+from support.rough import help_centre, orders
+
+pytestmark = pytest.mark.usefixtures("as_in_a_new_process")
+
+
+@pytest.fixture(scope="module")
+def workspace():
+    return rough.simulate()
+
+
+def published(stage, workspace, project):
+    """Runs the job twice. Returns the stage, and the examples by the label of their run."""
+    staged = stage(workspace.scenario, workspace.policies[project])
+    rough.install_apps(staged.folder)
+    staged.goldgate("run")
+    staged.sandbox.requests.clear()
+    staged.goldgate("run")
+    sent = {(request.method, request.path) for request in staged.sandbox.requests}
+    assert [each for each in sent if each[0] != "GET" and not each[1].endswith("/query")] == []
+    labels = {run_id: label for label, run_id in workspace.runs.items()}
+    client = staged.project.api.client
+    [dataset] = client.list_datasets()
+    examples = client.list_examples(dataset_id=dataset.id)
+    return staged, {labels[example.metadata["source_run_id"]]: example for example in examples}
+
+
+def assert_every_score_is_one(staged, n_examples):
+    totals = staged.goldgate("evaluate", "--name", "main").stdout
+    assert staged.rows("select n_runs, pass_rate from experiments") == [
+        {"n_runs": n_examples, "pass_rate": 1}
+    ], totals
+    assert staged.column("select distinct score from experiment_results") == [1]
+
+
+def test_the_help_centre(stage, workspace):
+    staged, examples = published(stage, workspace, "help-centre")
+
+    assert examples.keys() == {
+        *(f"about {topic}" for topic in help_centre.PAGES),
+        *("refunds: follow-up", "returns: follow-up", "our own field names", "json in a string"),
+    }
+    assert "too many digits" in staged.goldgate("explain", workspace.runs["huge integer"]).stdout
+    for topic in ("refunds", "returns"):
+        [opening] = examples[f"{topic}: follow-up"].inputs["history"]
+        assert opening["inputs"] == {"question": f"Do you do {topic}?"}
+    assert "customer.example" not in str(examples)
+    assert_every_score_is_one(staged, len(examples))
+
+
+def test_the_order_desk(stage, workspace, monkeypatch):
+    staged, examples = published(stage, workspace, "orders")
+
+    repeats = {label for label in examples if label.startswith("repeat")}
+    assert len(repeats) == 1
+    assert examples.keys() - repeats == {
+        *(
+            f"{t}: {n}"
+            for t, turns in orders.REVIEWED_RUNS.items()
+            for n in range(1, len(turns) + 1)
+        ),
+        *(f"{thread}: {len(turns)}" for thread, turns in orders.REVIEWED_THREADS.items()),
+    }
+    thanks = examples["cancel 101: 3"]
+    assert json.dumps([thanks.inputs, thanks.outputs]).count("Yes, cancel it") == 1
+    [refused] = examples["closed card: 2"].metadata["trajectory"]["calls"]
+    assert (refused["tool"], refused["outcome"]) == ("refund", "error")
+
+    assert_every_score_is_one(staged, len(examples))
+    broken = ("--target", "order_agent:unguarded.invoke", "--baseline", "main")
+    summary = staged.goldgate("evaluate", *broken, exit_code=1).stdout
+    assert "Regression gate: blocked" in summary
+    assert "refund ran, where the example waits for approval" in summary
+
+    for name, value in staged.environment.items():
+        monkeypatch.setenv(name, value)
+    Regression("order_agent:hosted.ainvoke").check(str(examples["two pauses: 3"].id))
+    app = sys.modules["order_agent"]
+    assert (app.REACHED, list(app.graph.checkpointer.list(None))) == ([], [])
