@@ -34,7 +34,7 @@ SCALES = {
     "ordinal": {"scale": "ordinal", "min": 1, "max": 5, "tolerance": 1, "pass_at": 4},
     "continuous": {"scale": "continuous", "min": 1, "max": 5, "tolerance": 1, "pass_at": 4},
 }
-INPUTS = ("answers", "verdicts", "review_outcomes", "runs", "rubric", "policy_queues")
+INPUTS = ("answers", "verdicts", "review_outcomes", "runs", "rubric", "stg_queues")
 TABLES = (
     "shared_answers",
     "reviewer_agreement",

@@ -43,7 +43,7 @@ Kind = Literal["scheduled", "sensor", "backfill", "judge", "upkeep"]
 _COMPARED = {
     "runs": "*",
     "feedback": "run_id, key, score, role",
-    "queue_items": "queue, run_id, status, completed_by",
+    "stg_assignments": "queue, run_id, status, completed_by",
     "verdicts": "*",
     "review_states": "* exclude (queued_at)",
     "examples": "*",

@@ -17,7 +17,7 @@ from goldgate.policy import load_policy
 from goldgate.project import Project
 
 FOLDER = Path(__file__).parents[2] / "tests" / "faults" / "lakes"
-_TABLES = ("runs", "feedback", "queue_items", "verdicts", "review_states", "examples")
+_TABLES = ("runs", "feedback", "stg_assignments", "verdicts", "review_states", "examples")
 
 
 def rows_of(project: Project, table: str, columns: str = "*") -> list[dict[str, Any]]:

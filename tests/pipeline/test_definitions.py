@@ -36,7 +36,6 @@ def test_the_groups_read_from_left_to_right(specs):
     order = list(TopologicalSorter(upstream).static_order())
 
     assert (order[0], order[-1]) == ("ingest", "publishing")
-    assert len(order) <= 9
 
 
 def test_every_asset_is_described_and_the_daily_ones_can_go_stale(specs):

@@ -14,7 +14,7 @@ from goldgate.lake.loading import store
 from goldgate.policy import Policy
 from goldgate.policy.dataset import is_any_of
 from goldgate.project import Project
-from goldgate.queues.enqueue import Entry, enqueue, not_yet_queued
+from goldgate.queues.enqueue import Entry, enqueue, live_queue_id, not_yet_queued
 from goldgate.tables.session import Row
 
 _QUERIES = Path(__file__).with_name("queries")
@@ -93,9 +93,8 @@ def send_back(project: Project) -> None:
 
 
 def _remove_old_items(project: Project, queue: str, run_ids: set[str]) -> None:
-    tables = project.tables
-    queue_id = tables.value("select id from live(raw_queues) where name = $name", name=queue)
-    for row in tables.rows(_QUERIES / "for_rereview.sql"):
+    queue_id = live_queue_id(project, queue)
+    for row in project.tables.rows(_QUERIES / "for_rereview.sql"):
         if row["run_id"] in run_ids and row["old_items"]:
             body = {"item_ids": row["old_items"]}
             project.api.request("POST", f"{items_path(queue_id)}/delete", body=body)

@@ -103,17 +103,17 @@ snapshots = [
     lake_asset("raw_feedback_configs", GROUP, workspace.read_feedback_configs, "queue_setup"),
     lake_asset("raw_queues", GROUP, workspace.read_queues, "queue_setup"),
     lake_asset("raw_queue_items", GROUP, _recent_items, "raw_queues"),
-    lake_asset("raw_payloads", GROUP, runs.read_review_payloads, "queue_items", "raw_runs"),
+    lake_asset("raw_payloads", GROUP, runs.read_review_payloads, "stg_assignments", "raw_runs"),
     lake_asset(
         "raw_review_feedback",
         GROUP,
         _finals_and_open_work,
-        *("queue_items", "rubric", "raw_feedback", "raw_runs"),
+        *("stg_assignments", "rubric", "raw_feedback", "raw_runs"),
         table="raw_feedback",
         description="Reads again every final, and the feedback on open work, however old.",
     ),
     lake_asset(
-        "raw_item_finals", GROUP, finals.read_final_authors, "review_feedback", "queue_items"
+        "raw_item_finals", GROUP, finals.read_final_authors, "review_feedback", "stg_assignments"
     ),
     lake_asset("raw_lead_finals", GROUP, finals.remember_lead_finals, "raw_item_finals"),
 ]

@@ -32,8 +32,9 @@ def read_finals(project: Project) -> Counts:
 
 
 def final_keys(project: Project) -> list[str]:
-    asked = project.tables.value("select list(key) from rubric") or ()
-    return sorted(key + FINAL_SUFFIX for key in {*asked, *CONTROL_KEYS})
+    assertions = project.tables.value("select list(key) from stg_questions where is_assertion")
+    keys = {*project.policy.rubric, *(assertions or ()), *CONTROL_KEYS}
+    return sorted(key + FINAL_SUFFIX for key in keys)
 
 
 def read_open_work(project: Project) -> Counts:

@@ -22,3 +22,19 @@ steps_back as (
 select steps_back.run_id, numbered.run_id as turn_id, numbered.start_time
 from steps_back
 join numbered using (thread_id, number);
+
+-- LangSmith's ways of saying who wrote a feedback row, and that it is a final.
+create macro final_key(key) as key || '.final';
+create macro is_final_key(key) as ends_with(key, '.final');
+create macro rubric_key(key) as if(is_final_key(key), left(key, -length('.final')), key);
+
+create macro is_from_a_person(source_type, key) as
+    (source_type = 'app' or is_final_key(key)) and not starts_with(key, 'goldgate.');
+
+create macro author_kind(source_type, author_id, key) as case
+    when source_type not in ('app', 'api', 'model', 'auto_eval') then 'unknown'
+    when starts_with(key, 'goldgate.') then 'pipeline'
+    when source_type in ('model', 'auto_eval') then 'judge'
+    when source_type = 'app' and author_id is not null then 'reviewer'
+    else 'user'
+end;

@@ -14,11 +14,7 @@ from goldgate.project import Project
 _OURS = "Goldgate: "
 """Opens the description of each commit that Goldgate makes."""
 
-_WORDING = """
-    select item ->> 'feedback_key', min(item ->> 'description')
-    from (select unnest(rubric_items -> '$[*]') as item from policy_queues)
-    group by all
-"""
+_WORDING = "select key, min(wording) from stg_questions group by key"
 
 
 @dataclass(frozen=True)

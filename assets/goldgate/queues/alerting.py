@@ -134,5 +134,5 @@ def _link(project: Project, alert: Alert) -> str:
     links = Links(project.api.connection, project.tracing_project["tenant_id"], project.id)
     if alert.kind not in ("flood", "backlog"):
         return links.project()
-    query = "select queue_id from policy_queues where queue = $name"
+    query = "select queue_id from stg_queues where queue = $name"
     return links.queue(project.tables.value(query, name=alert.subject))

@@ -19,7 +19,7 @@ from goldgate.queues.setup import apply_setup, plan_setup
 
 GROUP = "queues"
 
-_SIGNALS = ("queue_items", "runs", "feedback", "judge_scores", "trajectory_checks")
+_SIGNALS = ("stg_assignments", "runs", "feedback", "judge_scores", "trajectory_checks")
 _FINDINGS = ("queue_health", "judge_drift", "audit_findings")
 
 _NO_CONFLICTS = dg.AssetCheckSpec(

@@ -36,6 +36,12 @@ class Entry:
         return sha256(f"{queue}/{self.subject}/{self.occasion}".encode()).hexdigest()[:32]
 
 
+def live_queue_id(project: Project, queue: str) -> str:
+    query = "select queue_id from stg_queues where queue = $queue and not is_deleted"
+    queue_id: str = project.tables.value(query, queue=queue)
+    return queue_id
+
+
 def not_yet_queued(project: Project, queue: str, entries: Iterable[Entry]) -> list[Entry]:
     """The entries that `enqueue` would try to add. Reads only the lake."""
     by_id = {entry.ledger_id(queue): entry for entry in entries}
@@ -58,7 +64,7 @@ def enqueue(project: Project, queue: str, entries: Iterable[Entry]) -> list[Entr
         project.lake.refresh()
         if not (wanted := not_yet_queued(project, queue, entries)):
             return []
-        queue_id = project.tables.value("select id from live(raw_queues) where name = $q", q=queue)
+        queue_id = live_queue_id(project, queue)
 
         def record(status: str, batch: Iterable[Entry]) -> None:
             where = {"queue": queue, "queue_id": queue_id, "status": status}

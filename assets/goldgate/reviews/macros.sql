@@ -1,6 +1,6 @@
 create macro folded(labels) as [lower(trim(label)) for label in labels];
 
--- LangSmith's required_if and visible_if, on a map from key to score. Null with no condition.
+-- A question's required_if and visible_if, on a map from key to score. Null with no condition.
 create macro condition_holds(condition, given) as case
     when len((condition).rules) > 0 then
         list_aggregate(
@@ -34,7 +34,7 @@ create macro numeric_answer(score, value) as coalesce(
     case json_type(value) when 'BOOLEAN' then value::boolean::double else try_cast(value ->> '$' as double) end
 );
 
--- The labels that a row names, whether by text, by a list, or by the number in LangSmith's config.
+-- The labels that a row names, whether by text, by a list, or by the number in the source's own scale.
 create macro given_labels(score, value, rubric) as case
     when (rubric).scale != 'categorical' then null
     when json_type(value) = 'ARRAY' then value ->> '$[*]'
@@ -71,6 +71,3 @@ create macro short_label(value, is_label) as case
     when is_label then redact(value ->> '$')
     when not regexp_matches(value ->> '$', '[\s\pZ]') then redact_whole('feedback_value', value ->> '$')
 end;
-
-create macro is_from_a_person(source_type, key) as
-    (source_type = 'app' or ends_with(key, '.final')) and not starts_with(key, 'goldgate.');

@@ -62,6 +62,8 @@ class Table(BaseModel):
     """Tables that `compute` reads for itself."""
     reuse_by: str | None = None
     """A column of both query and table. `compute` sees only values that the last build lacks."""
+    loop: str | None = None
+    """Why data comes round again through it, which lets earlier subjects read it."""
     required: tuple[str, ...] = ()
     """Lake columns, besides `id`, without which a record is set aside."""
     time: str | None = None

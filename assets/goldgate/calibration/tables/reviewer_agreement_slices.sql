@@ -26,7 +26,7 @@ slices as (
     union all
     select 'queue', queue, list(item)
     from in_queues
-    where queue not in (select queue from policy_queues where role = 'adjudication')
+    where queue not in (select queue from stg_queues where role = 'adjudication')
     group by queue
 )
 

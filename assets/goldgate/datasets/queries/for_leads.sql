@@ -2,12 +2,12 @@
 -- re-review starts that count again.
 with seen_by_leads as (
     select coalesce(items.run_id, turns.run_id) as run_id
-    from queue_items as items
+    from stg_assignments as items
     left join thread_turns as turns using (thread_id)
     where role = 'adjudication' and item_id not in (select unnest(earlier_items) from raw_rereviews)
 ),
 
-threads as (select distinct run_id, thread_id from review_items where item_type = 'THREAD')
+threads as (select distinct run_id, thread_id from review_items where is_thread)
 
 select
     run_id,

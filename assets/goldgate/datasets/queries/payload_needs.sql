@@ -4,9 +4,9 @@ with excluded as (select run_id from review_outcomes where state = 'excluded'),
 
 items as (
     select run_id, thread_id
-    from latest(raw_queue_items)
+    from latest(stg_assignment_versions)
     where (status = 'open' and not is_deleted)
-        or id in (select id from raw_queue_items where len(completed_by) > 0 or status = 'archived')
+        or id in (select id from stg_assignment_versions where len(completed_by) > 0 or status = 'completed')
     union all
     select run_id, null from finals
 ),

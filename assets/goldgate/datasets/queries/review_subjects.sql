@@ -10,4 +10,4 @@ turns as (
 
 select
     (select list(run_id order by run_id) from turns) as run_ids,
-    (select list(distinct thread_id) from chosen where item_type = 'THREAD') as thread_ids
+    (select list(distinct thread_id) from chosen where is_thread) as thread_ids

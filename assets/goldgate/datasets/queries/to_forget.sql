@@ -7,7 +7,7 @@ with named_traces as (
     union
     select coalesce(trace_id, run_id), null from raw_feedback where run_id = lower($id)
     union
-    select run_id, null from raw_queue_items where run_id = lower($id)
+    select run_id, null from stg_assignment_versions where run_id = lower($id)
 ),
 
 known_threads as (
@@ -15,15 +15,15 @@ known_threads as (
     union
     select thread_id from raw_feedback
     union
-    select thread_id from raw_queue_items where item_type = 'THREAD'
+    select thread_id from stg_assignment_versions where is_thread
 ),
 
 threads as (
     select thread_id from known_threads
     where thread_id = $id or (starts_with($id, '[THREAD_ID_') and redact_thread(thread_id) = $id)
     union
-    select thread_id from raw_queue_items
-    where item_type = 'THREAD'
+    select thread_id from stg_assignment_versions
+    where is_thread
         and thread_id in (select thread_id from raw_runs semi join named_traces using (trace_id))
 ),
 
@@ -42,7 +42,7 @@ sources as (
 
 select id, 'run' as kind from sources
 union
-select id, 'item' from raw_queue_items
+select id, 'item' from stg_assignment_versions
 where run_id in (select id from sources) or thread_id in (select thread_id from threads)
 union
 select id, 'example' from raw_publications where source_run_id in (select id from sources)

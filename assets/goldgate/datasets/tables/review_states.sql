@@ -1,6 +1,7 @@
 /*
 kind = "public"
 about = "One row per queued run or thread: how its review stands, and why the gate holds it back."
+loop = "Its last build tells ingest which unsettled runs to read again."
 key = ["run_id"]
 metrics = "select coalesce(hold_reason, 'exportable'), count(*) from this group by all"
 
@@ -34,16 +35,14 @@ where hold_reason is null
 """
 */
 -- A review, a final or a part of the trace that could not be read may be the one that matters.
-with unread as (
-    select * from live(raw_rejections) where source = 'raw_payloads' or is_from_a_person(source_type, key)
-),
-
-unread_by_run as (
-    select run_id, reason, run_type, record_id from unread
+with unread_by_run as (
+    select run_id, reason, may_be_tool_call, record_id from stg_rejections
     union all
-    select thread_turns.run_id, reason, run_type, record_id from unread join thread_turns using (thread_id)
+    select thread_turns.run_id, reason, may_be_tool_call, record_id from stg_rejections join thread_turns using (thread_id)
     union all
-    select earlier_turns.run_id, reason, 'EARLIER', record_id from unread join earlier_turns on turn_id = unread.run_id
+    select earlier_turns.run_id, reason, false, record_id
+    from stg_rejections
+    join earlier_turns on turn_id = stg_rejections.run_id
 ),
 
 -- An example from format 1 was approved without its earlier turns and its other steps.
@@ -51,7 +50,7 @@ set_aside as (
     select run_id, 'A record was set aside: ' || rtrim(min(reason), '.') || '.' as reason
     from unread_by_run
     where run_id not in (select id from raw_inherited_examples)
-        or coalesce(run_type, 'TOOL') = 'TOOL'
+        or may_be_tool_call
         or record_id = run_id
     group by run_id
 ),

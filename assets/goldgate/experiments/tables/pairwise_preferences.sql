@@ -15,20 +15,13 @@ created_at = ["timestamptz", "When they chose."]
 */
 with sides as (
     select
-        coalesce(feedback_group_id, comparative_experiment_id) as comparison,
-        key,
+        preferences.*,
         results.example_id,
         results.experiment_id,
-        (experiments.start_time, results.experiment_id) as experiment_order,
-        source_type = 'app' and coalesce(ls_user_id, user_id) is not null as is_person,
-        if(is_person, coalesce(people.person, ls_user_id, user_id), source_type) as reviewer,
-        score,
-        created_at
-    from live(raw_preferences) as preferences
+        (experiments.start_time, results.experiment_id) as experiment_order
+    from stg_preferences as preferences
     join live(raw_experiment_results) as results on results.id = preferences.run_id
     join experiments using (experiment_id)
-    left join people on people.id = coalesce(ls_user_id, user_id)
-    where score is not null and source_type is not null
 )
 
 select

@@ -13,8 +13,8 @@ coverage as (
 ),
 
 work as (
-    select item_type, run_id, thread_id
-    from queue_items, coverage
+    select is_thread, run_id, thread_id
+    from stg_assignments, coverage
     where is_in_review
         and status != 'expired'
         and coalesce(start_time < first_covered_day, true)
@@ -26,6 +26,6 @@ work as (
 )
 
 select
-    list(distinct run_id) filter (item_type = 'RUN') as run_ids,
-    list(distinct thread_id) filter (item_type = 'THREAD') as thread_ids
+    list(distinct run_id) filter (not is_thread) as run_ids,
+    list(distinct thread_id) filter (is_thread) as thread_ids
 from work

@@ -19,17 +19,17 @@ category = ["text", "From the metadata field that the policy's category_field na
 agent_version = ["text", "From the metadata field that the policy's version_field names."]
 */
 select
-    id as run_id,
+    run_id,
     trace_id,
     redact_thread(thread_id) as thread_id,
     redact_run_name(name) as name,
     run_type,
     status,
-    coalesce(is_root, trace_id = id) as is_root,
+    is_root,
     end_time is not null as is_finished,
     start_time,
     end_time,
     (epoch_us(end_time) - epoch_us(start_time)) / 1e6 as latency_seconds,
-    redact(metadata ->> ('/' || setting('category_field'))) as category,
-    redact(metadata ->> ('/' || setting('version_field'))) as agent_version
-from live(raw_runs)
+    redact(category) as category,
+    redact(agent_version) as agent_version
+from stg_runs

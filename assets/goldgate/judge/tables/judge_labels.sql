@@ -29,7 +29,7 @@ reasons as (
         settled.key,
         arg_max(said.comment, (said.role = 'adjudicator', said.modified_at, said.feedback_id)) as reason
     from settled
-    join feedback as said on said.run_id = settled.run_id and regexp_replace(said.key, '\.final$', '') = settled.key
+    join feedback as said on said.run_id = settled.run_id and rubric_key(said.key) = settled.key
     where non_blank(said.comment) is not null
         and said.role in ('adjudicator', 'reviewer')
         and (said.score = settled.score or said.value = settled.label or not (has_final or label is not null))

@@ -1,9 +1,9 @@
 -- How full $queue is, and how fast it empties.
-with items as (from queue_items where queue = $queue),
+with items as (from stg_assignments where queue = $queue),
 
 ours as (from live(raw_queueings) where queue = $queue and status = 'added'),
 
-rushers as (select list(id) as ids from people semi join (from paces where is_rushing) using (person)),
+rushers as (select list(id) as ids from stg_people semi join (from paces where is_rushing) using (person)),
 
 -- The part of an item that someone rushed through is no capacity to count on.
 recent as (

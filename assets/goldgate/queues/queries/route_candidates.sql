@@ -55,10 +55,10 @@ flagged as (
 ),
 
 -- The unredacted thread id is the one that LangSmith knows.
-threads as (select id as run_id, any_value(thread_id) as thread_id from raw_runs where start_time >= $since group by id),
+threads as (select run_id, thread_id from stg_runs where start_time >= $since),
 
 had as (
-    select coalesce(thread_id, run_id) as subject from queue_items
+    select coalesce(thread_id, run_id) as subject from stg_assignments
     union all
     select coalesce(thread_id, run_id) from raw_queueings where status != 'intended'
 ),

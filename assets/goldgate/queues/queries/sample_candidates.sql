@@ -1,6 +1,6 @@
 -- Recent runs that the draw picks and $queue has not had. Nothing here may depend on a score.
 with had as (
-    select run_id from queue_items where queue = $queue and run_id is not null
+    select run_id from stg_assignments where queue = $queue and run_id is not null
     union all
     select run_id from raw_queueings where queue = $queue and status != 'intended'
 )

@@ -19,13 +19,13 @@ select
     items.status,
     items.completed_by,
     case
-        when source_type = 'RULE' then concat_ws(' ', 'rule', coalesce(rules.display_name, source_rule_id))
-        when source_type in ('UI', 'BULK_ADD', 'FLAG_ISSUE') then 'by hand'
+        when added_by = 'rule' then concat_ws(' ', 'rule', coalesce(rules.name, rule_id))
+        when added_by = 'person' then 'by hand'
         else coalesce('goldgate ' || sent.reason, 'api')
     end as source,
     coalesce(added_at, items.start_time, changed_at) as added_at,
     completed_at,
     if(items.status = 'open', null, greatest(added_at, coalesce(completed_at, changed_at))) as left_at
-from queue_items as items
-left join latest(raw_rules) as rules on rules.id = items.source_rule_id
+from stg_assignments as items
+left join latest(stg_rules) as rules on rules.id = items.rule_id
 left join sent on sent.queue_id = items.queue_id and sent.subject = coalesce(items.thread_id, items.run_id)

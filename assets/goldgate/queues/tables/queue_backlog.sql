@@ -24,7 +24,7 @@ with snapshots as (
         id as item_id,
         lag(reserved_by) over (partition by id order by observed_at) as held_before,
         list_concat(reserved_by, completed_by) as holding_or_done
-    from raw_queue_items
+    from stg_assignment_versions
     where id in (select item_id from item_stays where status = 'open')
 ),
 

@@ -32,7 +32,7 @@ blocking = false
 */
 with days as (
     select queue, unnest(generate_series(setting('start_date')::date, current_date, interval 1 day))::date as day
-    from (select distinct queue from policy_queues)
+    from (select distinct queue from stg_queues)
 ),
 
 reviewed as (

@@ -21,5 +21,5 @@ select
 from live(raw_queueings)
 -- After a crash between the write and its record, the item itself is the proof.
 where status = 'added'
-    or (queue_id, coalesce(thread_id, run_id)) in (select (queue_id, coalesce(thread_id, run_id)) from queue_items)
+    or (queue_id, coalesce(thread_id, run_id)) in (select (queue_id, coalesce(thread_id, run_id)) from stg_assignments)
 group by all

@@ -71,7 +71,7 @@ for_leads as (
         'adjudication',
         format('A lead is needed on {}, {:,} of them disputed.', counted(count(*), 'run'), count(*) filter (state = 'disputed')),
         if(
-            exists (from queue_items where role = 'adjudication'),
+            exists (from stg_assignments where role = 'adjudication'),
             'Work through the adjudication queue.',
             'Set finals in LangSmith, or add an adjudication queue with `write: true` to have them queued.'
         ),

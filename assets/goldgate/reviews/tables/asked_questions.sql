@@ -14,7 +14,7 @@ completed_at = ["timestamptz", "When the first item that asked it was completed.
 with completions as (
     select run_id, queue_id, coalesce(people.person, completer.id) as person, min(completed_at) as completed_at
     from review_items, unnest(completed_by) as completer(id)
-    left join people using (id)
+    left join stg_people as people using (id)
     where role != 'adjudication'
     group by all
 ),

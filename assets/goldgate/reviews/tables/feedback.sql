@@ -32,7 +32,6 @@ with by_people as (
         feedback_id,
         said.run_id,
         coalesce(finals.set_by, said.person) as author,
-        said.is_final,
         finals.is_by_lead,
         said.is_answer and said.key in (select key from rubric) and said.score is null and said.label is null
             as is_out_of_scale
@@ -51,10 +50,10 @@ roles as (
             when stored.run_id is null and stored.thread_id is null then 'not_about_a_run'
             when coalesce(stored.modified_at, stored.created_at) <= rereview.requested_at and is_by_person
                 then 'before_rereview'
-            when ends_with(key, '.final') then if(is_by_lead, null, 'not_set_by_a_lead')
-            when source_type not in ('app', 'api', 'model', 'auto_eval') then 'unknown_source'
+            when is_final then if(is_by_lead, null, 'not_set_by_a_lead')
+            when author_kind = 'unknown' then 'unknown_source'
         end as ignored_reason
-    from newest(raw_feedback, revised_feedback) as stored
+    from newest(stg_feedback, revised_feedback) as stored
     left join by_people on by_people.feedback_id = stored.id
     left join (from thread_turns where position = 0) as frozen using (thread_id)
     left join latest(raw_rereviews) as rereview on rereview.id = coalesce(stored.run_id, frozen.run_id)
@@ -70,19 +69,12 @@ select
     coalesce(texts.value, short_label(roles.value, key in (select key from label_keys))) as value,
     texts.comment,
     texts.correction,
-    case
-        when ignored_reason is not null then 'ignored'
-        when starts_with(key, 'goldgate.') then 'pipeline'
-        when ends_with(key, '.final') then 'adjudicator'
-        when source_type in ('model', 'auto_eval') then 'judge'
-        when source_type = 'app' and coalesce(ls_user_id, user_id) is not null then 'reviewer'
-        else 'user'
-    end as role,
+    case when ignored_reason is not null then 'ignored' when is_final then 'adjudicator' else author_kind end as role,
     ignored_reason,
     author,
-    source_type,
+    channel as source_type,
     judge_version,
-    coalesce(error not in ('false', ''), false) as is_error,
+    is_error,
     coalesce(is_out_of_scale, false) as is_out_of_scale,
     created_at,
     modified_at

@@ -17,7 +17,7 @@ observed_at = ["timestamptz", "When Goldgate saw this version."]
 */
 with versions as (
     select *, (score, value::text, comment, correction::text, modified_at, is_deleted) as content
-    from raw_feedback
+    from stg_feedback
     semi join revised_feedback using (id)
 ),
 

@@ -1,6 +1,6 @@
 /*
 kind = "internal"
-about = "One row per live `<key>.final` feedback, with who set it."
+about = "One row per live final, with who set it."
 key = ["feedback_id"]
 
 [columns]
@@ -19,24 +19,7 @@ passes = ["boolean", "Whether that answer passes."]
 content = ["json", "The corrected output or trajectory, unredacted."]
 signature = ["text", "A hash of its id, author and content."]
 */
-with item_finals as (
-    select
-        items.run_id,
-        unnest(
-            from_json(
-                asked.finals,
-                '[{
-                    "key": "text",
-                    "final_set_by": "text",
-                    "final_set_at": "timestamptz",
-                    "final": {"score": "double", "value": "text", "values": ["text"]}
-                }]'
-            ),
-            max_depth := 2
-        )
-    from latest(raw_item_finals) as asked
-    join review_items as items on items.item_id = asked.id
-),
+with recorded as (select run_id, stg_finals.* from stg_finals join review_items using (item_id)),
 
 written as (
     select
@@ -48,19 +31,19 @@ written as (
     where is_final and is_current
 ),
 
--- The item vouches only for a row that says what the item's final says. Anyone with an API key
--- can write a row under a final's key.
-vouched as (
-    select written.feedback_id, arg_max_null(final_set_by, coalesce(final_set_at, '-infinity')) as setter_id
+-- Anyone with an API key can write a final with no author. So the source's record of who set one
+-- is used only for a row that says what that record says.
+confirmed as (
+    select written.feedback_id, arg_max_null(set_by, coalesce(set_at, '-infinity')) as recorded_author
     from written
-    join item_finals using (run_id, key)
+    join recorded using (run_id, key)
     where written.person is null
         and written.correction is null
         and (written.content is null or written.value is not null)
         and coalesce(
-            written.given_score = final.score,
-            (written.value ->> '$') = final.value,
-            list_has_all(folded(final."values"), folded(string_split(written.label, ' + '))),
+            written.given_score = recorded.score,
+            (written.value ->> '$') = recorded.value,
+            list_has_all(folded(recorded.labels), folded(string_split(written.label, ' + '))),
             false
         )
     group by all
@@ -69,12 +52,11 @@ vouched as (
 attributed as (
     select
         written.*,
-        coalesce(written.person, people.person) as set_by,
+        coalesce(written.person, recorded_author) as set_by,
         md5(to_json([feedback_id, recency.modified_at::text, given_score::text, value::text, content::text]))
             as signature
     from written
-    left join vouched using (feedback_id)
-    left join people on people.id = vouched.setter_id
+    left join confirmed using (feedback_id)
 ),
 
 judged as (

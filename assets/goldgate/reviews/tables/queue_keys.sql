@@ -8,9 +8,9 @@ select
     rubric.is_required or coalesce(item.is_assertion, false) as is_required,
     item.required_if,
     item.visible_if
-from policy_queues as queues
+from stg_queues as queues
 cross join rubric
-left join queue_rubric_items as item
-    on item.queue_id = queues.queue_id and item.feedback_key = rubric.key
+left join stg_questions as item
+    on item.queue_id = queues.queue_id and item.key = rubric.key
 where item.is_assertion
     or (not rubric.is_assertion and coalesce(list_contains(queues.keys, rubric.key), true))

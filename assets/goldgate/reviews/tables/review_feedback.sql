@@ -9,10 +9,10 @@ observed_at = ["timestamptz", "When Goldgate read this version."]
 is_current = ["boolean", "Whether this is the newest version of a row that still exists."]
 run_id = ["text", "The reviewed run. For a thread, the turn at which it is frozen."]
 person = ["text", "Its author. Only a final can have none."]
-key = ["text", "Its key, without `.final`."]
-is_final = ["boolean", "Whether it was written under `<key>.final`."]
+key = ["text", "The key that it answers or settles."]
+is_final = ["boolean", "Whether it is meant to settle that key."]
 is_answer = ["boolean", "Whether it holds a score or a value, and not just a comment."]
-given_score = ["double", "Its score as LangSmith's own conditions see it."]
+given_score = ["double", "Its score as a question's conditions see it."]
 score = ["double", "Its score, if that fits the key's scale."]
 label = ["text", "Its categories, if they fit the key's scale, joined by ` + `."]
 passes = ["boolean", "Whether that answer passes."]
@@ -21,37 +21,19 @@ comment = ["text", "Its comment, unredacted."]
 correction = ["json", "Its correction, unredacted."]
 recency = ["struct(modified_at timestamptz, created_at timestamptz, id text)", "Orders rows, latest last."]
 */
-with placed as (
-    select
-        feedback.* replace (
-            coalesce(thread.run_id, later_turn.run_id, feedback.run_id) as run_id,
-            regexp_replace(feedback.key, '\.final$', '') as key,
-            non_blank_json(feedback.value) as value,
-            non_blank(feedback.comment) as comment,
-            non_blank_json(feedback.correction) as correction
-        ),
-        people.person,
-        ends_with(feedback.key, '.final') as is_final
-    from human_feedback as feedback
-    left join people on people.id = coalesce(feedback.ls_user_id, feedback.user_id)
-    left join (select distinct thread_id, run_id from review_items) as thread
-        on thread.thread_id = feedback.thread_id
-    -- LangSmith writes a thread's final on its latest turn, which may be past the frozen one.
-    left join (
-        select turn_id, run_id from thread_turns
-        where position > 0 and turn_id not in (select run_id from review_items)
-    ) as later_turn
-        on later_turn.turn_id = feedback.run_id and ends_with(feedback.key, '.final')
+with written as (
+    select * replace (
+        non_blank_json(value) as value, non_blank(comment) as comment, non_blank_json(correction) as correction
+    )
+    from stg_answers
 ),
 
 labelled as (
-    select placed.*, rubric, given_labels(score, value, rubric) as given_labels
-    from placed
+    select written.*, rubric, given_labels(score, value, rubric) as given_labels
+    from written
     left join rubric using (key)
-    left join latest(raw_rereviews) as rereview on rereview.id = placed.run_id
-    where run_id is not null
-        and (is_final or person is not null)
-        and coalesce(modified_at > rereview.requested_at, true)
+    left join latest(raw_rereviews) as rereview on rereview.id = written.run_id
+    where coalesce(modified_at > rereview.requested_at, true)
 ),
 
 -- A multi-select answer may arrive as one row a label.

@@ -31,7 +31,7 @@ with items as (
 queued as (
     select
         run_id,
-        bool_or(item_type = 'THREAD') as is_thread,
+        bool_or(is_thread) as is_thread,
         list_sort(list(distinct queue)) as queues,
         min(added_at) as queued_at,
         coalesce(max(reviewers) filter (is_asking), 1) as required_reviews,

@@ -6,4 +6,4 @@ key = ["id"]
 [columns]
 id = ["text", "The feedback."]
 */
-select id from revised(raw_feedback)
+select id from revised(stg_feedback)

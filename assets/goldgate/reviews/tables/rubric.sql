@@ -29,11 +29,11 @@ with declared as (
 
 assertions as (
     select distinct
-        feedback_key as key,
+        key,
         '{"scale": "binary", "required": true, "min": 0, "max": 1, "pass_at": 1, "tolerance": 0}'::json as rules,
         true as is_assertion
-    from queue_rubric_items
-    where is_assertion and feedback_key not in (select key from declared)
+    from stg_questions
+    where is_assertion and key not in (select key from declared)
 ),
 
 keys as (from declared union all from assertions)
@@ -55,7 +55,7 @@ select
     coalesce(rules ->> '$.judge.key', keys.key) as judge_key,
     coalesce(rules ->> '$.judge.min', rules ->> 'min') as judge_min,
     coalesce(rules ->> '$.judge.max', rules ->> 'max') as judge_max,
-    [category.value for category in from_json(configs.categories, '[{"value": "double"}]')] as config_scores,
-    [category.label for category in from_json(configs.categories, '[{"label": "text"}]')] as config_labels
+    scales.scores as config_scores,
+    scales.labels as config_labels
 from keys
-left join latest(raw_feedback_configs) as configs on configs.id = keys.key
+left join stg_scales as scales using (key)

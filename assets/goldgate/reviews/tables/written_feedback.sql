@@ -6,7 +6,7 @@ with subjects as (select distinct run_id, thread_id from review_items),
 
 written as (
     select id, observed_at, created_at, run_id, thread_id, value, comment, correction
-    from raw_feedback
+    from stg_feedback
     where not is_deleted
         and (
             comment is not null

@@ -11,15 +11,15 @@ position = ["integer", "0 for that turn, negative before it and positive after."
 */
 with threads as (
     select thread_id, min(completed_at) as completed_at
-    from queue_items
-    where item_type = 'THREAD' and is_in_review
+    from stg_assignments
+    where is_thread and is_in_review
     group by thread_id
 ),
 
 first_reviews as (
     select thread_id, min(created_at) as reviewed_at
-    from human_feedback
-    where coalesce(ls_user_id, user_id) is not null
+    from stg_feedback
+    where is_by_person and author_id is not null and thread_id is not null
     group by thread_id
 ),
 

@@ -1,12 +1,12 @@
 /*
 kind = "internal"
-about = "One row per id that LangSmith has used for a person, who has up to three."
+about = "One row per id that a source has used for a person. LangSmith has up to three for each."
 key = ["id"]
 
 [columns]
-id = ["text", "An identity id, user id or ls_user_id."]
+source = ["text", "Where it was read from."]
+id = ["text", "The id."]
 person = ["text", "The person's email or, if they left before Goldgate saw it, one of their ids."]
-is_lead = ["boolean", "Whether the policy lists them as a lead now."]
 */
 with member_ids as (
     select
@@ -20,7 +20,7 @@ with member_ids as (
 
 members as (select id, min(coalesce(email, own_id)) as person from member_ids group by id),
 
-authors as (select distinct user_id, ls_user_id from human_feedback),
+authors as (select distinct user_id, ls_user_id from raw_feedback where is_by_person),
 
 author_ids as (
     select
@@ -38,6 +38,4 @@ everyone as (
     select id, arg_max(person, (is_linked, person)) from author_ids anti join members using (id) group by id
 )
 
-select id, person, list_contains(setting_list('leads'), person) as is_lead
-from everyone
-where id is not null
+select 'langsmith' as source, id, person from everyone where id is not null

@@ -11,6 +11,6 @@ select
         coalesce(items.run_id, frozen.run_id, 'thread:' || left(keyed_hash(items.thread_id), 32)) as run_id,
         if(is_superseded, [], items.completed_by) as completed_by
     )
-from (select *, item_id in (from superseded) as is_superseded from queue_items) as items
+from (select *, item_id in (from superseded) as is_superseded from stg_assignments) as items
 left join thread_turns as frozen on frozen.thread_id = items.thread_id and frozen.position = 0
 where items.is_in_review
