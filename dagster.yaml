@@ -1,4 +1,4 @@
-# For `dg dev` in a checkout. `goldgate ui` uses pipelines/goldgate/dagster.yaml.
+# For `dg dev` in a checkout. `goldgate ui` uses pipelines/goldgate/orchestration/dagster.yaml.
 
 telemetry:
   enabled: false

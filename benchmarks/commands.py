@@ -24,7 +24,7 @@ import dagster as dg
 import requests
 
 from goldgate.definitions import build_definitions
-from goldgate.instance import open_instance
+from goldgate.orchestration.instance import open_instance
 from goldgate.policy import load_policy
 from goldgate.project import Project
 from goldgate.sandbox import Sandbox

@@ -12,6 +12,7 @@ import duckdb
 import pytest
 from filelock import FileLock
 
+from goldgate.api.budget import FOLDER_VARIABLE
 from goldgate.experiments import interception, replay, tools
 from goldgate.project import Project
 from goldgate.sandbox.demo import simulate
@@ -43,6 +44,11 @@ def _refuse_other_hosts(event, arguments):
         "localhost",
     ):
         raise RuntimeError(f"A test tried to reach {arguments[0]!r}")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _budgets_stay_out_of_the_home_folder(tmp_path_factory):
+    os.environ[FOLDER_VARIABLE] = str(tmp_path_factory.mktemp("budgets"))
 
 
 @pytest.fixture

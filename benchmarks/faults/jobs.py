@@ -9,7 +9,6 @@ import time
 import traceback
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
-from datetime import timedelta
 from io import StringIO
 from multiprocessing.connection import Connection
 from pkgutil import resolve_name
@@ -18,21 +17,14 @@ from typing import Any, Literal
 
 from goldgate.automation import daily, decisions, judge, maintenance
 from goldgate.cli.running import run_job
-from goldgate.datasets.adjudication import send_to_leads
-from goldgate.datasets.exports import write_exports
-from goldgate.datasets.publication import publish
-from goldgate.datasets.rereading import read_decisions
 from goldgate.errors import GoldgateError
 from goldgate.failures import explained
-from goldgate.ingest import feedback, finals, items, runs, workspace
-from goldgate.ingest.ledger import days_between, due_days, today
+from goldgate.graph import GATE, ancestors, run_steps
+from goldgate.ingest.ledger import days_between, today
 from goldgate.judge.prompt import JudgePrompt, starter
-from goldgate.judge.publishing import export_sets, publish_sets
-from goldgate.judge.refresh import refresh
-from goldgate.judge.sets import choose_sets_if_none
 from goldgate.policy import load_policy
 from goldgate.project import Project
-from goldgate.queues.setup import apply_setup, plan_setup
+from goldgate.steps import Run
 from goldgate.tables.catalog import catalog, code_digest
 from goldgate.warehouse import open_warehouse
 from goldgate.warehouse import publish as publish_warehouse
@@ -49,6 +41,17 @@ _COMPARED = {
     "examples": "*",
     "audit_findings": "kind",
     "judge_sets": "*",
+}
+
+_DAILY = {
+    *("queue_setup", *ancestors(GATE), "golden_dataset", "adjudication", "exports"),
+    *("raw_judge_sets", "judge_exports", "judge_dataset"),
+}
+_STEPS = {
+    "scheduled": _DAILY,
+    "backfill": _DAILY | {"warehouse"},
+    "sensor": set(decisions.STEPS),
+    "judge": set(judge.STEPS) - {"warehouse"},
 }
 
 # Done once, before the forks.
@@ -139,46 +142,9 @@ def _whole_job(project: Project, kind: Kind) -> None:
 
 
 def _loop(project: Project, kind: Kind) -> None:
-    if kind == "judge":
-        refresh(project, print)
-    elif kind == "upkeep":
+    if kind == "upkeep":
         maintenance.compact_lake(project)
-    else:
-        _reviews_to_datasets(project, kind)
-
-
-def _reviews_to_datasets(project: Project, kind: Kind) -> None:
-    if kind == "sensor":
-        read_decisions(project)
-    else:
-        _ingest(project, in_full=kind == "backfill")
-    publish(project)
-    write_exports(project)
-    if kind != "backfill":
-        send_to_leads(project)
-    if kind != "sensor":
-        choose_sets_if_none(project)
-        export_sets(project)
-        publish_sets(project)
-    if kind == "backfill":
-        publish_warehouse(project.tables)
-
-
-def _ingest(project: Project, in_full: bool) -> None:
-    every_day = set(days_between(project.policy.start_date, today()))
-    workspace.read_project(project)
-    with project.exclusive("queues_writes"):
-        apply_setup(project.api, plan_setup(project.api, project.policy))
-    workspace.read_members(project)
-    workspace.read_feedback_configs(project)
-    workspace.read_queues(project)
-    items.read_items(project, timedelta(days=project.policy.ingest.human_lookback_days))
-    runs.read_days(project, every_day if in_full else due_days(project, "runs"))
-    whole = every_day if in_full else due_days(project, "feedback")
-    feedback.read_days(project, whole)
-    feedback.read_days(project, due_days(project, "human_feedback") - whole, only_human=True)
-    runs.read_review_payloads(project)
-    feedback.read_finals(project)
-    feedback.read_open_work(project)
-    finals.read_final_authors(project)
-    finals.remember_lead_finals(project)
+        return
+    days = frozenset(days_between(project.policy.start_date, today()))
+    options = ["choose_again"] if kind == "judge" else []
+    run_steps(Run(project, print, days, kind == "backfill", options), _STEPS[kind])

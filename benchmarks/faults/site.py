@@ -83,6 +83,7 @@ class Site(ExitStack):
         environment = {
             "GOLDGATE_POLICY": str(self.folder / "goldgate.yaml"),
             "GOLDGATE_PSEUDONYM_KEY": "one key for every site",
+            "GOLDGATE_BUDGET_DIR": str(self.folder / "budget"),
             "DAGSTER_HOME": "",
             "DAGSTER_DISABLE_TELEMETRY": "1",
             TRACEBACK_VARIABLE: "",

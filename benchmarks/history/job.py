@@ -10,7 +10,7 @@ import time
 from benchmarks.ingest.sides import peak_megabytes
 
 from goldgate.cli import main
-from goldgate.garbage import collect_less_often
+from goldgate.orchestration.garbage import collect_less_often
 
 
 def launch(job: str) -> None:

@@ -36,9 +36,9 @@ Side = tuple[Callable[[str], object], Callable[[str], Any]]
 
 
 def goldgate(project_id: str, start: str) -> Side:
-    from goldgate.garbage import collect_less_often
     from goldgate.ingest import feedback, runs
     from goldgate.ingest.ledger import days_between, today
+    from goldgate.orchestration.garbage import collect_less_often
     from goldgate.policy import load_policy
     from goldgate.project import Project
 

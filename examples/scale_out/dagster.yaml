@@ -13,11 +13,6 @@ storage:
       username: {env: PGUSER}
       password: {env: PGPASSWORD}
 
-# Steps log to PostgreSQL. Their raw output would stay on whichever worker ran them.
-compute_logs:
-  module: dagster._core.storage.noop_compute_log_manager
-  class: NoOpComputeLogManager
-
 run_monitoring:
   enabled: true
   free_slots_after_run_end_seconds: 60

@@ -4,7 +4,7 @@ from dagster_celery.make_app import make_app
 from dagster_celery.tasks import create_task
 
 from goldgate.errors import UsageError
-from goldgate.jobs import BROKER_VARIABLE, broker_url, celery_settings
+from goldgate.orchestration.executors import BROKER_VARIABLE, broker_url, celery_settings
 
 if not broker_url():
     raise UsageError(f"Set {BROKER_VARIABLE} to the redis:// URL that the workers share.")

@@ -4,6 +4,7 @@ from contextlib import AbstractContextManager, ExitStack, closing
 from functools import cached_property
 from typing import Self
 
+from goldgate.api.budget import shared_folder
 from goldgate.api.client import Api, Record
 from goldgate.api.connection import Connection
 from goldgate.api.workspace import find_project
@@ -32,7 +33,8 @@ class Project:
     @cached_property
     def api(self) -> Api:
         connection = self._connection or Connection.from_environment()
-        api = Api(connection, self.policy.ingest, self.policy.data_dir / "request_budget")
+        budget = shared_folder(connection, fallback=self.policy.data_dir / "request_budget")
+        api = Api(connection, self.policy.ingest, budget)
         return self._opened.enter_context(closing(api))
 
     @cached_property

@@ -8,10 +8,11 @@ import pytest
 
 from support.story import Story
 
-OCCASIONAL = {"altair", "apprise", "langchain_core", "openai", "scipy", "statsmodels"}
+OCCASIONAL = {"altair", "apprise", "langchain_core", "openai", "scipy"}
 FOR_TABLES = {"dagster", "deltalake", "pandas"}
 DEFINITIONS = """
-from goldgate.cli.running import build_definitions
+import goldgate.cli.running
+from goldgate.definitions import build_definitions
 from goldgate.policy import load_policy
 build_definitions(load_policy()).resolve_job_def("goldgate_daily")
 """

@@ -1,9 +1,8 @@
 """The dataset's commands and jobs, through Dagster."""
 
-import dagster as dg
 import pytest
 
-from goldgate.datasets import assets
+from goldgate.cli.running import run_job
 from support.golden import NAME, approved, decide, examples, open_runs, writes, writing_story
 from support.story import days_ago
 
@@ -50,6 +49,5 @@ def test_launched_alone_it_still_goes_through_the_gate(stage):
     story = writing_story()
     agreed, _ = story.reviewed(), story.reviewed(bob=0)
     staged = stage(story).ingest()
-    resources = {"goldgate": dg.ResourceDefinition.hardcoded_resource(staged.project)}
-    assert dg.materialize([assets.golden_dataset], resources=resources).success
+    run_job(staged.project, "goldgate_daily", only=["golden_dataset"])
     assert list(approved(staged)) == [agreed["id"]]

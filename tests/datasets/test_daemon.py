@@ -15,7 +15,7 @@ import dagster as dg
 import pytest
 
 from goldgate.automation.decisions import JOB_NAME
-from goldgate.instance import dagster_home
+from goldgate.orchestration.instance import dagster_home
 from goldgate.sandbox import Reply
 from goldgate.sandbox.demo import simulate
 from support.golden import approved, writing_story

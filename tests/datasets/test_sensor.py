@@ -1,10 +1,15 @@
 """What wakes the sensor, and what a quiet tick costs."""
 
+import time
+from types import SimpleNamespace
+
 import dagster as dg
 import pytest
 
 from goldgate.automation import decisions
+from goldgate.errors import GoldgateError
 from goldgate.ingest import workspace
+from goldgate.orchestration.scope import Scope
 from goldgate.sandbox import Reply, Stall
 from support.golden import decide, writing_story
 from support.openapi import violations
@@ -16,7 +21,7 @@ class Ticker:
     def __init__(self, staged):
         self.staged, self.cursor = staged, None
         self.instance = dg.DagsterInstance.ephemeral()
-        [self.sensor] = decisions.definitions(staged.project.policy).sensors
+        [self.sensor] = decisions.definitions(Scope(staged.project.policy)).sensors
         workspace.read_project(staged.project)
         workspace.read_queues(staged.project)
 
@@ -24,7 +29,7 @@ class Ticker:
         self.staged.sandbox.requests.clear()
         resources = {"goldgate": dg.ResourceDefinition.hardcoded_resource(self.staged.project)}
         with dg.build_sensor_context(self.instance, self.cursor, resources=resources) as context:
-            result = self.sensor(context)
+            result = self.sensor.evaluate_tick(context)
         self.cursor = result.cursor or self.cursor
         return bool(result.run_requests)
 
@@ -65,7 +70,8 @@ def test_nothing_is_missed_through_an_outage_or_a_failed_run(stage, monkeypatch)
     decide(staged, run, "correctness", score=1)
 
     staged.sandbox.faults.add(Reply(503))
-    assert not ticker.launches()
+    with pytest.raises(GoldgateError, match="503"):
+        ticker.launches()
     going = ticker.instance.add_run(dg.DagsterRun(decisions.JOB_NAME))
     assert not ticker.launches()
     ticker.instance.report_run_failed(going)
@@ -75,10 +81,31 @@ def test_nothing_is_missed_through_an_outage_or_a_failed_run(stage, monkeypatch)
     assert ticker.launches()
 
 
+def test_the_wait_doubles_with_each_failure_and_a_cancelled_run_stays_so(stage, monkeypatch):
+    ticker = Ticker(stage(writing_story()))
+    ticker.launches()
+
+    def ends(status):
+        ticker.instance.add_run(dg.DagsterRun(decisions.JOB_NAME, status=status))
+
+    def launches_after(seconds):
+        monkeypatch.setattr(decisions, "time", SimpleNamespace(time=lambda: time.time() + seconds))
+        return ticker.launches()
+
+    for wait in (60, 120, 240, 480, 960, 1920, 3840, 3840):
+        ends(dg.DagsterRunStatus.FAILURE)
+        assert [launches_after(wait - 20), launches_after(wait + 1)] == [False, True]
+    ends(dg.DagsterRunStatus.CANCELED)
+    assert not launches_after(86_400)
+    ends(dg.DagsterRunStatus.FAILURE)
+    assert launches_after(61)
+
+
 def test_a_tick_ends_while_langsmith_stalls(stage, monkeypatch):
     staged = stage(writing_story())
     ticker = Ticker(staged)
     monkeypatch.setitem(decisions._IMPATIENT, "timeout_seconds", 0.2)
     staged.sandbox.faults.add(Stall(90))
-    assert not ticker.launches()
+    with pytest.raises(GoldgateError):
+        ticker.launches()
     assert ticker.launches()

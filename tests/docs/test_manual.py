@@ -80,7 +80,10 @@ def test_goldgate_merges_into_another_dagster_project(stage, monkeypatch):
     assert names["quality_dashboard"].key not in daily
     own = {each.name for each in (*defs.jobs, *defs.schedules, *defs.sensors)} | set(defs.resources)
     assert all(name.startswith("goldgate") for name in own)
-    assert set(re.findall(r"`(goldgate_\w+)`", PAGES[ROOT / "docs" / "operations.md"])) <= own | {
+    shown = re.findall(r"`(goldgate_\w+)`", PAGES[ROOT / "docs" / "operations.md"])
+    commands = ("judge_promote", "judge_rollback", "rereview", "forget", "queue_drain")
+    assert {name.replace("_billing", "") for name in shown} <= own | {
+        *(f"goldgate_{command}" for command in commands),
         regression.JOB_NAME,  # This and its sensor are defined only with a target.
         "goldgate_prompt_commits",
     }

@@ -14,6 +14,7 @@ import yaml
 from goldgate.api.datasets import Datasets, Example
 from goldgate.api.prompts import Prompts
 from goldgate.automation import regression
+from goldgate.definitions import build_definitions
 from goldgate.experiments import commits, records
 from goldgate.lake.loading import store
 from goldgate.mirror.writing import APPROVED_TAG, mirror
@@ -237,14 +238,12 @@ def test_new_prompt_commits_go_through_the_gate(gate):
     gate.change(evaluation=settings)
     project = gate.project
     prompts = Prompts(project.api)
-    definitions = dg.Definitions.merge(
-        regression.definitions(project.policy), dg.Definitions(resources={"goldgate": project})
-    )
+    definitions = build_definitions(project.policy, project)
     sensor = definitions.resolve_sensor_def("goldgate_prompt_commits")
 
     def tick():
-        request = sensor(dg.build_sensor_context(resources={"goldgate": project}))
-        if isinstance(request, dg.RunRequest):
+        context = dg.build_sensor_context(resources={"goldgate": project})
+        for request in sensor.evaluate_tick(context).run_requests:
             job = definitions.resolve_job_def(regression.JOB_NAME)
             return job.execute_in_process(request.run_config, raise_on_error=False).success
         return None

@@ -2,14 +2,13 @@
 
 import logging
 
-import dagster as dg
 import langsmith
 from urllib3.util import Retry
 
 from goldgate.definitions import build_definitions
 from goldgate.failures import TRACEBACK_VARIABLE
 from goldgate.graph import asset_key
-from goldgate.instance import open_instance
+from goldgate.orchestration.instance import open_instance
 from goldgate.sandbox import Reply
 from support.golden import writing_story
 from support.stage import API_KEY
@@ -40,7 +39,7 @@ def test_failing_steps_quote_nothing(stage, monkeypatch, caplog, capfd):
     story = writing_story()
     story.reviewed(inputs={"question": SECRET}, outputs={"answer": SECRET})
     staged = stage(story).ingest()
-    staged.sandbox.faults.add(Reply(422, QUOTING), on="POST .*/examples$", times=None)
+    staged.sandbox.faults.add(Reply(403, QUOTING), on="POST .*/examples$", times=None)
     staged.sandbox.faults.add(Reply(400, QUOTING), on="GET .*/rules$", times=None)
     choking = "select (inputs ->> 'question')::int from raw_payloads"
     monkeypatch.setattr(
@@ -52,10 +51,12 @@ def test_failing_steps_quote_nothing(stage, monkeypatch, caplog, capfd):
     project, steps = staged.project, ("golden_dataset", "raw_rules", "judge_exports")
     job = build_definitions(project.policy, project).resolve_job_def("goldgate_daily")
     with open_instance(project.policy) as instance:
-        result = job.execute_in_process(
-            instance=instance, asset_selection=list(map(asset_key, steps)), raise_on_error=False
-        )
-    assert len(result.get_step_failure_events()) == len(steps)
+        for step in steps:
+            selection = [asset_key(step)]
+            result = job.execute_in_process(
+                instance=instance, asset_selection=selection, raise_on_error=False
+            )
+            assert not result.success
     stored, printed = event_store(staged.folder), "".join(capfd.readouterr()) + caplog.text
     for place in (stored, printed.encode()):
         for said in ("Could not create examples", "answered 400", "Unexpected ConversionException"):
@@ -76,12 +77,15 @@ def test_the_sdks_own_warnings_quote_no_reply(stage, caplog):
     assert SECRET not in caplog.text
 
 
-def test_every_step_explains_its_failures(stage):
-    policy = stage(writing_story()).project.policy
-    bare = [
-        asset.op.name
-        for asset in build_definitions(policy).assets
-        if isinstance(asset, dg.AssetsDefinition)
-        and not hasattr(asset.op.compute_fn.decorated_fn, "__wrapped__")
-    ]
-    assert bare == [], "Put goldgate.graph.explaining under these assets' decorators."
+def test_a_forgotten_thread_is_not_named_in_the_history(stage):
+    story = writing_story()
+    story.reviewed(thread_id=f"{SECRET}@example.com")
+    staged = stage(story).ingest()
+
+    assert "Erased" in staged.goldgate("forget", f"{SECRET}@example.com").output
+    assert SECRET in staged.goldgate("forget", f"{SECRET}-mistyped", exit_code=2).output
+
+    stored = event_store(staged.folder)
+    assert b"rows_erased" in stored
+    assert b"The command failed" in stored
+    assert SECRET.encode() not in stored

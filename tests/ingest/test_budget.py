@@ -3,15 +3,19 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import ExitStack
 from pathlib import Path
 from threading import Event
 
 import pytest
 
 from goldgate.api import budget
-from goldgate.api.budget import REDIS_VARIABLE, RequestBudget
+from goldgate.api.budget import FOLDER_VARIABLE, REDIS_VARIABLE, RequestBudget, shared_folder
 from goldgate.api.connection import Connection
 from goldgate.errors import GoldgateError
+from goldgate.policy import Policy
+from goldgate.project import Project
+from goldgate.sandbox import Sandbox, Scenario
 
 CONNECTION = Connection("http://127.0.0.1", "key")
 SHARE, ALLOWED = 0.05, 100
@@ -60,6 +64,35 @@ def test_the_allowance_returns_with_time(tmp_path, monkeypatch, seconds_later, f
     clock = time.time_ns
     monkeypatch.setattr(budget.time, "time_ns", lambda: clock() + seconds_later * 10**9)
     assert requests_that_fit(tmp_path) == fit
+
+
+def test_policies_with_one_key_share_a_folder_and_need_no_home(tmp_path, monkeypatch):
+    def folder(data_dir, key):
+        return shared_folder(Connection("http://127.0.0.1:1", key), tmp_path / data_dir)
+
+    monkeypatch.delenv(FOLDER_VARIABLE)
+    monkeypatch.setattr(budget, "user_cache_path", lambda name: tmp_path / "cache" / name)
+    assert folder("one", "the-key") == folder("two", "the-key") != folder("one", "another-key")
+    assert "the-key" not in str(folder("one", "the-key"))
+
+    shutil.rmtree(tmp_path / "cache")
+    (tmp_path / "cache").touch()
+    assert folder("one", "the-key") == tmp_path / "one"
+
+
+def test_two_projects_draw_on_one_budget(tmp_path, monkeypatch):
+    monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path))
+    monkeypatch.setitem(budget.DOCUMENTED_LIMITS, "other", ("", 2, 1))
+    policies = (
+        Policy(project=name, start_date="2026-01-01", data_dir=tmp_path / name) for name in "ab"
+    )
+    with Sandbox(Scenario()) as sandbox, ExitStack() as stack:
+        connection = Connection(sandbox.url, "key")
+        apis = [stack.enter_context(Project(each, connection)).api for each in policies]
+        started = time.monotonic()
+        for api in apis:
+            api.get("/api/v1/info")
+        assert time.monotonic() - started >= 1  # Nine tenths of two is one request a second.
 
 
 def test_the_handwritten_client_pays_before_it_sends(connect, monkeypatch):

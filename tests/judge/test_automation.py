@@ -14,7 +14,7 @@ from support.story import Story
 def tick(project):
     definitions = build_definitions(project.policy, project)
     sensor = definitions.resolve_sensor_def("goldgate_judge_drift_sensor")
-    return sensor(dg.build_sensor_context(resources={"goldgate": project}))
+    return sensor.evaluate_tick(dg.build_sensor_context(resources={"goldgate": project}))
 
 
 def test_a_drift_alarm_asks_for_one_refresh(demo):
@@ -23,12 +23,12 @@ def test_a_drift_alarm_asks_for_one_refresh(demo):
         "group by key, judge_version)"
     )
     with Project(load_policy(demo.folder / "goldgate.yaml")) as project:
-        assert tick(project).run_key == f"drift-{day}"
+        assert [each.run_key for each in tick(project).run_requests] == [f"drift-{day}"]
 
 
 def test_no_alarm_asks_for_nothing_and_the_schedule_is_the_policys(stage):
     project = stage(Story(judge={"schedule": "30 4 * * 5"})).project
-    assert isinstance(tick(project), dg.SkipReason)
+    assert not tick(project).run_requests
     schedule = build_definitions(project.policy).resolve_schedule_def("goldgate_judge_schedule")
     assert (schedule.cron_schedule, schedule.job_name) == ("30 4 * * 5", JOB_NAME)
 
@@ -40,7 +40,7 @@ def test_the_demo_goes_from_drift_to_a_promoted_judge(stage):
     staged.use_policy(demo.policy + judge_policy(staged.sandbox.url))
     staged.ingest()
     assert staged.rows("from judge_drift where is_alarm")
-    assert isinstance(tick(staged.project), dg.RunRequest)
+    assert tick(staged.project).run_requests
 
     run_job(staged.project, JOB_NAME)
 

@@ -8,10 +8,10 @@ from langchain_core.prompts import ChatPromptTemplate
 
 from goldgate.api.datasets import Datasets
 from goldgate.api.prompts import Prompts
+from goldgate.automation.judge import STEPS
 from goldgate.errors import GoldgateError, UsageError
 from goldgate.judge.plan import pending
 from goldgate.judge.prompt import runs_shown
-from goldgate.judge.refresh import refresh
 from goldgate.judge.release import promote, rollback
 from goldgate.judge.sets import choose_sets
 from goldgate.lake.loading import store
@@ -68,7 +68,7 @@ class Court:
 
     def refresh(self):
         said = []
-        refresh(self.project, said.append)
+        self.stage.steps(*STEPS, say=said.append, options=["choose_again"])
         return "\n".join(said)
 
     def tag(self, name):

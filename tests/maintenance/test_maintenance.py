@@ -9,8 +9,9 @@ import pytest
 from goldgate.automation import decisions, maintenance
 from goldgate.cli.running import run_job
 from goldgate.errors import GoldgateError
-from goldgate.instance import open_instance
 from goldgate.lake.loading import store, tombstone
+from goldgate.orchestration.instance import open_instance
+from goldgate.orchestration.scope import Scope
 from goldgate.policy import Policy
 from goldgate.project import Project
 from goldgate.tables.store import GRACE_SECONDS
@@ -115,10 +116,8 @@ def test_only_goldgate_s_old_runs_are_pruned(policy):
         }
 
         def left_after(days):
-            maintenance.prune_runs(instance, datetime.now(UTC) + timedelta(days))
-            on_disk = {shard.stem for shard in policy.data_dir.glob("dagster/history/runs/*.db")}
-            assert on_disk - {"index"} == set(instance.get_run_ids())
-            return [name for name, run_id in ids.items() if run_id in on_disk]
+            maintenance.prune_own_runs(Scope(policy), instance, datetime.now(UTC) + timedelta(days))
+            return [name for name, run_id in ids.items() if instance.all_logs(run_id)]
 
         assert left_after(6) == list(ids)
         assert left_after(8) == ["goldgate_daily", "someone_elses"]

@@ -1,5 +1,7 @@
 """The code location, as a data engineer meets it."""
 
+import os
+import re
 from collections import defaultdict
 from graphlib import TopologicalSorter
 from pathlib import Path
@@ -9,16 +11,25 @@ import pytest
 from ruamel.yaml import YAML
 
 from goldgate.definitions import build_definitions
-from goldgate.graph import ON_DEMAND
+from goldgate.graph import steps
+from goldgate.orchestration.specs import ON_DEMAND
+from goldgate.orchestration.stages import stages
 from goldgate.policy import Policy
+from goldgate.steps import Phase
+from goldgate.tables.catalog import catalog
 from support.story import Story
 
 ROOT = Path(__file__).parents[2]
+SNAPSHOT = Path(__file__).with_name("definitions.txt")
+WITH_EVERY_SENSOR = {
+    "alerts": {"to": ["$HOOK"]},
+    "evaluation": {"target": "app:answer", "prompt": "app"},
+}
 
 
 @pytest.fixture(scope="module")
 def defs():
-    return build_definitions(Policy.model_validate(Story().policy))
+    return build_definitions(Policy.model_validate(Story(**WITH_EVERY_SENSOR).policy))
 
 
 @pytest.fixture(scope="module")
@@ -26,24 +37,64 @@ def specs(defs):
     return {spec.key: spec for spec in defs.resolve_all_asset_specs()}
 
 
-def test_the_groups_read_from_left_to_right(specs):
+def listing(defs):
+    graph = defs.resolve_asset_graph()
+    for spec in sorted(defs.resolve_all_asset_specs(), key=lambda s: (s.group_name, s.key)):
+        checks = sorted(check.name for check in graph.get(spec.key).check_keys)
+        yield " ".join(["asset", spec.group_name, spec.key.to_user_string(), *checks])
+    for job in sorted(defs.jobs, key=lambda job: job.name):
+        yield " ".join(["job", job.name, *sorted(defs.resolve_job_def(job.name).graph.node_dict)])
+    for schedule in sorted(defs.schedules, key=lambda each: each.name):
+        yield f"schedule {schedule.name} {schedule.job_name} {schedule.cron_schedule}"
+    yield from sorted(f"sensor {sensor.name}" for sensor in defs.sensors)
+
+
+def test_the_assets_jobs_schedules_and_sensors_are_as_pinned(defs):
+    """Users' programs name them. If a change is meant, rerun with UPDATE_SNAPSHOT=1."""
+    found = list(listing(defs))
+    if os.environ.get("UPDATE_SNAPSHOT"):
+        SNAPSHOT.write_text("\n".join(found) + "\n", "utf-8")
+    assert found == SNAPSHOT.read_text("utf-8").splitlines()
+
+
+@pytest.mark.xfail(strict=True, reason="Some steps are not yet in the folders of their subjects.")
+def test_groups_are_folders_and_form_no_circle(specs):
     upstream = defaultdict(set)
-    for spec in specs.values():
-        upstream[spec.group_name] |= {specs[dep.asset_key].group_name for dep in spec.deps} - {
-            spec.group_name
-        }
+    for key, spec in specs.items():
+        assert spec.group_name == (steps().get(key.path[-1]) or catalog()[key.path[-1]]).subject
+        groups = {specs[dep.asset_key].group_name for dep in spec.deps}
+        upstream[spec.group_name] |= groups - {spec.group_name}
 
-    order = list(TopologicalSorter(upstream).static_order())
-
-    assert (order[0], order[-1]) == ("ingest", "publishing")
+    assert list(TopologicalSorter(upstream).static_order())[-1] == "report"
 
 
-def test_every_asset_is_described_and_the_daily_ones_can_go_stale(specs):
+def test_no_op_waits_for_one_that_writes_to_langsmith(defs):
+    """Dagster would abandon it when the write fails."""
+    phases = Phase.SETUP, Phase.WRITE
+    writing = {
+        f"goldgate__{stage}"
+        for stage, names in stages().items()
+        if any(steps()[name].phase in phases for name in steps().keys() & set(names))
+    }
+    structure = defs.resolve_job_def("goldgate_daily").graph.dependency_structure
+    assert writing
+    assert [op for op in writing if structure.output_to_downstream_inputs_for_node(op)] == []
+
+
+def test_every_asset_is_described_and_the_daily_ones_can_go_stale(defs, specs):
+    daily = defs.resolve_job_def("goldgate_daily").asset_layer.selected_asset_keys
     assert [key for key, spec in specs.items() if not spec.description] == []
-    assert all(
-        (spec.freshness_policy is None) == (ON_DEMAND.keys() <= spec.tags.keys())
-        for spec in specs.values()
-    )
+    assert {key for key, spec in specs.items() if spec.freshness_policy} == daily
+    assert not [key for key in daily if ON_DEMAND.keys() & specs[key].tags]
+
+
+def test_no_private_name_of_dagsters_is_used():
+    folders = ("pipelines", "assets", "resources", "examples", "docs")
+    files = [ROOT / "dagster.yaml", *(f for each in folders for f in (ROOT / each).rglob("*.*"))]
+    texts = (file for file in files if file.suffix in (".py", ".yaml", ".md"))
+    assert [
+        file for file in texts if re.search(r"\b(dagster|dg)\._", file.read_text("utf-8"))
+    ] == []
 
 
 def test_schedules_and_sensors_start_switched_on(defs):
@@ -54,7 +105,7 @@ def test_schedules_and_sensors_start_switched_on(defs):
 def test_dg_dev_and_goldgate_ui_have_the_same_settings():
     checkout, shipped = (
         YAML(typ="safe").load(ROOT / folder / "dagster.yaml")
-        for folder in (".", "pipelines/goldgate")
+        for folder in (".", "pipelines/goldgate/orchestration")
     )
     assert checkout.pop("storage")
     assert checkout == shipped

@@ -8,10 +8,11 @@ from goldgate.automation.daily import JOB_NAME, catch_up, day_range
 from goldgate.automation.failures import definitions
 from goldgate.datasets.publication import publish
 from goldgate.ingest.ledger import today
+from goldgate.orchestration.days import marks_backfill
+from goldgate.orchestration.scope import Scope
 from goldgate.policy import load_policy
 from goldgate.project import Project
 from goldgate.queues.alerting import current_alerts, report_findings
-from goldgate.queues.backfills import marks_backfill
 from goldgate.sandbox import Reply
 from goldgate.trajectories.production import check_production
 from support.golden import NAME, writing_story
@@ -147,7 +148,7 @@ def test_a_failed_run_is_reported_once_but_not_a_failed_backfill(stage, webhook)
     # The daemon's sensor shares that record, and clears it.
     with dg.DagsterInstance.ephemeral() as instance:
         result = dg.GraphDefinition(name=JOB_NAME).to_job().execute_in_process(instance=instance)
-        _, on_success = definitions(staged.project.policy).sensors
+        _, on_success = definitions(Scope(staged.project.policy)).sensors
         on_success(
             dg.build_run_status_sensor_context(
                 on_success.name,

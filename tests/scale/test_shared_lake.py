@@ -115,6 +115,19 @@ def test_a_broker_moves_asset_jobs_to_celery_and_needs_a_shared_lake(stage, monk
     assert {job.executor_def.name for job in jobs} == {"celery"}
 
 
+def test_under_celery_each_policy_is_the_one_that_was_given(stage, monkeypatch):
+    given = stage(Story()).project.policy.model_copy(update={"lake_url": "s3://bucket/lake"})
+    policies = {name: given.model_copy(update={"project": name}) for name in ("one", "two")}
+    monkeypatch.setenv("GOLDGATE_BROKER_URL", "redis://127.0.0.1:1/1")
+    monkeypatch.setenv("GOLDGATE_POLICY", str(stage(Story()).policy_path))
+
+    merged = dg.Definitions.merge(*(build_definitions(p, name=n) for n, p in policies.items()))
+
+    dg.Definitions.validate_loadable(merged)
+    with dg.build_resources(merged.resources) as opened:
+        assert (opened.goldgate_one.policy, opened.goldgate_two.policy) == (*policies.values(),)
+
+
 @pytest.mark.parametrize("url", ["bucket/lake", "https://127.0.0.1/bucket", "s3://key:pw@bucket"])
 def test_a_lake_url_names_only_a_bucket_and_a_prefix(stage, url):
     with pytest.raises(UsageError, match="s3://bucket/prefix"):

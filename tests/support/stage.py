@@ -2,7 +2,6 @@
 
 import json
 from contextlib import ExitStack
-from datetime import timedelta
 from io import BytesIO
 
 import duckdb
@@ -10,11 +9,12 @@ from click.testing import CliRunner
 
 from goldgate.api.connection import Connection
 from goldgate.cli import main
-from goldgate.ingest import feedback, finals, items, runs, workspace
-from goldgate.ingest.ledger import due_days
+from goldgate.graph import GATE, ancestors, run_steps
+from goldgate.ingest.ledger import days_between, today
 from goldgate.policy import load_policy
 from goldgate.project import Project
 from goldgate.sandbox import Sandbox, Switches
+from goldgate.steps import Run
 
 API_KEY = "test-key-not-to-be-logged"
 
@@ -52,25 +52,15 @@ class Stage(ExitStack):
         self.project = self.enter_context(Project(load_policy(self.policy_path), connection))
 
     def ingest(self):
-        """What the daily job reads, without Dagster's overhead."""
-        project = self.project
-        project.lake.refresh()
-        workspace.read_project(project)
-        workspace.read_members(project)
-        workspace.read_rules(project)
-        workspace.read_feedback_configs(project)
-        workspace.read_queues(project)
-        items.read_items(project, timedelta(days=30))
-        runs.read_days(project, due_days(project, "runs"))
-        whole, human = (due_days(project, source) for source in ("feedback", "human_feedback"))
-        feedback.read_days(project, whole)
-        feedback.read_days(project, human - whole, only_human=True)
-        runs.read_review_payloads(project)
-        feedback.read_finals(project)
-        feedback.read_open_work(project)
-        finals.read_final_authors(project)
-        finals.remember_lead_finals(project)
+        """What the daily job reads for the gate, without Dagster's overhead."""
+        self.steps(*ancestors(GATE))
         return self
+
+    def steps(self, *names, say=print, options=()):
+        """Runs those steps in their order, without Dagster, and returns the result of each."""
+        self.project.lake.refresh()
+        days = frozenset(days_between(self.project.policy.start_date, today()))
+        return run_steps(Run(self.project, say, days, options=options), names)
 
     def rows(self, query, **values):
         """Builds just the tables that the query needs."""

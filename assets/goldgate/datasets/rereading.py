@@ -9,6 +9,9 @@ from goldgate.ingest.ledger import last_read, reading
 from goldgate.lake.loading import Counts
 from goldgate.project import Project
 
+REREAD = ("raw_feedback", "raw_item_finals", "raw_lead_finals")
+"""The lake tables that `reread_reviews` writes."""
+
 _QUERIES = Path(__file__).with_name("queries")
 
 

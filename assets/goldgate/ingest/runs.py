@@ -11,6 +11,9 @@ from goldgate.ingest.ledger import last_read, reading, spans
 from goldgate.lake.loading import Counts, Load, load, store, tombstone
 from goldgate.project import Project
 
+BESIDE_PAYLOADS = ("raw_runs", "raw_expired_runs", "raw_stale_payloads")
+"""The other lake tables that `read_review_payloads` writes."""
+
 _QUERIES = Path(__file__).with_name("queries")
 _SHORTEST_RETENTION = timedelta(days=14)
 _SUMMARY_KEYS = [field.lower() for field in api_runs.SUMMARY_FIELDS]

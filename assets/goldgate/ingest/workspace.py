@@ -23,11 +23,12 @@ def read_feedback_configs(project: Project) -> Counts:
     return store(project.tables, "raw_feedback_configs", configs)
 
 
-def read_queues(project: Project) -> Counts:
+def read_queues(project: Project, *, is_setup_to_come: bool = False) -> Counts:
+    """A queue that LangSmith lacks is a mistake, unless it is about to be created."""
     listed = workspace.queues(project.api)
     names = {queue["name"] for queue in listed}
     for index, wanted in enumerate(project.policy.queues):
-        if wanted.name not in names:
+        if wanted.name not in names and not is_setup_to_come:
             raise UsageError(
                 f"queues[{index}].name: LangSmith has no annotation queue {wanted.name!r}. "
                 f"{suggest(wanted.name, names)} With write: true, a new name creates a queue."

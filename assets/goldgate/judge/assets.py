@@ -1,61 +1,52 @@
-"""The judge's assets. The daily job keeps the sets current; only a refresh tries a candidate."""
+"""The judge's steps. The daily job keeps the sets current; only a refresh tries a candidate."""
 
-import dagster as dg
-
-from goldgate.graph import (
-    AT_HOME,
-    ON_DEMAND,
-    ProjectResource,
-    asset_options,
-    explaining,
-    lake_asset,
-)
 from goldgate.judge.hub import read_versions
 from goldgate.judge.publishing import export_sets, publish_sets
 from goldgate.judge.refresh import try_candidate
 from goldgate.judge.sets import choose_sets, choose_sets_if_none
+from goldgate.steps import Phase, Result, Run, reader, step
 
-GROUP = "judge"
-
-raw_judge_versions = lake_asset("raw_judge_versions", GROUP, read_versions, "raw_projects")
-
-
-class SetsConfig(dg.Config):
-    choose_again: bool = False
-    """Choose new members even though there are sets."""
+raw_judge_versions = reader("raw_judge_versions", read_versions, "raw_projects")
 
 
-@dg.asset(**asset_options("raw_judge_sets", GROUP, ["judge_labels"]))
-@explaining
-def raw_judge_sets(goldgate: ProjectResource, config: SetsConfig) -> dg.MaterializeResult[None]:
-    counts = (choose_sets if config.choose_again else choose_sets_if_none)(goldgate)
-    return dg.MaterializeResult(metadata={"changed": bool(counts.stored)})
-
-
-@dg.asset(**asset_options("judge_exports", GROUP, ["judge_sets"]), op_tags=AT_HOME)
-@explaining
-def judge_exports(goldgate: ProjectResource) -> dg.MaterializeResult[None]:
-    """The few-shot and held-out sets, as JSON Lines."""
-    return dg.MaterializeResult(metadata={"path": dg.MetadataValue.path(export_sets(goldgate))})
-
-
-@dg.asset(**asset_options("judge_dataset", GROUP, ["judge_sets"]))
-@explaining
-def judge_dataset(goldgate: ProjectResource) -> dg.MaterializeResult[None]:
-    """The two sets as splits of a LangSmith dataset, tagged by their content."""
-    published = publish_sets(goldgate)
-    return dg.MaterializeResult(metadata={"tag": published[1]} if published else {})
-
-
-@dg.asset(
-    **asset_options("raw_judge_trials", GROUP, ["judge_dataset", "raw_judge_versions"]),
-    tags=ON_DEMAND,
-    op_tags=AT_HOME,
+@step(
+    after=["judge_labels"],
+    writes=["raw_judge_placements"],
+    options={"choose_again": "Choose the judge's sets anew, even though there are some."},
 )
-@explaining
-def raw_judge_trials(
-    context: dg.AssetExecutionContext, goldgate: ProjectResource
-) -> dg.MaterializeResult[None]:
-    trial = try_candidate(goldgate, context.log.info)
+def raw_judge_sets(run: Run) -> Result:
+    choose = choose_sets if "choose_again" in run.options else choose_sets_if_none
+    return Result({"changed": bool(choose(run.project).stored)})
+
+
+@step(after=["judge_sets"])
+def judge_exports(run: Run) -> Result:
+    """The few-shot and held-out sets, as JSON Lines."""
+    folder = export_sets(run.project)
+    if "choose_again" in run.options:
+        sizes = run.project.tables.query(
+            "select count(*) filter (split = 'few-shot'), count(*) filter (split = 'held-out') "
+            "from judge_sets"
+        )
+        [(few_shot, held_out)] = sizes.fetchall()
+        run.say(f"Sets: {few_shot:,} few-shot and {held_out:,} held-out runs, in {folder}.")
+    return Result({"path": folder})
+
+
+@step(Phase.WRITE, after=["judge_sets"])
+def judge_dataset(run: Run) -> Result:
+    """The two sets as splits of a LangSmith dataset, tagged by their content."""
+    published = publish_sets(run.project)
+    return Result({"tag": published[1]} if published else {})
+
+
+@step(
+    Phase.WRITE,
+    after=["judge_exports", "judge_dataset", "raw_judge_versions"],
+    writes=["raw_judge_versions"],
+    on_demand=True,
+)
+def raw_judge_trials(run: Run) -> Result:
+    trial = try_candidate(run.project, run.say)
     figures = ("verdict", "reason", "gain", "p_value")
-    return dg.MaterializeResult(metadata=trial and {f: trial["decision"][f] for f in figures})
+    return Result({name: trial["decision"][name] for name in figures} if trial else {}, value=trial)

@@ -17,7 +17,7 @@ from goldgate.onboarding.survey import has_filter
 from goldgate.policy import Policy
 from goldgate.queues.setup import plan_setup
 
-OLDEST_SERVER = (0, 17, 1)
+OLDEST_SERVER = (0, 18, 0)
 _BASE_RETENTION, _EXTENDED_RETENTION = timedelta(days=14), timedelta(days=180)
 _NOTICE = timedelta(days=3)
 _WRITE_PERMISSIONS = {

@@ -2,8 +2,7 @@
 
 import logging
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import get_args
@@ -14,7 +13,6 @@ from goldgate.errors import GoldgateError
 from goldgate.lake.loading import store
 from goldgate.policy.alerts import AlertKind
 from goldgate.project import Project
-from goldgate.queues.backfills import marks_backfill
 
 _CONDITIONS = Path(__file__).with_name("queries") / "alert_conditions.sql"
 _THRESHOLDS = {"backlog_items", "backlog_age_days", "open_disputes", "score_drop"}
@@ -52,26 +50,11 @@ def report_findings(project: Project, kinds: Collection[str] = _FINDINGS) -> Del
     return _announce(project, linked, kinds)
 
 
-def report_run(
-    project: Project, job: str, run_id: str, tags: Mapping[str, str], *, has_failed: bool
-) -> None:
+def report_run(project: Project, job: str, run_id: str, *, has_failed: bool) -> None:
     """The error itself stays in Dagster, as it may quote a trace."""
-    if project.policy.alerts.to and not marks_backfill(tags):
+    if project.policy.alerts.to:
         alerts = [Alert("failed_run", job, f"Dagster run {run_id} failed.")] if has_failed else []
         _announce(project, alerts, {"failed_run"}, only_subject=job)
-
-
-@contextmanager
-def reporting_outcome(
-    project: Project, job: str, run_id: str, tags: Mapping[str, str]
-) -> Iterator[None]:
-    """For a job that is run from the command line, where no sensor watches."""
-    try:
-        yield
-    except Exception:
-        report_run(project, job, run_id, tags, has_failed=True)
-        raise
-    report_run(project, job, run_id, tags, has_failed=False)
 
 
 def _announce(

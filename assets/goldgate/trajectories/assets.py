@@ -1,8 +1,6 @@
-"""The asset that checks production traces."""
+"""The step that checks production traces."""
 
-from goldgate.graph import lake_asset
+from goldgate.steps import reader
 from goldgate.trajectories.production import check_production
 
-raw_trajectory_checks = lake_asset(
-    "raw_trajectory_checks", "trajectories", check_production, "runs"
-)
+raw_trajectory_checks = reader("raw_trajectory_checks", check_production, "runs")

@@ -1,1 +1,1 @@
-"""Jobs, schedules and sensors. Each module has `definitions(policy) -> dg.Definitions`."""
+"""Jobs, schedules and sensors. Each module has `definitions(scope) -> dg.Definitions`."""

@@ -1,83 +1,82 @@
 """The sensor that carries a lead's decision, or a finished review, to the dataset."""
 
 import time
+from collections.abc import Sequence
 from contextlib import closing
+from itertools import takewhile
 from threading import Timer
 
 import dagster as dg
 
 from goldgate.api.client import Api
 from goldgate.datasets.signals import Signals, read_signals
-from goldgate.errors import GoldgateError
-from goldgate.graph import ProjectResource, asset_key, explaining
 from goldgate.ingest.feedback import final_keys
-from goldgate.jobs import asset_job
-from goldgate.policy import Policy
+from goldgate.orchestration.scope import Scope
 from goldgate.project import Project
 
 JOB_NAME = "goldgate_decisions"
 
-_STEPS = ("decisions", "golden_dataset", "exports", "adjudication")
+STEPS = ("decisions", "golden_dataset", "exports", "adjudication")
 _SECONDS_BETWEEN_TICKS = 30
 _SECONDS_BEFORE_RETRY = 60
+_MOST_DOUBLINGS = 6  # So the longest wait is about an hour.
 # Dagster ends a tick at 60 seconds, and the next tick is the retry.
 _SECONDS_PER_LOOK = 35
 _IMPATIENT = {"timeout_seconds": 15, "retry_seconds": 0}
 
 
-def definitions(policy: Policy) -> dg.Definitions:
-    job = asset_job(
+def definitions(scope: Scope) -> dg.Definitions:
+    job = scope.asset_job(
         JOB_NAME,
-        dg.AssetSelection.assets(*map(asset_key, _STEPS)),
+        scope.assets(STEPS),
         "Reads new finals and completed reviews, and updates the dataset and the export files.",
     )
 
-    @dg.sensor(
-        job=job,
-        minimum_interval_seconds=_SECONDS_BETWEEN_TICKS,
-        default_status=dg.DefaultSensorStatus.RUNNING,
-    )
-    @explaining
-    def goldgate_decisions_sensor(
-        context: dg.SensorEvaluationContext, goldgate: ProjectResource
-    ) -> dg.SensorResult:
+    @scope.sensor(job, seconds=_SECONDS_BETWEEN_TICKS)
+    def goldgate_decisions_sensor(context: dg.SensorEvaluationContext) -> dg.SensorResult:
         """Watches for new, changed and cleared finals, and for completed reviews."""
-        latest = next(
-            iter(context.instance.get_run_records(dg.RunsFilter(job_name=JOB_NAME), 1)), None
-        )
-        if latest and not latest.dagster_run.is_finished:
+        own_runs = dg.RunsFilter(job_name=job.name)
+        recent = context.instance.get_run_records(own_runs, _MOST_DOUBLINGS + 1)
+        if recent and not recent[0].dagster_run.is_finished:
             return dg.SensorResult(skip_reason="The last run is still going.")
         last = Signals.model_validate_json(context.cursor) if context.cursor else None
-        try:
-            signals = _look(goldgate, last)
-        except GoldgateError as error:
-            return dg.SensorResult(skip_reason=str(error))
+        if not (signals := _look(scope.project(context), last)):
+            return dg.SensorResult(skip_reason="No queue has been read. The daily job does that.")
 
-        cursor = signals.model_dump_json()
-        if last is None or signals.digest != last.digest or _is_due_a_retry(latest):
+        cursor, wait = signals.model_dump_json(), _seconds_until_retry(recent)
+        if last is None or signals.digest != last.digest or wait == 0:
             return dg.SensorResult([dg.RunRequest()], cursor=cursor)
-        return dg.SensorResult(skip_reason="No new final or completed review.", cursor=cursor)
+        idle = f"The last run failed, and is retried in {wait:.0f} seconds." if wait else None
+        return dg.SensorResult(skip_reason=idle or "No new final or review.", cursor=cursor)
 
     return dg.Definitions(jobs=[job], sensors=[goldgate_decisions_sensor])
 
 
-def _is_due_a_retry(run: dg.RunRecord | None) -> bool:
-    """The cursor has moved past whatever a failed run was launched for."""
-    if run is None or run.dagster_run.is_success:
-        return False
-    return time.time() - run.update_timestamp.timestamp() >= _SECONDS_BEFORE_RETRY
+def _seconds_until_retry(newest_first: Sequence[dg.RunRecord]) -> float | None:
+    """The cursor has moved past whatever a failed run was launched for, so it must be retried.
+
+    The wait doubles with each failure in a row. Whoever cancelled a run does not want it back.
+    """
+    if not (failed := list(takewhile(_has_failed, newest_first))):
+        return None
+    due_at = failed[0].update_timestamp.timestamp() + _SECONDS_BEFORE_RETRY * 2 ** (len(failed) - 1)
+    return float(max(0, due_at - time.time()))
 
 
-def _look(project: Project, last: Signals | None) -> Signals:
+def _has_failed(record: dg.RunRecord) -> bool:
+    return record.dagster_run.status == dg.DagsterRunStatus.FAILURE
+
+
+def _look(project: Project, last: Signals | None) -> Signals | None:
     project.lake.refresh()
     tables, policy = project.tables, project.policy
     project_id = tables.value("select id from raw_projects")
     queue_ids = tables.value("select list(id order by id) from live(raw_queues)")
     if not queue_ids:
-        raise GoldgateError("No queue has been read yet. The daily job does that.")
+        return None
     keys = final_keys(project)
     settings = policy.ingest.model_copy(update=_IMPATIENT)
-    # Outside data_dir's budget, so that these few requests do not wait behind a backfill.
+    # Outside the shared budget, so that these few requests do not wait behind a backfill.
     with closing(Api(project.api.connection, settings)) as api:
         deadline = Timer(_SECONDS_PER_LOOK, api.close)
         deadline.start()

@@ -2,28 +2,34 @@
 
 import dagster as dg
 
-from goldgate.graph import ProjectResource, explaining
-from goldgate.policy import Policy
+from goldgate.automation import audit, daily, decisions, judge, maintenance, regression
+from goldgate.orchestration.days import marks_backfill
+from goldgate.orchestration.scope import Scope, explaining
 from goldgate.queues.alerting import report_run
 
+_WATCHED = [each.JOB_NAME for each in (audit, daily, decisions, judge, maintenance, regression)]
 
-def definitions(policy: Policy) -> dg.Definitions:
+
+def definitions(scope: Scope) -> dg.Definitions:
     statuses = (dg.DagsterRunStatus.FAILURE, dg.DagsterRunStatus.SUCCESS)
-    return dg.Definitions(sensors=[_sensor(status) for status in statuses if policy.alerts.to])
-
-
-def _sensor(status: dg.DagsterRunStatus) -> dg.SensorDefinition:
-    @dg.run_status_sensor(
-        run_status=status,
-        name=f"goldgate_alert_on_{status.value.lower()}",
-        default_status=dg.DefaultSensorStatus.RUNNING,
+    return dg.Definitions(
+        sensors=[_sensor(scope, status) for status in statuses if scope.policy.alerts.to]
     )
-    @explaining
-    def report(context: dg.RunStatusSensorContext, goldgate: ProjectResource) -> None:
-        """Sends `failed_run`, or clears it."""
-        run = context.dagster_run
-        if run.job_name.startswith("goldgate_"):
-            has_failed = status == dg.DagsterRunStatus.FAILURE
-            report_run(goldgate, run.job_name, run.run_id, run.tags, has_failed=has_failed)
 
-    return report
+
+def _sensor(scope: Scope, status: dg.DagsterRunStatus) -> dg.SensorDefinition:
+    @explaining
+    def report(context: dg.RunStatusSensorContext) -> None:
+        run = context.dagster_run
+        if run.job_name in map(scope.own, _WATCHED) and not marks_backfill(run.tags):
+            has_failed = status == dg.DagsterRunStatus.FAILURE
+            report_run(scope.project(context), run.job_name, run.run_id, has_failed=has_failed)
+
+    return dg.RunStatusSensorDefinition(
+        name=scope.own(f"goldgate_alert_on_{status.value.lower()}"),
+        run_status=status,
+        run_status_sensor_fn=report,
+        description="Sends `failed_run`, or clears it.",
+        default_status=dg.DefaultSensorStatus.RUNNING,
+        required_resource_keys={scope.prefix},
+    )

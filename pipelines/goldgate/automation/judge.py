@@ -2,14 +2,12 @@
 
 import dagster as dg
 
-from goldgate.graph import ProjectResource, asset_key, explaining
-from goldgate.jobs import asset_job
-from goldgate.judge.assets import SetsConfig
-from goldgate.policy import Policy
+from goldgate.orchestration.scope import Scope
+from goldgate.orchestration.stages import switched_on
 
 JOB_NAME = "goldgate_judge_refresh"
 
-_STEPS = (
+STEPS = (
     *("raw_judge_versions", "raw_judge_sets", "judge_sets", "judge_exports", "judge_dataset"),
     *("raw_judge_trials", "judge_history", "warehouse"),
 )
@@ -25,27 +23,22 @@ _NEW_DRIFT = """
 """
 
 
-def definitions(policy: Policy) -> dg.Definitions:
-    choosing = asset_key("raw_judge_sets").to_python_identifier()
-    job = asset_job(
+def definitions(scope: Scope) -> dg.Definitions:
+    job = scope.asset_job(
         JOB_NAME,
-        dg.AssetSelection.assets(*map(asset_key, _STEPS)),
+        scope.assets(STEPS),
         "Chooses the judge's sets again, commits a candidate, and tries it against production.",
-        config=dg.RunConfig(ops={choosing: SetsConfig(choose_again=True)}),
+        config=switched_on(scope, "choose_again"),
     )
-    schedule = dg.ScheduleDefinition(
-        name="goldgate_judge_schedule",
-        job=job,
-        cron_schedule=policy.judge.schedule,
-        execution_timezone="UTC",
-        default_status=dg.DefaultScheduleStatus.RUNNING,
-    )
+    schedule = scope.schedule("goldgate_judge_schedule", job, scope.policy.judge.schedule)
 
-    @dg.sensor(job=job, minimum_interval_seconds=600, default_status=dg.DefaultSensorStatus.RUNNING)
-    @explaining
-    def goldgate_judge_drift_sensor(goldgate: ProjectResource) -> dg.RunRequest | dg.SkipReason:
+    @scope.sensor(job, seconds=600)
+    def goldgate_judge_drift_sensor(
+        context: dg.SensorEvaluationContext,
+    ) -> dg.RunRequest | dg.SkipReason:
         """Refreshes once when a judge starts to drift. It builds no table and calls no API."""
-        day = goldgate.tables.value(_NEW_DRIFT.format(goldgate.tables.last_built("judge_drift")))
+        tables = scope.project(context).tables
+        day = tables.value(_NEW_DRIFT.format(tables.last_built("judge_drift")))
         return dg.RunRequest(f"drift-{day}") if day else dg.SkipReason("No recent drift alarm.")
 
     return dg.Definitions(jobs=[job], schedules=[schedule], sensors=[goldgate_judge_drift_sensor])

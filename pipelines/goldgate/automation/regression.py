@@ -1,13 +1,15 @@
 """Runs the regression gate on each new commit of the app's prompt."""
 
 import warnings
+from functools import partial
 
 import dagster as dg
 
 from goldgate.api.prompts import Prompts
 from goldgate.experiments.commits import production_commit
-from goldgate.graph import ProjectResource, explaining
-from goldgate.policy import Policy
+from goldgate.orchestration.record import Events, recording
+from goldgate.orchestration.scope import Scope
+from goldgate.project import Project
 
 JOB_NAME = "goldgate_regression_gate"
 
@@ -20,43 +22,47 @@ class CommitConfig(dg.Config):
     """A hash or tag of the app's prompt."""
 
 
-@dg.op
-@explaining
-def gate_prompt_commit(
-    context: dg.OpExecutionContext, goldgate: ProjectResource, config: CommitConfig
-) -> None:
-    """Fails on a regression, with the summary in its metadata."""
+def gate(project: Project, commit: str) -> dict[str, dg.MarkdownMetadataValue]:
+    """Fails on a regression. Either way, the metadata has the summary."""
     from goldgate.experiments.commit_gate import gate_commit  # Slow to import, and seldom needed.
     from goldgate.experiments.summary import markdown, verdict
 
-    comparison = gate_commit(goldgate, config.commit)
+    comparison = gate_commit(project, commit)
     metadata = {"summary": dg.MetadataValue.md(markdown(comparison))}
     if not comparison.passed:
         raise dg.Failure(verdict(comparison), metadata, allow_retries=False)
-    context.add_output_metadata(metadata)
+    return metadata
 
 
-def definitions(policy: Policy) -> dg.Definitions:
-    prompt = policy.evaluation.prompt
-    if not (prompt and policy.evaluation.target):
+def definitions(scope: Scope) -> dg.Definitions:
+    prompt = scope.policy.evaluation.prompt
+    if not (prompt and scope.policy.evaluation.target):
         return dg.Definitions()
+    op_name = scope.qualified("gate_prompt_commit")
 
-    @dg.job(name=JOB_NAME, executor_def=dg.in_process_executor)
-    def job() -> None:
-        """Evaluates a commit of the app's prompt against the one in production."""
-        gate_prompt_commit()
+    @dg.op(name=op_name, required_resource_keys={scope.prefix}, out=dg.Out(dg.Nothing))
+    def gate_prompt_commit(context: dg.OpExecutionContext, config: CommitConfig) -> Events:
+        with recording(scope, context) as recorder:
+            work = partial(gate, scope.project(context), config.commit)
+            metadata = yield from recorder.attempt(op_name, work)
+        yield dg.Output(None, metadata=metadata)
 
-    @dg.sensor(job=job, minimum_interval_seconds=120, default_status=dg.DefaultSensorStatus.RUNNING)
-    @explaining
-    def goldgate_prompt_commits(goldgate: ProjectResource) -> dg.RunRequest | dg.SkipReason:
+    about = "Evaluates a commit of the app's prompt against the one in production."
+    job = scope.op_job(JOB_NAME, about, gate_prompt_commit)
+
+    @scope.sensor(job, seconds=120)
+    def goldgate_prompt_commits(
+        context: dg.SensorEvaluationContext,
+    ) -> dg.RunRequest | dg.SkipReason:
         """Starts the gate once on the newest commit, unless it is live or has been run."""
-        newest = next((commit.hash for commit in Prompts(goldgate.api).commits(prompt)), None)
+        project = scope.project(context)
+        newest = next((commit.hash for commit in Prompts(project.api).commits(prompt)), None)
         evaluated = "select count(*) from experiments where prompt_commit = $commit"
-        if newest in (None, production_commit(goldgate)):
+        if newest in (None, production_commit(project)):
             return dg.SkipReason("No commit is newer than production.")
-        if goldgate.tables.value(evaluated, commit=newest):
+        if project.tables.value(evaluated, commit=newest):
             return dg.SkipReason("The newest commit has been evaluated.")
-        config = dg.RunConfig(ops={"gate_prompt_commit": CommitConfig(commit=str(newest))})
+        config = dg.RunConfig(ops={op_name: CommitConfig(commit=str(newest))})
         return dg.RunRequest(run_key=newest, run_config=config)
 
     return dg.Definitions(jobs=[job], sensors=[goldgate_prompt_commits])

@@ -10,7 +10,7 @@ from click.exceptions import Exit
 from goldgate.cli import commands
 from goldgate.errors import GoldgateError
 from goldgate.failures import explained
-from goldgate.garbage import collect_less_often
+from goldgate.orchestration.garbage import collect_less_often
 
 
 class _Goldgate(click.Group):

@@ -6,6 +6,7 @@ import shutil
 import sys
 from pathlib import Path
 
+from goldgate.api.budget import FOLDER_VARIABLE
 from goldgate.api.connection import Connection
 from goldgate.automation.daily import JOB_NAME, catch_up
 from goldgate.cli.output import console
@@ -14,7 +15,6 @@ from goldgate.cli.summary import print_summary
 from goldgate.cli.trials import print_refresh
 from goldgate.cli.ui import serve
 from goldgate.errors import GoldgateError
-from goldgate.graph import asset_key
 from goldgate.policy import load_policy
 from goldgate.project import Project
 from goldgate.sandbox import Sandbox
@@ -32,6 +32,7 @@ def run_demo(folder: Path, ui_port: int | None) -> None:
     for name in list(os.environ):
         if name.startswith(("LANGSMITH_", "LANGCHAIN_", "GOLDGATE_")) or name == "DAGSTER_HOME":
             del os.environ[name]
+    os.environ[FOLDER_VARIABLE] = str(folder.absolute() / "data" / "request_budget")
     demo = simulate()
     policy_file = (folder / "goldgate.yaml").absolute()
     with Sandbox(demo.scenario) as sandbox:
@@ -39,22 +40,22 @@ def run_demo(folder: Path, ui_port: int | None) -> None:
         policy = load_policy(policy_file)
         with Project(policy, Connection(sandbox.url, _API_KEY)) as project:
             # The trial goes before the report and the warehouse, so that they show its verdict.
-            last = [asset_key(name) for name in ("attention", "warehouse", "report")]
+            last = ["attention", "warehouse", "report"]
             run_job(project, JOB_NAME, without=last, **catch_up(project))
             console().print(
                 "\nThe judge has drifted, so it is refreshed. A scripted model plays it.",
                 style="bold",
             )
-            print_refresh(project)
+            print_refresh(project, without=last)
             console().print()
-            run_job(project, JOB_NAME, asset_selection=last)
+            run_job(project, JOB_NAME, only=last)
             final = {"session_id": project.id, "run_id": project.tables.value(_DISPUTE)}
         print_summary(policy)
         _print_next_steps(folder, final["run_id"])
         if ui_port:
             _print_how_to_settle(sandbox.url, policy.leads[0], final)
             connection = {"LANGSMITH_ENDPOINT": sandbox.url, "LANGSMITH_API_KEY": _API_KEY}
-            serve(policy_file, ui_port, connection)
+            serve([policy_file], ui_port, connection)
 
 
 def _clear(folder: Path) -> None:

@@ -1,75 +1,125 @@
-"""Runs a Dagster job in this process, showing progress in place of Dagster's log."""
+"""Runs a Dagster job in this process, so that what a command does is in Dagster's history."""
 
-import time
-from collections.abc import Collection
-from typing import Any
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any, TypeVar
 from uuid import uuid4
 
+import click
 import dagster as dg
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-from goldgate.definitions import build_definitions
+from goldgate.automation import maintenance
+from goldgate.cli.terminal import Terminal
+from goldgate.definitions import scope_definitions
 from goldgate.errors import GoldgateError
-from goldgate.instance import open_instance
+from goldgate.failures import explained
+from goldgate.graph import order
+from goldgate.orchestration.days import marks_backfill
+from goldgate.orchestration.history import restart_if_long
+from goldgate.orchestration.instance import dagster_home, open_instance, own_home
+from goldgate.orchestration.record import Events, as_one, recording
+from goldgate.orchestration.scope import Scope
+from goldgate.orchestration.served import name_of
+from goldgate.orchestration.stages import switched_on
 from goldgate.project import Project
-from goldgate.queues.alerting import reporting_outcome
+from goldgate.queues.alerting import report_run
+from goldgate.steps import Result, Run
 
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
-_SECONDS_BETWEEN_LINES = 5
+
+Outcome = TypeVar("Outcome")
 
 
 def run_job(
     project: Project,
     name: str,
-    run_config: dict[str, Any] | None = None,
-    without: Collection[dg.AssetKey] = (),
-    **arguments: Any,
-) -> dg.ExecuteInProcessResult:
-    """Raises the failing step's own exception."""
-    job = build_definitions(project.policy, project).resolve_job_def(name)
-    if without:
-        arguments["asset_selection"] = list(job.asset_layer.selected_asset_keys - set(without))
-    steps = len(arguments.get("asset_selection") or job.nodes)
-    run_id = str(uuid4())
-    with open_instance(project.policy) as instance, _StepProgress(steps) as progress:
-        instance.add_event_listener(run_id, progress.follow)
-        config = (run_config or {}) | _QUIET
-        with reporting_outcome(project, name, run_id, arguments.get("tags") or {}):
-            return job.execute_in_process(config, instance=instance, run_id=run_id, **arguments)
+    *,
+    options: Collection[str] = (),
+    only: Collection[str] = (),
+    without: Collection[str] = (),
+    tags: Mapping[str, str] | None = None,
+) -> dict[str, Result]:
+    """Returns each step's result, or raises what failed once all that could run has run."""
+    terminal, run_id = Terminal(), str(uuid4())
+    scope = Scope(project.policy, name_of(project.policy), terminal)
+    job = scope_definitions(scope, project).resolve_job_def(scope.own(name))
+    assets = {*map(scope.key, only)} or job.asset_layer.selected_asset_keys
+    assets = assets - {*map(scope.key, without)}
+    config = switched_on(scope, *options) if options else {}
+    arguments = {"tags": tags, "asset_selection": list(assets) if only or without else None}
+
+    def report(*, has_failed: bool) -> None:
+        """Without a daemon, no sensor does this."""
+        if not marks_backfill(tags or {}):
+            report_run(project, job.name, run_id, has_failed=has_failed)
+
+    try:
+        with terminal.showing_progress(len(assets)):
+            _execute(job, scope, terminal, config, run_id=run_id, **arguments)
+    except Exception:
+        report(has_failed=True)
+        raise
+    report(has_failed=False)
+    return terminal.results
 
 
-def raise_failed_checks(result: dg.ExecuteInProcessResult) -> None:
+def run_command(
+    project: Project, name: str, work: Callable[[], Outcome], then: Collection[str] = ()
+) -> tuple[Outcome, dict[str, Result]]:
+    """Runs `work`, and then those steps, as a job of its own. Returns what each gave.
+
+    A command's arguments may be personal, as the id of a thread to forget is, and its errors may
+    quote them. So neither goes to Dagster.
+    """
+    terminal, outcomes = Terminal(), list[Outcome]()
+    scope = Scope(project.policy, name_of(project.policy), terminal)
+
+    @dg.op(name=name, required_resource_keys={scope.prefix}, out={})
+    def command(context: dg.OpExecutionContext) -> Events:
+        # The terminal has the error by then. Dagster would log it as the cause of the next.
+        with suppress(Exception), recording(scope, context) as recorder:
+            outcomes.append((yield from recorder.attempt(name, work)))
+            if not recorder.failures:
+                for step in filter(then.__contains__, order()):
+                    yield from recorder.perform(step, Run(project, recorder.say))
+        if terminal.errors:
+            raise dg.Failure("The command failed, and printed the cause on its terminal.")
+
+    job = scope.op_job(f"goldgate_{name}", "Started from the command line.", command)
+    _execute(job, scope, terminal, {}, resources={scope.prefix: project})
+    return outcomes[0], terminal.results
+
+
+def _execute(
+    job: dg.JobDefinition, scope: Scope, terminal: Terminal, config: dict[str, Any], **options: Any
+) -> None:
+    with open_instance(scope.policy) as instance, terminal.kept_from_dagster():
+        result = job.execute_in_process(config | _QUIET, instance, raise_on_error=False, **options)
+    if terminal.errors:
+        raise as_one(terminal.errors)
+    if not result.success:
+        raise GoldgateError(f"Dagster's run {result.run_id} failed. `goldgate ui` shows why.")
+
+
+def raise_failed_checks(results: Mapping[str, Result]) -> None:
     """A check can refuse a write without stopping the job. The command still has to fail."""
-    for check in result.get_asset_check_evaluations():
-        if not check.passed and check.severity == dg.AssetCheckSeverity.ERROR:
-            raise GoldgateError(check.description)
+    for result in results.values():
+        for check in result.checks.values():
+            if check.is_error and not check.passed:
+                raise GoldgateError(check.description)
 
 
-class _StepProgress(Progress):
-    """A bar on a terminal, and a line now and then in a log file."""
-
-    def __init__(self, steps: int) -> None:
-        console = Console(stderr=True)
-        columns = TextColumn("{task.description:<28}"), BarColumn(), MofNCompleteColumn()
-        super().__init__(
-            *columns,
-            TimeElapsedColumn(),
-            console=console,
-            transient=True,
-            disable=not console.is_terminal,
-        )
-        self._task = self.add_task("starting", total=steps)
-        self._printed_at = time.monotonic()
-
-    def follow(self, entry: dg.EventLogEntry) -> None:
-        event = entry.dagster_event
-        if event and event.is_step_success:
-            self.advance(self._task)
-        elif event and event.is_step_start:
-            step = str(event.step_key).removeprefix("goldgate__")
-            self.update(self._task, description=step)
-            if self.disable and time.monotonic() > self._printed_at + _SECONDS_BETWEEN_LINES:
-                self._printed_at = time.monotonic()
-                [task] = self.tasks
-                self.console.out(f"step {task.completed + 1:.0f} of {task.total}: {step}")
+def keep_up(project: Project) -> None:
+    """The daily upkeep, where no daemon has done it. Its failure does not fail the command."""
+    policy, now = project.policy, datetime.now(UTC)
+    try:
+        with explained():
+            with open_instance(policy) as instance:
+                if not maintenance.is_due(Scope(policy, name_of(policy)), instance, now):
+                    return
+                if dagster_home(policy) == own_home(policy):
+                    restart_if_long(instance, own_home(policy), now)
+            run_job(project, maintenance.JOB_NAME)
+    except GoldgateError as error:
+        click.echo(f"Warning: the daily upkeep failed. {error}", err=True)

@@ -1,7 +1,8 @@
 """Prints the judge's refreshes and trials."""
 
+from collections.abc import Collection
+
 from goldgate.cli.output import console, print_table
-from goldgate.judge.refresh import refresh
 from goldgate.project import Project
 from goldgate.tables.session import Row
 
@@ -21,9 +22,15 @@ _HISTORY = """
 """
 
 
-def print_refresh(project: Project) -> None:
+def print_refresh(project: Project, without: Collection[str] = ()) -> None:
     """Runs a refresh, telling each step as it happens."""
-    if not (trial := refresh(project, console().print)):
+    from goldgate.automation.judge import JOB_NAME  # Spares `judge history` importing Dagster.
+    from goldgate.cli.running import run_job
+
+    if not project.tables.value("select count(*) from judge_labels"):
+        console().print("No run has settled labels yet. `goldgate run` reads the reviews.")
+        return
+    if not (trial := run_job(project, JOB_NAME, without=without)["raw_judge_trials"].value):
         return
     pairs = zip(trial["decision"]["production"], trial["decision"]["candidate"], strict=True)
     print_table(

@@ -5,21 +5,22 @@ import signal
 import socket
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import click
 
 from goldgate.errors import GoldgateError
-from goldgate.instance import dagster_home
+from goldgate.orchestration.instance import dagster_home
+from goldgate.orchestration.served import POLICIES_VARIABLE
 from goldgate.policy import load_policy
 
 _HOST = "127.0.0.1"
 
 
-def serve(policy_file: Path, port: int, connection: Mapping[str, str] | None = None) -> None:
-    """Runs until interrupted."""
-    home = dagster_home(load_policy(policy_file))
+def serve(policies: Sequence[Path], port: int, connection: Mapping[str, str] | None = None) -> None:
+    """Runs until interrupted. The history is the first policy's."""
+    home = dagster_home(load_policy(policies[0]))
     try:
         socket.create_server((_HOST, port)).close()
     except OSError as error:
@@ -31,7 +32,8 @@ def serve(policy_file: Path, port: int, connection: Mapping[str, str] | None = N
         **(connection or {}),
         "DAGSTER_HOME": str(home),
         "DAGSTER_DISABLE_TELEMETRY": "1",
-        "GOLDGATE_POLICY": str(policy_file),
+        "GOLDGATE_POLICY": str(policies[0]),
+        POLICIES_VARIABLE: os.pathsep.join(map(str, policies)),
     }
     # `dagster dev` comes with Dagster, where `dg dev` is a separate install that needs a checkout.
     command = [sys.executable, "-W", "ignore", "-m", "dagster", "dev", "-m", "goldgate.definitions"]

@@ -12,11 +12,13 @@ from limits import RateLimitItemPerSecond
 from limits.errors import ConfigurationError, StorageError
 from limits.storage import storage_from_string
 from limits.strategies import MovingWindowRateLimiter
+from platformdirs import user_cache_path
 
 from goldgate.api.connection import Connection
 from goldgate.errors import GoldgateError
 
 REDIS_VARIABLE = "GOLDGATE_REDIS_URL"
+FOLDER_VARIABLE = "GOLDGATE_BUDGET_DIR"
 
 # Name: (path fragment, requests, seconds). The first match applies; the empty one matches all.
 DOCUMENTED_LIMITS = {
@@ -24,6 +26,25 @@ DOCUMENTED_LIMITS = {
     "repos": ("/repos", 100, 60),
     "other": ("", 2000, 60),
 }
+
+
+def shared_folder(connection: Connection, fallback: Path) -> Path:
+    """Where all policies with that key keep their budget. A container may have no home for it."""
+    chosen = os.environ.get(FOLDER_VARIABLE, "").strip()
+    root = Path(chosen) if chosen else user_cache_path("goldgate") / "request_budget"
+    folder = root.expanduser() / _account(connection)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        if chosen:
+            raise
+        return fallback
+    return folder
+
+
+def _account(connection: Connection) -> str:
+    """LangSmith's limits are per key, and so are the budgets."""
+    return sha256(f"{connection.host} {connection.api_key}".encode()).hexdigest()[:16]
 
 
 class RequestBudget:
@@ -89,10 +110,10 @@ def _write(file: BinaryIO, slot: int, number: int) -> None:
 
 
 class _StoreLedger:
-    """In Redis, or in this process's memory. LangSmith's limits are per key, and so are these."""
+    """In Redis, or in this process's memory."""
 
     def __init__(self, url: str, connection: Connection) -> None:
-        self._account = sha256(f"{connection.host} {connection.api_key}".encode()).hexdigest()[:16]
+        self._account = _account(connection)
         try:
             self._limiter = MovingWindowRateLimiter(storage_from_string(url, wrap_exceptions=True))
         except (ConfigurationError, ValueError):

@@ -1,7 +1,6 @@
 """Reads a workspace's small collections: projects, members, queues, rules and configs."""
 
 from goldgate.api.client import Api, Record
-from goldgate.api.failures import LangSmithFailure
 from goldgate.errors import UsageError, suggest
 
 QUEUES_PATH = "/api/v1/annotation-queues"
@@ -10,13 +9,8 @@ CONFIGS_PATH = "/api/v1/feedback-configs"
 
 def projects(api: Api, name: str | None = None) -> list[Record]:
     """Tracing projects, without experiments."""
-    try:
-        pages = api.cursor_pages("/api/v2/sessions", name=name, type=["PROJECT", "AGENT"])
-        return [project for page in pages for project in page]
-    except LangSmithFailure as failure:
-        if failure.status not in (404, 405, 501):  # A self-hosted server from before v2.
-            raise
-    return api.list_all("/api/v1/sessions", name=name, reference_free=True, include_stats=False)
+    pages = api.cursor_pages("/api/v2/sessions", name=name, type=["PROJECT", "AGENT"])
+    return [project for page in pages for project in page]
 
 
 def find_project(api: Api, name: str) -> Record:

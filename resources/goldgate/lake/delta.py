@@ -2,6 +2,7 @@
 
 import os
 import secrets
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import partial
@@ -45,6 +46,8 @@ class Lake:
     def __init__(self, root: Path, url: str | None = None) -> None:
         """With a `url` the lake is there, and `root` holds only this machine's working files."""
         self.root = root
+        self.written: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        """By table, the rows that we have appended and erased. Whoever reports them takes them."""
         self._snapshots: dict[str, _Snapshot] = {}
         root.mkdir(parents=True, exist_ok=True)
         root.chmod(0o700)  # Unredacted traces live here.
@@ -132,6 +135,7 @@ class Lake:
                 configuration=_NO_STATISTICS,
                 writer_properties=_PARQUET,
             )
+            self.written[name]["rows_appended"] += rows.num_rows
             self._snapshots.pop(name, None)
 
     def erase(self, name: str, ids: Collection[str], *, keep_tombstones: bool = False) -> None:
@@ -139,9 +143,10 @@ class Lake:
         if ids:
             # Delta logs the condition, which is why it may name nothing but record ids.
             condition = f"id in ({', '.join(map(literal, ids))})"
-            self._delta(name).delete(
+            done = self._delta(name).delete(
                 f"{condition} and not is_deleted" if keep_tombstones else condition
             )
+            self.written[name]["rows_erased"] += done.get("num_deleted_rows") or 0
             self._snapshots.pop(name, None)
 
     def vacuum(self, name: str, *, at_once: bool = False) -> None:

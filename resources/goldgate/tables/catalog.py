@@ -70,8 +70,6 @@ class Table(BaseModel):
     """A required lake column that never changes for an id, to narrow the search for versions."""
     partition: Partition | None = None
     """Keeps a lake table's few, often read rows in files apart from its many others."""
-    written_by: tuple[str, ...] | None = None
-    """The assets that fill a lake table. Default: the one named after it."""
 
     @property
     def all_checks(self) -> dict[str, Check]:

@@ -44,6 +44,8 @@ class Tables:
         self.redactor = redactor
         self.store = lake.storage.builds
         self.database = connect(policy, lake.scratch(), redactor)
+        self.on_build: Callable[[Table], None] | None = None
+        """Called when a table has been built and can be queried."""
         self._exposed: dict[str, str] = {}
 
     def close(self) -> None:
@@ -95,6 +97,7 @@ class Tables:
         table, version = catalog()[name], self.version(name)
         if self._exposed.get(name) == version:
             return
+        is_new = False
         if table.kind == "raw":
             source = self.lake.select_sql(table)
         elif table.kind == "view":
@@ -102,13 +105,15 @@ class Tables:
             source = table.sql
         else:
             path = self.store.path(name, self._recipe, version)
-            if not self.store.claim(path):
+            if is_new := not self.store.claim(path):
                 self._ensure_inputs(table)
                 with within_limits(self.policy, f"Building {name}"):
                     self._build(table, path)
             source = f"from {read_parquet([path])}"
         self.database.execute(f"create or replace view {name} as {source}")
         self._exposed[name] = version
+        if is_new and self.on_build:
+            self.on_build(table)
 
     def discard_builds(self) -> None:
         """Deletes every stored build, with whatever it holds that the lake no longer does."""

@@ -19,13 +19,13 @@ def command(yes: bool) -> None:
 
     policy = load_policy()
 
-    from goldgate.automation.audit import JOB_NAME, run_config
+    from goldgate.automation.audit import JOB_NAME
     from goldgate.cli.running import run_job
     from goldgate.project import Project
 
     with Project(policy) as project:
         while True:
-            run_job(project, JOB_NAME, run_config(confirm_removals=yes))
+            run_job(project, JOB_NAME, options=["confirm_removals"] if yes else [])
             findings = project.tables.rows("from audit_findings order by kind, example_id")
             for each in findings:
                 outcome = _DONE[each["action"]] if each["is_repaired"] else "not repaired"

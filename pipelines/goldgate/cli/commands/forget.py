@@ -9,12 +9,14 @@ def command(ids: tuple[str, ...]) -> None:
     They go from the lake, the warehouse and its old files, the exports, and every version of
     Goldgate's datasets. The traces themselves are LangSmith's to delete.
     """
+    from goldgate.cli.running import run_command
     from goldgate.datasets.forgetting import forget, forget_in_langsmith, still_in_prompt
     from goldgate.policy import load_policy
     from goldgate.project import Project
 
     policy = load_policy()
-    with Project(policy) as project:
+
+    def erase(project: Project) -> None:
         counts = forget(project, ids)
         click.echo(
             f"Erased from {policy.data_dir}: runs {counts['run']}, threads {counts['thread']}."
@@ -31,3 +33,6 @@ def command(ids: tuple[str, ...]) -> None:
                 f"Commits of the judge's prompt still show redacted text of {', '.join(shown)}. "
                 "Commits cannot be deleted: delete the prompt in LangSmith to remove them."
             )
+
+    with Project(policy) as project:
+        run_command(project, "forget", lambda: erase(project))

@@ -1,5 +1,3 @@
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import click
@@ -19,7 +17,7 @@ def refresh() -> None:
 
     Uses the labels that the last `goldgate run` read.
     """
-    with _project(updates_warehouse=True) as project:
+    with _project() as project:
         from goldgate.cli.trials import print_refresh
 
         print_refresh(project)
@@ -28,40 +26,38 @@ def refresh() -> None:
 @command.command()
 def promote() -> None:
     """Move the production tag to the candidate. Exits 1 unless the verdict is `promote`."""
-    with _project(updates_warehouse=True) as project:
-        from goldgate.judge.release import promote
-
-        click.echo(promote(project))
+    _move_tag("promote")
 
 
 @command.command()
 def rollback() -> None:
     """Undo the last promotion."""
-    with _project(updates_warehouse=True) as project:
-        from goldgate.judge.release import rollback
-
-        click.echo(rollback(project))
+    _move_tag("rollback")
 
 
 @command.command()
 def history() -> None:
     """List the trials, and what became of each candidate."""
-    with _project(updates_warehouse=False) as project:
+    with _project() as project:
         from goldgate.cli.trials import print_history
 
         print_history(project)
 
 
-@contextmanager
-def _project(*, updates_warehouse: bool) -> Iterator["Project"]:
+def _move_tag(way: str) -> None:
+    with _project() as project:
+        from goldgate.cli.running import run_command
+        from goldgate.judge.release import promote, rollback
+
+        move = promote if way == "promote" else rollback
+        run_command(project, f"judge_{way}", lambda: click.echo(move(project)), ["warehouse"])
+
+
+def _project() -> "Project":
     from goldgate.policy import load_policy
 
     policy = load_policy()
 
     from goldgate.project import Project
-    from goldgate.warehouse import publish
 
-    with Project(policy) as project:
-        yield project
-        if updates_warehouse:
-            publish(project.tables)
+    return Project(policy)

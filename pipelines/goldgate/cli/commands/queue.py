@@ -1,5 +1,6 @@
 import sys
 from collections import Counter
+from collections.abc import Callable
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -90,7 +91,8 @@ def drain(queue: str, rule: str | None, day: datetime | None, keep: float, yes: 
         if not (yes or (sys.stdin.isatty() and click.confirm(f"Remove {len(plan.doomed)} items?"))):
             click.echo(f"Nothing was removed. With --yes, {len(plan.doomed)} items would be.")
             return
-        click.echo(f"Removed {apply_drain(project, plan)} items.")
+        n_removed = _recorded(project, "queue_drain", lambda: apply_drain(project, plan))
+        click.echo(f"Removed {n_removed} items.")
 
 
 def _switch(name: str, *, is_enabled: bool) -> None:
@@ -101,10 +103,17 @@ def _switch(name: str, *, is_enabled: bool) -> None:
         rule = find_rule(project, name)
         if rule["is_enabled"] != is_enabled:
             _require_write(project)
-            set_enabled(project.api, rule, is_enabled)
+            job = "queue_resume" if is_enabled else "queue_pause"
+            _recorded(project, job, lambda: set_enabled(project.api, rule, is_enabled))
     click.echo(f"The rule {rule['display_name']!r} is {'running' if is_enabled else 'paused'}.")
     if not is_enabled and any(map(rule.get, _OTHER_ACTIONS)):
         click.echo("Its evaluators, webhooks and other actions are paused with it.")
+
+
+def _recorded(project: "Project", name: str, work: Callable[[], object]) -> object:
+    from goldgate.cli.running import run_command
+
+    return run_command(project, name, work)[0]
 
 
 def _print(query: str) -> None:

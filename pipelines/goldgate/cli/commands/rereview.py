@@ -1,6 +1,10 @@
+from functools import partial
+
 import click
 
 from goldgate.errors import GoldgateError, UsageError
+
+_STEPS = ("golden_dataset", "adjudication", "exports", "warehouse")
 
 
 @click.command("rereview", short_help="Send examples back for review after a policy change.")
@@ -20,12 +24,11 @@ def command(conditions: tuple[str, ...], queue: str | None, dry_run: bool) -> No
     Only reviews and finals made afterwards count. Keys include category, split, tag, reviewer,
     approver, agent_version, policy_hash and run_id.
     """
+    from goldgate.cli.running import run_command
     from goldgate.datasets import rereview
-    from goldgate.datasets.exports import write_exports
-    from goldgate.datasets.publication import publish
+    from goldgate.datasets.assets import REMOVALS_CHECK
     from goldgate.policy import load_policy
     from goldgate.project import Project
-    from goldgate.warehouse import publish as publish_warehouse
 
     policy, wanted = load_policy(), _parsed(conditions)
     queue = rereview.review_queue(policy, queue)
@@ -43,13 +46,10 @@ def command(conditions: tuple[str, ...], queue: str | None, dry_run: bool) -> No
         if dry_run or not run_ids:
             click.echo(f"Would go back to {queue!r}: {len(run_ids)}. Nothing was changed.")
             return
-        rereview.request_rereview(project, run_ids, queue)
-        outcome = publish(project)
-        rereview.send_back(project)
-        write_exports(project)
-        publish_warehouse(project.tables)
-    if outcome.halt:
-        raise GoldgateError(f"The runs are back in {queue!r}, but another {outcome.halt}")
+        request = partial(rereview.request_rereview, project, run_ids, queue)
+        _, results = run_command(project, "rereview", request, _STEPS)
+    if halt := results["golden_dataset"].checks[REMOVALS_CHECK].description:
+        raise GoldgateError(f"The runs are back in {queue!r}, but another {halt}")
     click.echo(f"Taken out of the dataset and sent back to {queue!r}: {len(run_ids)}.")
 
 

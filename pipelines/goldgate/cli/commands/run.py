@@ -2,7 +2,7 @@ from datetime import datetime
 
 import click
 
-from goldgate.errors import UsageError
+from goldgate.errors import GoldgateError, UsageError
 
 _DAY = click.DateTime(["%Y-%m-%d"])
 
@@ -21,7 +21,7 @@ def command(first: datetime | None, last: datetime | None) -> None:
     policy = load_policy()
 
     from goldgate.automation.daily import JOB_NAME, catch_up, day_range
-    from goldgate.cli.running import raise_failed_checks, run_job
+    from goldgate.cli.running import keep_up, raise_failed_checks, run_job
     from goldgate.cli.summary import print_summary
     from goldgate.ingest.ledger import today
     from goldgate.project import Project
@@ -33,8 +33,12 @@ def command(first: datetime | None, last: datetime | None) -> None:
             f"({today()}), not from {start} to {end}."
         )
     with Project(policy) as project:
-        result = run_job(
-            project, JOB_NAME, **(day_range(start, end) if first or last else catch_up(project))
-        )
+        days = day_range(start, end) if first or last else catch_up(project)
+        try:
+            results = run_job(project, JOB_NAME, **days)
+        except GoldgateError:
+            keep_up(project)
+            raise
+        keep_up(project)
     print_summary(policy)
-    raise_failed_checks(result)
+    raise_failed_checks(results)

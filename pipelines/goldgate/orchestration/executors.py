@@ -1,24 +1,15 @@
-"""What all of Goldgate's jobs have in common, and where their steps run."""
+"""Sends ops to Celery workers, where a broker is set."""
 
 import os
+from functools import cache
 from typing import Any
 
 import dagster as dg
 
 from goldgate.errors import UsageError
 
-GOLDGATE_ASSETS = dg.AssetSelection.key_prefixes("goldgate")
-
 BROKER_VARIABLE = "GOLDGATE_BROKER_URL"
 _REDELIVERY_VARIABLE = "GOLDGATE_REDELIVERY_SECONDS"
-
-
-def asset_job(name: str, selection: dg.AssetSelection, description: str, **options: Any) -> Any:
-    """Without workers, steps run in one process: most take less time than starting another."""
-    executor = celery_executor() or dg.in_process_executor
-    return dg.define_asset_job(
-        name, selection, description=description, executor_def=executor, **options
-    )
 
 
 def broker_url() -> str:
@@ -26,8 +17,11 @@ def broker_url() -> str:
 
 
 def celery_executor() -> dg.ExecutorDefinition | None:
-    if not broker_url():
-        return None
+    return _celery_executor() if broker_url() else None
+
+
+@cache  # The definitions of several policies merge only if they have the very same executor.
+def _celery_executor() -> dg.ExecutorDefinition:
     try:
         import dagster_celery
     except ModuleNotFoundError:

@@ -1,0 +1,102 @@
+"""A step is the plain function behind one asset. Each subject lists its own in `assets.py`."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from enum import IntEnum
+from inspect import getdoc
+from typing import Any
+
+from goldgate.lake.loading import Counts
+from goldgate.project import Project
+
+BOOKKEEPING = ("raw_reads", "raw_rejections")
+"""Lake tables that any step may write without saying so."""
+
+
+class Phase(IntEnum):
+    """The order of steps that do not need each other."""
+
+    SETUP = 0
+    """Makes what other writes need in LangSmith. They are tried even if it fails."""
+    READ = 1
+    """Fills the lake. The tables over what it writes wait for it."""
+    WRITE = 2
+    """Writes to LangSmith. Tables are built after it, whether it succeeds or not."""
+    DERIVE = 3
+    TIDY = 4
+
+
+@dataclass(frozen=True)
+class Run:
+    """What a step is given."""
+
+    project: Project
+    say: Callable[[str], object] = print
+    """Tells whoever started the job how it is going. Never give it trace content."""
+    days: frozenset[date] = frozenset()
+    """For a step that is `by_day`."""
+    is_backfill: bool = False
+    """The days were chosen by hand. They are read in full, and nobody gets work or alerts."""
+    options: Collection[str] = ()
+    """Those that are switched on."""
+
+
+@dataclass(frozen=True)
+class Checked:
+    passed: bool
+    is_error: bool = True
+    """Otherwise failing it only warns."""
+    description: str | None = None
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Result:
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+    """Counts, names and ids. Dagster's history keeps them, so never trace content."""
+    checks: Mapping[str, Checked] = field(default_factory=dict)
+    rows_by_day: Mapping[date, int] = field(default_factory=dict)
+    value: Any = None
+    """For the command that started the job. Dagster never sees it."""
+
+
+Body = Callable[[Run], Result]
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    body: Body
+    about: str | None = None
+    """Default: that of the lake table with its name."""
+    phase: Phase = Phase.DERIVE
+    after: Collection[str] = ()
+    """The steps and tables that it needs. It is skipped if one of them fails."""
+    writes: Collection[str] = ()
+    """Lake tables, besides the one with its name."""
+    checks: Mapping[str, str] = field(default_factory=dict)
+    """What each says."""
+    options: Mapping[str, str] = field(default_factory=dict)
+    """Switches in the run's configuration, and what each does."""
+    by_day: bool = False
+    on_demand: bool = False
+    """The daily job leaves it out."""
+    subject: str = ""
+    """Filled in from the folder that it is found in."""
+
+
+def step(phase: Phase = Phase.DERIVE, **fields: Any) -> Callable[[Body], Step]:
+    """Makes a step of a function, with that function's name and docstring."""
+    return lambda body: Step(body.__name__, body, getdoc(body), phase, **fields)
+
+
+def reader(name: str, read: Callable[[Project], Counts], *after: str, **fields: Any) -> Step:
+    """A step that only calls `read`."""
+    return Step(
+        name,
+        lambda run: Result(read(run.project).metadata()),
+        phase=Phase.READ,
+        after=after,
+        **fields,
+    )

@@ -1,0 +1,154 @@
+"""Does an op's work, and turns every build, check and lake write along the way into an event.
+
+A step builds whichever stale tables it reads, and may write several lake tables. Those are
+reported too, whether or not the run selected them.
+"""
+
+from collections.abc import Callable, Collection, Generator, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import dagster as dg
+
+from goldgate.errors import GoldgateError
+from goldgate.failures import explained
+from goldgate.graph import is_held_up, steps
+from goldgate.orchestration.figures import as_checked, describe
+from goldgate.orchestration.scope import Scope
+from goldgate.steps import Checked, Result, Run
+from goldgate.tables.catalog import Table, catalog
+from goldgate.tables.checks import ChecksFailed
+
+Context = dg.AssetExecutionContext | dg.OpExecutionContext
+Events = Iterator[Any]
+
+
+@contextmanager
+def recording(scope: Scope, context: Context) -> Iterator["Recorder"]:
+    """A failure stops only the work that needs it. All are raised when the block ends."""
+    try:
+        with explained(dg.Failure):
+            recorder, tables = Recorder(scope, context), scope.project(context).tables
+            tables.on_build = recorder.note_build
+            try:
+                yield recorder
+            finally:
+                tables.on_build = None
+            if recorder.failures:
+                raise as_one(list(recorder.failures.values()))
+    except Exception as error:
+        scope.observer.failed(error)
+        raise
+
+
+def as_one(errors: list[Exception]) -> Exception:
+    """A line for each cause, as an outage fails many steps with the same words."""
+    causes = list(dict.fromkeys(map(str, errors)))
+    if len(causes) == 1:
+        return errors[0]
+    together = GoldgateError("\n".join(causes))
+    together.__cause__ = errors[0]
+    return together
+
+
+class Recorder:
+    def __init__(self, scope: Scope, context: Context) -> None:
+        self.failures: dict[str, Exception] = {}
+        self._scope, self._context = scope, context
+        self._project = scope.project(context)
+        self._project.lake.written.clear()
+        self._built: dict[str, Result] = {}
+        self._skipped: set[str] = set()
+        self._outputs: Collection[dg.AssetKey | dg.AssetCheckKey] = ()
+        if isinstance(context, dg.AssetExecutionContext):
+            self._outputs = {*context.selected_asset_keys, *context.selected_asset_check_keys}
+
+    def say(self, text: str) -> None:
+        self._context.log.info(text)
+        self._scope.observer.said(text)
+
+    def note_build(self, table: Table) -> None:
+        """Described at once, as a later look could find it stale and build it again."""
+        self._built[table.name] = describe(self._project.tables, table)
+
+    def perform(self, name: str, run: Run) -> Events:
+        """Runs a step, or brings a table up to date."""
+        if is_held_up(name, self._skipped | self.failures.keys()):
+            self._context.log.warning(f"{name} was skipped, as something that it needs failed.")
+            self._skipped.add(name)
+            return
+        work = partial(self._step, name, run) if name in steps() else partial(self._table, name)
+        if result := (yield from self.attempt(name, work)):
+            yield from self._own_events(name, result, run)
+
+    def attempt(self, name: str, work: Callable[[], Any]) -> Generator[Any, None, Any]:
+        """Yields what `work` built and wrote. Returns what it did, or None if it failed."""
+        self._scope.observer.starting(name)
+        outcome = None
+        try:
+            with explained(dg.Failure):
+                outcome = work()
+        except Exception as error:
+            self.failures[name] = error
+        yield from self._side_effects(name)
+        return outcome
+
+    def _step(self, name: str, run: Run) -> Result:
+        step = steps()[name]
+        result = step.body(run)
+        if name in catalog():
+            metadata = {**result.metadata, **self._project.lake.written.pop(name, {})}
+            if not step.by_day:
+                count = f"select count(observed_at) from {name}"
+                metadata["dagster/row_count"] = self._project.tables.value(count)
+            result = replace(result, metadata=metadata)
+        self._scope.observer.finished(name, result)
+        return result
+
+    def _table(self, name: str) -> Result:
+        tables = self._project.tables
+        tables.ensure(name)
+        return self._built.pop(name, None) or describe(tables, catalog()[name])
+
+    def _own_events(self, name: str, result: Result, run: Run) -> Events:
+        key, context = self._scope.key(name), self._context
+        if isinstance(context, dg.AssetExecutionContext) and key in self._outputs:
+            for day in run.days:
+                rows = {"dagster/partition_row_count": result.rows_by_day.get(day, 0)}
+                context.add_asset_metadata(rows, asset_key=key, partition_key=day.isoformat())
+            yield dg.MaterializeResult(asset_key=key, metadata=result.metadata)
+        else:
+            yield dg.AssetMaterialization(key, metadata=result.metadata)
+        yield from self._checks(name, result.checks, self._outputs)
+
+    def _side_effects(self, cause: str) -> Events:
+        written = self._project.lake.written
+        for name in list(written):
+            # A write outside a day's own step completes no partition.
+            is_by_day = name in steps() and steps()[name].by_day
+            event = dg.AssetObservation if is_by_day else dg.AssetMaterialization
+            yield event(self._scope.key(name), metadata={**written.pop(name), "by": cause})
+        for name in list(self._built):
+            built = self._built.pop(name)
+            metadata = {**built.metadata, "by": cause}
+            yield dg.AssetMaterialization(self._scope.key(name), metadata=metadata)
+            yield from self._checks(name, built.checks)
+        if isinstance(error := self.failures.get(cause), ChecksFailed):
+            yield from self._checks(error.table.name, as_checked(error.results))
+
+    def _checks(
+        self, name: str, checks: Mapping[str, Checked], outputs: Collection[object] = ()
+    ) -> Events:
+        key, severity = self._scope.key(name), dg.AssetCheckSeverity
+        for check, found in checks.items():
+            is_output = dg.AssetCheckKey(key, check) in outputs
+            yield (dg.AssetCheckResult if is_output else dg.AssetCheckEvaluation)(
+                asset_key=key,
+                check_name=check,
+                passed=found.passed,
+                severity=severity.ERROR if found.is_error else severity.WARN,
+                description=found.description,
+                metadata=found.metadata,
+            )
