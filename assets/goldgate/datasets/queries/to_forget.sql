@@ -27,10 +27,19 @@ threads as (
         and thread_id in (select thread_id from raw_runs semi join named_traces using (trace_id))
 ),
 
+-- Later turns in review have it in their history, and the stored turns in between may repeat it.
+carriers as (
+    select run_id, start_time as carried_from from earlier_turns semi join named_traces on trace_id = turn_id
+),
+
 traces as (
     select trace_id from named_traces
     union
     select coalesce(trace_id, id) from raw_runs semi join threads using (thread_id)
+    union
+    select run_id from carriers
+    union
+    select turn_id from earlier_turns join carriers using (run_id) where start_time > carried_from
 ),
 
 -- Roots, and child runs that were reviewed: those that an example could come from.
