@@ -17,6 +17,8 @@ def connect(policy: Policy, scratch: Path, redactor: Redactor) -> duckdb.DuckDBP
     limits = {"memory_limit": f"{policy.memory_gb}GB", "temp_directory": str(scratch)}
     database = duckdb.connect(config=OFFLINE | limits)
     database.execute("set global TimeZone = 'UTC'")
+    # It would fill the memory limit with files that the system has cached already.
+    database.execute("set enable_external_file_cache = false")
     bind_policy(database, policy)
     redact_once = lru_cache(maxsize=100_000)(redactor.redact_text)
 
