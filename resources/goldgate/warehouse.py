@@ -18,13 +18,12 @@ from goldgate.errors import GoldgateError
 from goldgate.files import replacing
 from goldgate.tables.catalog import Table, catalog
 from goldgate.tables.limits import within_limits
-from goldgate.tables.sql import OFFLINE, literal
+from goldgate.tables.sql import OFFLINE
 
 if TYPE_CHECKING:
     from goldgate.tables.session import Tables
 
 FILE_NAME = "warehouse.duckdb"
-_OLDEST_READER = "v1.4.0"
 
 
 def public_tables() -> list[Table]:
@@ -33,6 +32,8 @@ def public_tables() -> list[Table]:
 
 def publish(tables: "Tables", *, keeps_previous: bool = True) -> Path:
     """By default the previous edition stays, for anyone who has just followed the link to it."""
+    from goldgate.tables.copying import write_database  # Readers need not wait for its imports.
+
     tables.lake.storage.require_home()
     link = tables.policy.data_dir / FILE_NAME
     editions = link.with_name("warehouses")
@@ -46,7 +47,7 @@ def publish(tables: "Tables", *, keeps_previous: bool = True) -> Path:
         edition.parent.mkdir()
         try:
             with within_limits(tables.policy, "Publishing the warehouse"):
-                _write(tables.database, edition)
+                write_database(tables, public_tables(), edition)
         except BaseException:
             shutil.rmtree(edition.parent, ignore_errors=True)
             raise
@@ -57,31 +58,6 @@ def publish(tables: "Tables", *, keeps_previous: bool = True) -> Path:
             if folder.resolve() not in keep:
                 shutil.rmtree(folder, ignore_errors=keeps_previous)
     return link
-
-
-def _write(database: duckdb.DuckDBPyConnection, path: Path) -> None:
-    # Nobody sees the file until it is whole, so it needs no write-ahead log.
-    options = f"storage_version '{_OLDEST_READER}', recovery_mode 'no_wal_writes'"
-    database.execute(f"attach {literal(path)} as edition ({options})")
-    try:
-        statements = [
-            # Trying FSST on columns of ids takes a fifth of the time, for a file no smaller.
-            "set disabled_compression_methods = 'fsst'",
-            # To keep a large table's order, DuckDB may hold it in memory and write it twice.
-            "set preserve_insertion_order = false",
-        ]
-        for table in public_tables():
-            target = f"edition.{table.name}"
-            statements.append(f"create table {target} as from {table.name}")
-            statements.append(f"comment on table {target} is {literal(table.about.strip())}")
-            statements += [
-                f'comment on column {target}."{name}" is {literal(column.about)}'
-                for name, column in table.columns.items()
-            ]
-        with database.cursor() as cursor:
-            cursor.execute(";".join(["begin", *statements, "commit", "checkpoint edition"]))
-    finally:
-        database.execute("reset preserve_insertion_order; detach edition")
 
 
 @contextmanager

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from goldgate.files import replacing
 from goldgate.project import Project
-from goldgate.tables.sql import literal
+from goldgate.tables.database import connect_frugally
+from goldgate.tables.sql import literal, read_parquet
 
 _PARQUET, _LINES = "examples.parquet", "examples.jsonl"
 _PER_SPLIT = "select unnest(splits) as split from examples"
@@ -24,8 +25,13 @@ def write_exports(project: Project) -> Path:
         [build] = tables.files("examples")
         with replacing(folder / _PARQUET, has_lock=True) as draft:
             shutil.copyfile(build, draft)
-        with replacing(folder / _LINES, has_lock=True) as draft:
-            tables.query(f"copy (from examples) to {literal(draft)} (format json)")
+        with (
+            replacing(folder / _LINES, has_lock=True) as draft,
+            connect_frugally(project.lake.scratch()) as database,
+        ):
+            database.execute(
+                f"copy (from {read_parquet([build])}) to {literal(draft)} (format json)"
+            )
         per_split = tables.query(
             f"select split, count(*) from ({_PER_SPLIT}) group by all order by all"
         )

@@ -13,7 +13,7 @@ PROBLEM = "goldgate_problem"
 """A run that has this field comes with no content, and it says why."""
 
 _FIELDS = (*SUMMARY_FIELDS, "INPUTS", "OUTPUTS", "ERROR", "PARENT_RUN_IDS")
-_PAGE_BYTES = 6 * 2**20
+_PAGE_BYTES = 5 * 2**20
 _LARGEST_TRACE_IN_RECORDS = 5
 _SMALLEST_TRACE_LIMIT_MB = 100
 

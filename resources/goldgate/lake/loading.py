@@ -15,9 +15,10 @@ from goldgate.lake.batch import Batch, Record
 from goldgate.lake.forgotten import FORGOTTEN, is_forgotten_sql
 from goldgate.tables.catalog import LAKE_COLUMNS, catalog
 from goldgate.tables.session import Tables
+from goldgate.tables.streaming import PORTION_BYTES, release_memory
 
 # Storing a batch takes several times its size in memory, and most of all for short records.
-_BATCH_BYTES = 32 * 2**20
+_BATCH_BYTES = 16 * 2**20
 _BATCH_RECORDS = 20_000
 _REJECTIONS = "raw_rejections"
 
@@ -94,6 +95,8 @@ class Load:
     def _store(self, batch: Batch) -> None:
         if batch.bytes:
             self._store_records(batch)
+        if batch.bytes > PORTION_BYTES:
+            release_memory()
         if batch.rejections and self._table.name != _REJECTIONS:
             store(self._tables, _REJECTIONS, batch.rejections)
         self.counts += Counts(read=batch.records_read, rejected=len(batch.rejections))

@@ -9,6 +9,7 @@ from goldgate.errors import GoldgateError
 from goldgate.mirror.difference import Difference, Outlines, Wanted, difference
 from goldgate.mirror.identity import example_id, next_generation
 from goldgate.mirror.listing import Listing
+from goldgate.tables.streaming import release_memory
 
 APPROVED_TAG = "latest-approved"
 _MAX_GENERATIONS = 200
@@ -92,6 +93,7 @@ def _update(
 
 def _isolated(send: Callable[[Examples], None], batch: Examples) -> dict[str, RefusedError]:
     """A refusal names no example, so the batch is halved until the ones at fault stand alone."""
+    release_memory()
     try:
         send(batch)
     except RefusedError as refusal:

@@ -36,6 +36,13 @@ def connect(policy: Policy, scratch: Path, redactor: Redactor) -> duckdb.DuckDBP
     return database
 
 
+def connect_frugally(scratch: Path) -> duckdb.DuckDBPyConnection:
+    """For passing trace content through. One thread keeps rows in order without holding them."""
+    limits = {"memory_limit": "256MB", "threads": 1, "temp_directory": f"{scratch}-frugal"}
+    database = duckdb.connect(config=OFFLINE | limits | {"enable_external_file_cache": False})
+    return database.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
+
+
 def bind_policy(database: duckdb.DuckDBPyConnection, policy: Policy) -> duckdb.DuckDBPyConnection:
     """What `setting()` reads. Each cursor has variables of its own."""
     database.execute("set enable_progress_bar = false")

@@ -4,6 +4,7 @@ DuckDB works on 2,048 rows at a time, which is over a gigabyte if each holds a p
 columns are never joined or sorted in SQL: they are scanned, or looked up by key, from here.
 """
 
+import gc
 import os
 import pickle
 from collections import defaultdict
@@ -20,6 +21,7 @@ PORTION_BYTES = 4 * 2**20
 # DuckDB gives each row group to one thread, and most tables would fit in one of the usual size.
 ROW_GROUP_ROWS = 40_960
 _ROWS_PER_READ = 256
+_DUCKDB_ROWS = 2_048
 
 Item = TypeVar("Item")
 
@@ -69,6 +71,26 @@ def _without_views(batch: pa.RecordBatch) -> pa.RecordBatch:
         return pa.string() if pa.types.is_string_view(kind) else kind
 
     return batch.cast(pa.schema(field.with_type(plain(field.type)) for field in batch.schema))
+
+
+def is_bulky(path: Path) -> bool:
+    """Whether the file is large, and its rows are wide enough for DuckDB's 2,048 to matter."""
+    file = pq.read_metadata(path)
+    groups = list(map(file.row_group, range(file.num_row_groups)))
+    wide = [group.total_byte_size for group in groups if group.num_rows < _DUCKDB_ROWS]
+    return bool(sum(wide) > 8 * PORTION_BYTES)
+
+
+def row_groups(path: Path) -> Iterator[pa.Table]:
+    with pq.ParquetFile(path, pre_buffer=False) as file:
+        yield from map(file.read_row_group, range(file.num_row_groups))
+
+
+def release_memory() -> None:
+    """Allocators keep what is freed, and the next step's allocator may be another."""
+    gc.collect(1)  # The SDK leaves each request's body in a reference cycle.
+    pa.default_memory_pool().release_unused()
+    pa.system_memory_pool().release_unused()
 
 
 def write_parquet(path: Path, schema: pa.Schema, parts: Iterable[pa.Table]) -> None:
