@@ -25,7 +25,7 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/deptry pipelines assets resources sandbox
-	$(BIN)/python scripts/check_imports.py
+	$(BIN)/python scripts/check_order.py
 	$(BIN)/python scripts/write_reference.py --check
 
 docs: install

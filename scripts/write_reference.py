@@ -15,7 +15,7 @@ from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
 from goldgate.policy import Policy
-from goldgate.warehouse import public_tables
+from goldgate.tables.warehouse import public_tables
 
 DOCS = Path(__file__).parent.parent / "docs"
 GENERATED = "<!-- Written by `make docs`. Edit the declarations, not this page. -->"

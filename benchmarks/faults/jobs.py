@@ -18,7 +18,7 @@ from typing import Any, Literal
 from goldgate.automation import daily, decisions, judge, maintenance
 from goldgate.cli.running import run_job
 from goldgate.errors import GoldgateError
-from goldgate.failures import explained
+from goldgate.errors.explaining import explained
 from goldgate.graph import GATE, ancestors, run_steps
 from goldgate.ingest.ledger import days_between, today
 from goldgate.judge.prompt import JudgePrompt, starter
@@ -26,8 +26,7 @@ from goldgate.policy import load_policy
 from goldgate.project import Project
 from goldgate.steps import Run
 from goldgate.tables.catalog import catalog, code_digest
-from goldgate.warehouse import open_warehouse
-from goldgate.warehouse import publish as publish_warehouse
+from goldgate.tables.warehouse import open_warehouse, write_warehouse
 
 Kind = Literal["scheduled", "sensor", "backfill", "judge", "upkeep"]
 
@@ -111,7 +110,7 @@ def main(job: Job, environment: dict[str, str], parent: Connection) -> None:
 def _compared_tables(project: Project, is_published: bool) -> dict[str, list[Any]]:
     """As analysts get them, where the table is public."""
     if not is_published:
-        publish_warehouse(project.tables)
+        write_warehouse(project.tables)
     with open_warehouse(project.policy.data_dir) as warehouse:
         readers: dict[str, Any] = {"public": warehouse.execute, "internal": project.tables.query}
         return {

@@ -13,7 +13,7 @@ from typing import Any
 from benchmarks.faults import jobs, world
 from benchmarks.faults.jobs import Ending, Job
 
-from goldgate.failures import TRACEBACK_VARIABLE
+from goldgate.errors.explaining import TRACEBACK_VARIABLE
 from goldgate.mirror.writing import APPROVED_TAG
 from goldgate.sandbox import Request, Sandbox, Scenario, Switches
 

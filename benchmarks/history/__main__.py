@@ -19,7 +19,7 @@ from benchmarks.history import traffic
 from goldgate.policy import load_policy
 from goldgate.project import Project
 from goldgate.sandbox import Before, Sandbox
-from goldgate.warehouse import open_warehouse
+from goldgate.tables.warehouse import open_warehouse
 
 
 @dataclass(frozen=True)

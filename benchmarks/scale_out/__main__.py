@@ -30,7 +30,7 @@ from goldgate.ingest.ledger import today
 from goldgate.policy import load_policy
 from goldgate.sandbox import Sandbox, Switches
 from goldgate.sandbox.demo import Demo, simulate
-from goldgate.warehouse import open_warehouse
+from goldgate.tables.warehouse import open_warehouse
 
 LAKE_URL = f"s3://{servers.BUCKET}/lake"
 SHARE = 0.05  # Small enough that the workers have to wait for it.

@@ -11,7 +11,7 @@ from deltalake import DeltaTable
 from obstore.store import ObjectStore
 
 from goldgate.tables.sql import OFFLINE, literal
-from goldgate.warehouse import FILE_NAME, public_tables
+from goldgate.tables.warehouse import FILE_NAME, public_tables
 
 
 def compare(one: Path, other: Path) -> tuple[int, list[str]]:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from goldgate.datasets.rereview import select_examples
+from goldgate.queues.rereview import select_examples
 from support.stage import Stage
 from support.story import Story, uid
 

@@ -6,10 +6,10 @@ from itertools import count
 
 import pytest
 
-from goldgate.datasets.adjudication import send_to_leads
 from goldgate.datasets.exports import write_exports
 from goldgate.datasets.publication import publish
 from goldgate.errors import GoldgateError, UsageError
+from goldgate.queues.adjudication import send_to_leads
 from goldgate.sandbox import LostReply
 from support.golden import (
     NAME,

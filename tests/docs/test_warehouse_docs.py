@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from goldgate.warehouse import public_tables
+from goldgate.tables.warehouse import public_tables
 
 ROOT = Path(__file__).parents[2]
 COOKBOOK = (ROOT / "docs" / "cookbook.md").read_text("utf-8")

@@ -18,9 +18,9 @@ from goldgate.definitions import build_definitions
 from goldgate.experiments import commits, records
 from goldgate.lake.loading import store
 from goldgate.mirror.writing import APPROVED_TAG, mirror
-from goldgate.models import REPLY_CACHE
 from goldgate.policy.trajectories import Trajectories
 from goldgate.sandbox import Scenario
+from goldgate.services.models import REPLY_CACHE
 from goldgate.traces.calls import ToolCall
 from goldgate.trajectories.extraction import Trajectory
 from goldgate.trajectories.reference import Reference

@@ -7,7 +7,7 @@ import pytest
 from goldgate.api.budget import RequestBudget
 from goldgate.api.datasets import Datasets
 from goldgate.errors import GoldgateError
-from goldgate.failures import explained
+from goldgate.errors.explaining import explained
 from goldgate.sandbox import Reply
 from support.story import Story
 

@@ -8,10 +8,10 @@ import duckdb
 import pytest
 
 from goldgate.errors import GoldgateError
-from goldgate.failures import TRACEBACK_VARIABLE, explained
+from goldgate.errors.explaining import TRACEBACK_VARIABLE, explained
 from goldgate.lake.delta import FORMAT_VERSION
 from goldgate.lake.loading import store
-from goldgate.warehouse import publish
+from goldgate.tables.warehouse import write_warehouse
 from support.story import Story, uid
 
 RUN = {"id": uid("run"), "start_time": "2026-11-01T00:00:00Z"}
@@ -60,9 +60,9 @@ def test_a_full_disk_under_dagsters_history_is_named(tmp_path):
 
 @pytest.mark.slow
 def test_a_full_disk_keeps_the_last_warehouse(staged):
-    publish(staged.project.tables)
+    write_warehouse(staged.project.tables)
     with one_line("Free some space"), full_disk(100_000):
-        publish(staged.project.tables)
+        write_warehouse(staged.project.tables)
     assert staged.warehouse("select run_id from runs") == [(RUN["id"],)]
 
 

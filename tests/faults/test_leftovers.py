@@ -2,13 +2,13 @@
 
 import pytest
 
-from goldgate.datasets.adjudication import send_to_leads
 from goldgate.datasets.exports import write_exports
 from goldgate.datasets.marks import MARK_KEY
 from goldgate.datasets.publication import publish
 from goldgate.errors import GoldgateError
-from goldgate.files import replacing
 from goldgate.ingest.feedback import read_finals
+from goldgate.lake.atomic import replacing
+from goldgate.queues.adjudication import send_to_leads
 from goldgate.sandbox import LostReply
 from goldgate.tables.store import TableStore
 from support.golden import decide, follow, open_runs, writing_story

@@ -6,7 +6,7 @@ import langsmith
 from urllib3.util import Retry
 
 from goldgate.definitions import build_definitions
-from goldgate.failures import TRACEBACK_VARIABLE
+from goldgate.errors.explaining import TRACEBACK_VARIABLE
 from goldgate.graph import asset_key
 from goldgate.orchestration.instance import open_instance
 from goldgate.sandbox import Reply

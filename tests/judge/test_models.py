@@ -5,8 +5,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from goldgate.errors import GoldgateError, UsageError
-from goldgate.models import ChatModel, Request
 from goldgate.policy.judge import Model
+from goldgate.services.models import ChatModel, Request
 
 SCHEMA = {"title": "grade", "type": "object", "properties": {"ok": {"type": "boolean"}}}
 

@@ -10,8 +10,8 @@ from goldgate.judge.grading import grade
 from goldgate.judge.promotion import decide
 from goldgate.judge.prompt import JudgePrompt, starter, with_examples
 from goldgate.judge.sides import build_sets
-from goldgate.models import ChatModel
 from goldgate.policy.judge import Judge, Model
+from goldgate.services.models import ChatModel
 from support.judging import labelled, question
 
 URL = os.environ.get("TRIAL_MODEL_URL")

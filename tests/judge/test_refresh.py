@@ -15,8 +15,8 @@ from goldgate.judge.prompt import runs_shown
 from goldgate.judge.release import promote, rollback
 from goldgate.judge.sets import choose_sets
 from goldgate.lake.loading import store
-from goldgate.models import REPLY_CACHE
 from goldgate.sandbox import model
+from goldgate.services.models import REPLY_CACHE
 from goldgate.tables.checks import ChecksFailed
 from support.openapi import DESCRIPTION, violations
 from support.story import Story, days_ago

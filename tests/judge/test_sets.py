@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from goldgate.judge.examples import example_block, select_examples
 from goldgate.judge.groups import fingerprint, group
 from goldgate.judge.sides import FEW_SHOT, HELD_OUT, Placement, build_sets
-from goldgate.models import estimate_tokens
 from goldgate.policy.judge import Judge
+from goldgate.services.models import estimate_tokens
 from support.judging import CORRECT, labelled, question
 
 QUESTION = "My parcel arrived on Tuesday with a cracked lid, so can you send me a replacement"

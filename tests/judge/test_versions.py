@@ -4,7 +4,7 @@ import pytest
 
 from goldgate.api.prompts import Prompts
 from goldgate.errors import GoldgateError
-from goldgate.judge.hub import read_versions
+from goldgate.ingest.prompts import read_versions
 from goldgate.judge.sets import choose_sets_if_none
 from goldgate.sandbox import Before, LostReply, Reply
 from support.story import Story, days_ago

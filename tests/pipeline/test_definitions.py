@@ -57,7 +57,6 @@ def test_the_assets_jobs_schedules_and_sensors_are_as_pinned(defs):
     assert found == SNAPSHOT.read_text("utf-8").splitlines()
 
 
-@pytest.mark.xfail(strict=True, reason="Some steps are not yet in the folders of their subjects.")
 def test_groups_are_folders_and_form_no_circle(specs):
     upstream = defaultdict(set)
     for key, spec in specs.items():

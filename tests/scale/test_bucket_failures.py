@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 
 from goldgate.errors import GoldgateError, UsageError
-from goldgate.failures import explained
+from goldgate.errors.explaining import explained
 from goldgate.lake.delta import Lake
 
 URL = "s3://bucket/lake"

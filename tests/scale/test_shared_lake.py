@@ -13,10 +13,10 @@ import pyarrow.parquet as pq
 import pytest
 from obstore.store import LocalStore
 
-from goldgate.datasets.forgetting import forget
 from goldgate.definitions import build_definitions
 from goldgate.errors import GoldgateError, UsageError
 from goldgate.lake.delta import Lake
+from goldgate.oversight.forgetting import forget
 from goldgate.project import Project
 from goldgate.tables.session import Tables
 from support.story import Story

@@ -2,7 +2,7 @@
 
 from goldgate.api.datasets import Datasets
 from goldgate.datasets.publication import publish
-from goldgate.datasets.rereading import read_decisions
+from goldgate.reviews.rereading import read_decisions
 from support.story import Story, uid
 
 NAME = "app-golden"

@@ -13,7 +13,8 @@ from goldgate.tables.session import Row, Tables
 
 
 def judge_drift(days: pa.Table, tables: Tables) -> Iterator[Row]:
-    # A judge may keep its own label across a promotion, and a rollback returns to an old one.
+    # Each promotion starts a new baseline even under the same judge_version, which a judge may not
+    # change and a rollback reuses.
     for _, of_version in days.to_pandas().groupby(["key", "judge_version", "n_promotions"]):
         yield from _watch(of_version, tables.policy.calibration.drift)
 

@@ -5,7 +5,7 @@ import shutil
 from hashlib import file_digest
 from pathlib import Path
 
-from goldgate.files import replacing
+from goldgate.lake.atomic import replacing
 from goldgate.project import Project
 from goldgate.tables.database import connect_frugally
 from goldgate.tables.sql import literal, read_parquet

@@ -63,7 +63,7 @@ def _input_hashes(wanted: Wanted) -> set[str]:
 
 
 def _tampering(observed: Observed, id_: str, approved: Outline) -> Iterator[str]:
-    """An example that is as we left it, or as we now want it, is nobody else's doing."""
+    """An example that matches what we last wrote, or would write now, was not tampered with."""
     live, left = observed.live[id_], observed.published.get(id_, {})
     if live.digest not in (left.get("content_hash"), approved.digest):
         yield "edited_by_hand"

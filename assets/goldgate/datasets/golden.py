@@ -148,7 +148,7 @@ def is_personal(project: Project, content: Any) -> bool:
 
 
 def _past_checking(project: Project, unknown: Outlines) -> Outlines:
-    """Examples from before this lake, whose traces have expired: they are all that is left."""
+    """Examples older than this lake, whose traces have expired. They are kept unchecked."""
     if not unknown:
         return {}
     decided = project.tables.value(

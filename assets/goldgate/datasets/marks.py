@@ -33,7 +33,7 @@ def sync_marks(project: Project) -> None:
     unmarking = (partial(_send, "DELETE", f"{_PATH}/{id_}", None) for id_ in stale)
     list(crawl(project.api, unmarking))
     tombstone(project.tables, "raw_export_marks", list(stale))
-    # Recorded first, or a mark whose job then dies could outlive its example.
+    # Recorded before it is sent, so that it can be deleted later even if this job dies.
     intents = ({"id": id_, "is_intended": True, **run} for id_, run in missing.items())
     store(project.tables, "raw_export_marks", intents)
     marking = (partial(_send, "POST", _PATH, _mark(project, *each)) for each in missing.items())

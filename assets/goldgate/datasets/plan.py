@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from goldgate.changes import Change
-from goldgate.datasets.adjudication import adjudication_queue, waiting_for_leads
+from goldgate.api.changes import Change
 from goldgate.datasets.erasure import awaiting_erasure
 from goldgate.datasets.golden import (
     observe,
@@ -12,18 +11,17 @@ from goldgate.datasets.golden import (
     regression_listing,
 )
 from goldgate.datasets.marks import MARK_KEY, pending_marks
-from goldgate.datasets.publication import Survey, survey
-from goldgate.datasets.rereview import waiting_for_rereview
+from goldgate.datasets.publication import Comparison, compare
 from goldgate.mirror.writing import APPROVED_TAG
 from goldgate.project import Project
 
 
 def pending(project: Project) -> list[Change]:
-    found = survey(project, observe(project, regression_listing(project)))
-    return [*_dataset(project, found), *_marks(project, found), *_queueing(project)]
+    found = compare(project, observe(project, regression_listing(project)))
+    return [*_dataset(project, found), *_marks(project, found)]
 
 
-def _dataset(project: Project, found: Survey) -> Iterator[Change]:
+def _dataset(project: Project, found: Comparison) -> Iterator[Change]:
     name, observed, changes = regression_dataset(project.policy).name, found.observed, found.changes
     subject = f"dataset {name}"
     for run_id in awaiting_erasure(project):
@@ -55,7 +53,7 @@ def _dataset(project: Project, found: Survey) -> Iterator[Change]:
         yield Change(subject, "move tag", APPROVED_TAG)
 
 
-def _marks(project: Project, found: Survey) -> Iterator[Change]:
+def _marks(project: Project, found: Comparison) -> Iterator[Change]:
     missing, stale = pending_marks(project)
     leaving = {found.observed.source_of(id_) for id_ in found.changes.remove} - {
         *found.wanted.outlines
@@ -64,12 +62,3 @@ def _marks(project: Project, found: Survey) -> Iterator[Change]:
     for action, runs in (("add", to_mark - leaving), ("remove", {*stale.values(), *leaving})):
         for run_id in sorted(filter(None, runs)):
             yield Change(f"feedback {MARK_KEY}", action, run_id)
-
-
-def _queueing(project: Project) -> Iterator[Change]:
-    waiting = waiting_for_rereview(project)
-    if queue := adjudication_queue(project):
-        waiting[queue] = waiting_for_leads(project, queue)
-    for name, entries in waiting.items():
-        for entry in entries:
-            yield Change(f"queue {name}", "add", entry.run_id, ", ".join(entry.reasons))

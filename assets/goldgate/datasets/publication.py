@@ -15,22 +15,32 @@ from goldgate.datasets.golden import (
 )
 from goldgate.datasets.marks import sync_marks
 from goldgate.datasets.refusals import hold_refused, retry_refused
-from goldgate.datasets.rereading import reread_reviews
 from goldgate.lake.loading import store, tombstone
 from goldgate.mirror import writing
 from goldgate.mirror.difference import Difference, Outlines, Wanted, difference
 from goldgate.mirror.listing import Listing
 from goldgate.project import Project
+from goldgate.reviews.rereading import reread_reviews
 from goldgate.tables.session import Row
 
 LOCK = "datasets_writes"
+
+WRITTEN_BY_PUBLISHING = (
+    "raw_publications",
+    "raw_findings",
+    "raw_export_marks",
+    "raw_forgotten",
+    "raw_refusals",
+)
 
 # More removals than both of these are likelier a mistaken policy than a decision.
 _SAFE_REMOVALS, _SAFE_SHARE = 5, 0.1
 
 
 @dataclass(frozen=True)
-class Survey:
+class Comparison:
+    """The dataset as LangSmith has it, beside what the gate wants in it."""
+
     observed: Observed
     wanted: Wanted
     changes: Difference
@@ -45,29 +55,38 @@ class Survey:
 
 @dataclass(frozen=True)
 class Outcome:
-    survey: Survey
+    comparison: Comparison
     findings: list[Finding]
     is_written: bool
+
+    def counts(self) -> dict[str, int]:
+        changes = self.comparison.changes
+        written = {"added": changes.create, "updated": changes.update, "removed": changes.remove}
+        return {
+            "findings": len(self.findings),
+            **{name: len(examples) if self.is_written else 0 for name, examples in written.items()},
+        }
 
     @property
     def halt(self) -> str | None:
         """Why a publication stopped, and what to do."""
         if not any(finding.needs_confirmation for finding in self.findings):
             return None
+        found = self.comparison
         return (
-            f"{self.survey.unasked_removals} of {len(self.survey.observed.live)} examples would be "
+            f"{found.unasked_removals} of {len(found.observed.live)} examples would be "
             "removed at once, so the dataset was left as it is. See why with `goldgate plan`, then "
             "mend the policy or confirm with `goldgate audit --yes`."
         )
 
 
-def survey(project: Project, observed: Observed) -> Survey:
+def compare(project: Project, observed: Observed) -> Comparison:
     wanted = wanted_examples(project, observed)
     changes = difference(observed.dataset_id, wanted.outlines, observed.live)
     asked = _asked_to_go(project) if changes.remove else set()
     expected = {id_ for id_ in changes.remove if observed.source_of(id_) in asked}
     findings = [f for f in find(project, observed, wanted, changes) if f.example_id not in expected]
-    return Survey(observed, wanted, changes, findings, len(changes.remove) - len(expected))
+    return Comparison(observed, wanted, changes, findings, len(changes.remove) - len(expected))
 
 
 def _asked_to_go(project: Project) -> set[str]:
@@ -90,7 +109,7 @@ def publish(project: Project, *, is_audit: bool = False, is_confirmed: bool = Fa
         repaired: list[Finding] = []
         while True:
             observed = observe(project, listing)
-            found = survey(project, observed) if is_audit else _survey_afresh(project, observed)
+            found = compare(project, observed) if is_audit else _compare_afresh(project, observed)
             is_halted = may_write and found.needs_confirmation and not is_confirmed
             is_written = may_write and not is_halted
             findings = [
@@ -108,22 +127,22 @@ def publish(project: Project, *, is_audit: bool = False, is_confirmed: bool = Fa
     return Outcome(found, [*repaired, *findings], is_written)
 
 
-def _survey_afresh(project: Project, observed: Observed) -> Survey:
-    """Nothing is written on the strength of feedback that was read earlier.
+def _compare_afresh(project: Project, observed: Observed) -> Comparison:
+    """Reads the feedback of each run to be written again, so that no write rests on old data.
 
     A run that drops out can let another in, such as its duplicate, which is then read in turn.
     """
-    found, fresh = survey(project, observed), set[str]()
+    found, fresh = compare(project, observed), set[str]()
     while stale := found.changes.keys_to_write - fresh:
         version = project.tables.version("examples")
         reread_reviews(project, stale)
         fresh |= stale
         if project.tables.version("examples") != version:
-            found = survey(project, observed)
+            found = compare(project, observed)
     return found
 
 
-def _write(project: Project, listing: Listing, found: Survey, findings: list[Finding]) -> bool:
+def _write(project: Project, listing: Listing, found: Comparison, findings: list[Finding]) -> bool:
     """False if LangSmith refused examples. They are now held, which calls for another look."""
     observed, datasets = found.observed, listing.datasets
     if not (observed.dataset_id or found.wanted.outlines):

@@ -11,8 +11,8 @@ import orjson
 from langsmith import tracing_context
 
 from goldgate.errors import GoldgateError, UsageError
-from goldgate.models import ChatModel, Request, json_object
 from goldgate.policy.judge import Model
+from goldgate.services.models import ChatModel, Request, json_object
 from goldgate.traces.calls import ToolCall
 
 _ANSWER_PROMPT = """You grade an assistant's reply against a reference that people approved.

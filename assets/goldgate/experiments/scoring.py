@@ -7,8 +7,8 @@ from goldgate.experiments.cases import Case
 from goldgate.experiments.judges import Judges
 from goldgate.experiments.results import ANSWER, COMPLETED, INVARIANT, PATH, REPLAY, Score
 from goldgate.experiments.target import Attempt
-from goldgate.models import REPLY_CACHE
 from goldgate.policy import Policy
+from goldgate.services.models import REPLY_CACHE
 from goldgate.traces.calls import equal
 from goldgate.traces.identity import without_envelopes
 from goldgate.traces.pauses import awaited_calls

@@ -2,7 +2,7 @@
 
 from datetime import date, timedelta
 
-from goldgate.ingest import feedback, finals, items, runs, workspace
+from goldgate.ingest import feedback, finals, items, prompts, runs, workspace
 from goldgate.ingest.ledger import DailySource, due_days
 from goldgate.lake.loading import Counts
 from goldgate.project import Project
@@ -67,10 +67,10 @@ snapshots = [
     reader(
         "raw_review_feedback",
         _finals_and_open_work,
-        *("stg_assignments", "rubric", "raw_feedback", "raw_runs"),
+        *("stg_assignments", "stg_questions", "raw_feedback", "raw_runs"),
         writes=["raw_feedback"],
         about="Reads again every final, and the feedback on open work, however old.",
     ),
-    reader("raw_item_finals", finals.read_final_authors, "review_feedback", "stg_assignments"),
-    reader("raw_lead_finals", finals.remember_lead_finals, "raw_item_finals"),
+    reader("raw_item_finals", finals.read_final_authors, "stg_answers", "stg_assignments"),
+    reader("raw_judge_versions", prompts.read_versions, "raw_projects"),
 ]

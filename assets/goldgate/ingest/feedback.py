@@ -76,7 +76,8 @@ def reread(project: Project, scope: FeedbackScope, only_people: bool) -> Counts:
             **asdict(scope),
         )
 
-    # Absence alone proves nothing: the trace may have expired, or the row slipped between pages.
+    # A missing row may not be deleted: the trace may have expired, or the row slipped between
+    # pages.
     alive = readable(api, project.id, start_times(row for row in absent if row["run_id"]))
     suspects = {row["id"] for row in absent if row["run_id"] in alive or row["is_about_project"]}
     found = feedback_by_id(api, suspects)

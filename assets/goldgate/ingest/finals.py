@@ -1,10 +1,10 @@
-"""Finds out who set each final, and remembers those that counted."""
+"""Finds out who set each final, where its feedback names no author."""
 
 from datetime import UTC, datetime
 from pathlib import Path
 
 from goldgate.api.items import item_finals
-from goldgate.lake.loading import Counts, load, store
+from goldgate.lake.loading import Counts, load
 from goldgate.project import Project
 
 _UNATTRIBUTED = Path(__file__).with_name("queries") / "unattributed_finals.sql"
@@ -16,11 +16,3 @@ def read_final_authors(project: Project) -> Counts:
     pages = item_finals(project.api, project.tables.query(_UNATTRIBUTED).fetchall())
     stamped = ([{**item, "read_at": read_at} for item in page] for page in pages)
     return load(project.tables, "raw_item_finals", stamped)
-
-
-def remember_lead_finals(project: Project) -> Counts:
-    counted = project.tables.rows(
-        "select signature as id from finals where is_by_lead "
-        "and signature not in (select id from raw_lead_finals)"
-    )
-    return store(project.tables, "raw_lead_finals", counted)

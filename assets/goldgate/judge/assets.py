@@ -1,12 +1,9 @@
 """The judge's steps. The daily job keeps the sets current; only a refresh tries a candidate."""
 
-from goldgate.judge.hub import read_versions
 from goldgate.judge.publishing import export_sets, publish_sets
 from goldgate.judge.refresh import try_candidate
 from goldgate.judge.sets import choose_sets, choose_sets_if_none
-from goldgate.steps import Phase, Result, Run, reader, step
-
-raw_judge_versions = reader("raw_judge_versions", read_versions, "raw_projects")
+from goldgate.steps import Phase, Result, Run, step
 
 
 @step(

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import orjson
 
 from goldgate.api.prompts import Manifest
-from goldgate.files import replacing
 from goldgate.judge.examples import example_block
 from goldgate.judge.hub import Baseline, Hub
 from goldgate.judge.labelled import set_version
@@ -14,6 +13,7 @@ from goldgate.judge.prompt import with_examples
 from goldgate.judge.publishing import export_folder
 from goldgate.judge.reading import read_set
 from goldgate.judge.sides import FEW_SHOT
+from goldgate.lake.atomic import replacing
 from goldgate.project import Project
 
 Say = Callable[[str], object]

@@ -8,7 +8,7 @@ import orjson
 
 from goldgate.judge.labelled import Labelled
 from goldgate.judge.questions import Answer, Question
-from goldgate.models import estimate_tokens
+from goldgate.services.models import estimate_tokens
 
 HEADING = (
     "Reviewed examples. Each line below is a JSON record of an earlier run, the grade that "

@@ -74,7 +74,8 @@ def _evaluate(
         ]
 
     evaluators: list[Any] = [closeness]
-    with redirect_stdout(StringIO()), redirect_stderr(StringIO()):  # its banner and progress bar
+    # Hides the SDK's banner and progress bar.
+    with redirect_stdout(StringIO()), redirect_stderr(StringIO()):
         results = evaluate(
             judge,
             data=examples,

@@ -7,7 +7,7 @@ from goldgate.judge.labelled import Labelled
 from goldgate.judge.promotion import Graded
 from goldgate.judge.prompt import JudgePrompt
 from goldgate.judge.questions import Question, read_reply
-from goldgate.models import ChatModel
+from goldgate.services.models import ChatModel
 
 
 def grade(

@@ -36,7 +36,7 @@ _WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
 
 @dataclass(frozen=True)
 class Fingerprint:
-    """Enough of a run to recognise its relatives after its text is gone."""
+    """Enough of a run to find its near-duplicates after its text has expired."""
 
     run_id: str
     thread_id: str | None

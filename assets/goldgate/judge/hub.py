@@ -2,17 +2,12 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from http import HTTPStatus
 
-from goldgate.api.prompts import Commit, Manifest, Prompts, TagMove, unless
+from goldgate.api.prompts import Manifest
 from goldgate.errors import UsageError, suggest
+from goldgate.ingest.prompts import OWN_COMMIT_PREFIX, PromptHistory
 from goldgate.judge.prompt import JudgePrompt, runs_shown, starter
 from goldgate.judge.questions import Question
-from goldgate.lake.loading import Counts, store
-from goldgate.project import Project
-
-_OURS = "Goldgate: "
-"""Opens the description of each commit that Goldgate makes."""
 
 _WORDING = "select key, min(wording) from stg_questions group by key"
 
@@ -28,27 +23,14 @@ class Baseline:
     """None for a prompt that is started from the rubric."""
 
 
-class Hub:
-    """One look at the judge's prompt. Make a new one to see later changes."""
-
-    def __init__(self, project: Project) -> None:
-        self._project = project
-        self._settings = project.policy.judge
-        self.name = self._settings.prompt_name(project.policy.project)
-        self.prompts = Prompts(project.api)
-
-    @cached_property
-    def production(self) -> TagMove | None:
-        return self.prompts.tags(self.name).get(self._settings.production_tag)
-
-    @cached_property
-    def peoples_commits(self) -> list[Commit]:
-        """Newest first."""
-        return [commit for commit in self._commits if not commit.description.startswith(_OURS)]
+class Hub(PromptHistory):
+    """Adds what the prompt says, and the commits that Goldgate makes of it."""
 
     @cached_property
     def own_commits(self) -> dict[str, Manifest]:
-        ours = (commit for commit in self._commits if commit.description.startswith(_OURS))
+        ours = (
+            commit for commit in self._commits if commit.description.startswith(OWN_COMMIT_PREFIX)
+        )
         return {commit.hash: self.prompts.pull(self.name, commit.hash) or {} for commit in ours}
 
     def shown_runs(self) -> set[str]:
@@ -71,7 +53,9 @@ class Hub:
 
     def commit(self, manifest: Manifest, about: str) -> str:
         """Content that has been committed before makes no new commit."""
-        return self.commit_of(manifest) or self.prompts.commit(self.name, manifest, _OURS + about)
+        return self.commit_of(manifest) or self.prompts.commit(
+            self.name, manifest, OWN_COMMIT_PREFIX + about
+        )
 
     def commit_of(self, manifest: Manifest) -> str | None:
         return next((hash_ for hash_, each in self.own_commits.items() if each == manifest), None)
@@ -88,18 +72,6 @@ class Hub:
             if follows in ("latest", self._settings.candidate_tag):
                 return f"The evaluator {evaluator!r} follows {follows!r}. Have it follow {tag!r}."
         return None
-
-    def timeline(self) -> list[TagMove]:
-        """When each commit went live, as far as the hub can tell."""
-        if not self.production:
-            return [TagMove(commit.hash, commit.created_at) for commit in self.peoples_commits]
-        moves = self.prompts.tag_history(self.name, self._settings.production_tag)
-        is_complete = moves and moves[-1].commit_hash == self.production.commit_hash
-        return moves if is_complete else [*moves, self.production]
-
-    @cached_property
-    def _commits(self) -> list[Commit]:
-        return self.prompts.commits(self.name)
 
     def _questions_of(self, prompt: JudgePrompt) -> list[Question]:
         fields = (prompt.schema or {}).get("properties", {})
@@ -138,15 +110,3 @@ class Hub:
             "select list(distinct key) from feedback where role = 'judge'"
         )
         return [q for q in self._questions.values() if q.field in (written or ())]
-
-
-def read_versions(project: Project) -> Counts:
-    moves = []
-    # Reviews and scores are still worth reading with a key that may not read prompts.
-    with unless(HTTPStatus.FORBIDDEN):
-        moves = Hub(project).timeline()
-    records = [
-        {"id": f"{hash_}@{time.isoformat()}", "commit_hash": hash_, "live_from": time}
-        for hash_, time in moves
-    ]
-    return store(project.tables, "raw_judge_versions", records)

@@ -1,7 +1,7 @@
 """The writes that the next run would make to the judge's dataset."""
 
+from goldgate.api.changes import Change
 from goldgate.api.datasets import Datasets
-from goldgate.changes import Change
 from goldgate.judge.publishing import dataset_identity, wanted_examples
 from goldgate.mirror.difference import Wanted, difference
 from goldgate.mirror.listing import Listing

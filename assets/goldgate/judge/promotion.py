@@ -63,7 +63,7 @@ class Decision:
 
 
 def trial_number(held_out: Set[str], earlier: Iterable[Set[str]]) -> int:
-    """A set counts as the one that an earlier trial used until over half of its runs are new."""
+    """Trials count as reusing a held-out set until over half of its runs are new."""
     return 1 + sum(2 * len(held_out & used) >= len(held_out) for used in earlier)
 
 
@@ -84,7 +84,7 @@ def sign_flip_p(differences: Sequence[float]) -> float:
         return 1.0
     steps = np.rint(values * _STEPS / largest).astype(int)
     steps = steps[steps != 0] // np.gcd.reduce(steps)
-    chances = np.zeros(np.abs(steps).sum() + 1)  # of each total of the positive steps
+    chances = np.zeros(np.abs(steps).sum() + 1)  # the probability of each sum of positive steps
     chances[0] = 1
     for size in np.abs(steps):
         chances[size:] += chances[:-size]
@@ -166,7 +166,7 @@ def _figures(question: Question, runs: Sequence[tuple[Mapping[str, Answer], Answ
 def _objection(
     production: Sequence[Figures], candidate: Sequence[Figures], max_drop: float
 ) -> str | None:
-    """An average can rise while the judge gets worse at what it is for."""
+    """Why to reject a candidate whose average rose, if it got worse where it matters."""
     for old, new in zip(production, candidate, strict=True):
         rates = {"TPR": (old.tpr, new.tpr), "TNR": (old.tnr, new.tnr)}
         if not (old.n_passing or old.n_failing):

@@ -15,7 +15,7 @@ from goldgate.api.prompts import Manifest
 from goldgate.errors import UsageError
 from goldgate.judge.examples import HEADING
 from goldgate.judge.questions import Question
-from goldgate.models import Request
+from goldgate.services.models import Request
 
 _USUAL_VARIABLES = {
     "input": "inputs",
@@ -36,7 +36,7 @@ class JudgePrompt:
     """A manifest that is ready to be filled in."""
 
     def __init__(self, manifest: Manifest, variables: Mapping[str, str]) -> None:
-        from langchain_core.load import load  # a second to import
+        from langchain_core.load import load  # takes a second to import
 
         chat = _chat(deepcopy(manifest))["kwargs"]
         self.schema: dict[str, Any] | None = chat.get("schema_") or chat.get("schema")
@@ -68,7 +68,8 @@ class JudgePrompt:
         values = {name: _as_json(value) for name, value in self.view(case).items()}
         try:
             messages = convert_to_openai_messages(self._template.format_messages(**values))
-        except (ValueError, TypeError, NotImplementedError) as error:  # which may quote the run
+        except (ValueError, TypeError, NotImplementedError) as error:
+            # Its message is left out, as it may quote the run.
             raise UsageError(
                 f"A run does not fit the judge's prompt ({type(error).__name__}). Under "
                 "judge.variables, a messages placeholder needs a path to a list of messages."

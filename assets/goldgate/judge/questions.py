@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from math import floor
 from typing import Any
 
-from goldgate.models import json_object
 from goldgate.policy.rubric import RubricKey
+from goldgate.services.models import json_object
 
 Answer = float | str
 """A score on the rubric's scale, or a category."""
@@ -17,7 +17,7 @@ _JOINER = " + "
 
 @dataclass(frozen=True)
 class Question:
-    """A rubric key as the judge meets it."""
+    """A rubric key, as the judge is asked it and answers it."""
 
     key: str
     rules: RubricKey

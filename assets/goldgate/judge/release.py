@@ -1,7 +1,8 @@
 """Moving the production tag: forward on evidence, and back again."""
 
 from goldgate.errors import GoldgateError, UsageError
-from goldgate.judge.hub import Hub, read_versions
+from goldgate.ingest.prompts import read_versions
+from goldgate.judge.hub import Hub
 from goldgate.judge.prompt import runs_shown
 from goldgate.lake.forgotten import FORGOTTEN
 from goldgate.project import Project
@@ -48,7 +49,7 @@ def promote(project: Project) -> str:
 
 
 def promote_if_automatic(project: Project, trial: Row) -> str | None:
-    """A commit that has been live before was taken down by someone, so only they put it back."""
+    """Never promotes a commit that was live before: someone rolled it back on purpose."""
     is_wanted = project.policy.judge.auto_promote and trial["decision"]["verdict"] == "promote"
     if not (is_wanted and project.policy.write and (commit := trial.get("candidate_commit"))):
         return None

@@ -50,7 +50,7 @@ def choose_sets(project: Project) -> Counts:
 
 def has_judge(project: Project) -> bool:
     """Whether the policy names one, the Prompt Hub has one, or someone has run a refresh."""
-    is_known = "select exists (from raw_judge_versions) or exists (from raw_judge_sets)"
+    is_known = "select exists (from judge_prompt_versions) or exists (from raw_judge_sets)"
     return project.policy.judge != Judge() or bool(project.tables.value(is_known))
 
 
@@ -62,7 +62,7 @@ def choose_sets_if_none(project: Project) -> Counts:
 
 
 def _remembered(project: Project, labelled: list[Labelled]) -> list[Placement]:
-    """An id that no labelled run has any more stays a hash, which serves to group by as well."""
+    """Stored ids are hashed. One that matches no current run stays so, and still groups runs."""
     names = {_hash(name): name for run in labelled for name in (run.run_id, run.thread_id)}
     placements = []
     for row in project.tables.stream("from live(raw_judge_placements)"):

@@ -20,7 +20,7 @@ Split = Literal["few-shot", "held-out"]
 FEW_SHOT: Split = "few-shot"
 HELD_OUT: Split = "held-out"
 
-# Without these, a team whose only queue is the calibration queue would have no examples.
+# Some calibration runs become few-shot examples, or a team with no other queue would have none.
 _CALIBRATION_SHARE_FOR_EXAMPLES = 0.15
 
 
@@ -82,13 +82,13 @@ def build_sets(
 def _sides(
     labelled: Sequence[Labelled], remembered: Sequence[Placement], groups: Mapping[str, str]
 ) -> dict[str, set[Split]]:
-    """Each group's side. One that a later run has tied to both sides serves neither."""
+    """Each group's side. A group that a later run links to both sides is left out of both."""
     sides: dict[str, set[Split]] = defaultdict(set)
     for placement in remembered:
         sides[groups[placement.fingerprint.run_id]].add(placement.split)
     sampled = {groups[run.run_id] for run in labelled if run.is_calibration}
     for name in set(groups.values()) - set(sides):
-        # By lot and never by label, so that the held-out set stays a fair sample.
+        # At random and never by label, so that the held-out set stays a fair sample.
         is_held_out = name in sampled and _lot(name) >= _CALIBRATION_SHARE_FOR_EXAMPLES
         sides[name] = {HELD_OUT if is_held_out else FEW_SHOT}
     return sides

@@ -14,9 +14,9 @@ from goldgate.judge.prompt import JudgePrompt
 from goldgate.judge.reading import read_set
 from goldgate.judge.sides import HELD_OUT
 from goldgate.lake.loading import store
-from goldgate.models import REPLY_CACHE, ChatModel
 from goldgate.policy.judge import Judge, Model
 from goldgate.project import Project
+from goldgate.services.models import REPLY_CACHE, ChatModel
 from goldgate.tables.session import Row
 
 

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 from typing import Literal, NamedTuple
 
-from goldgate.alerts import destinations
 from goldgate.api import workspace
 from goldgate.api.client import Api, Record
 from goldgate.api.failures import LangSmithFailure
@@ -16,6 +15,7 @@ from goldgate.errors import GoldgateError, suggest
 from goldgate.onboarding.survey import has_filter
 from goldgate.policy import Policy
 from goldgate.queues.setup import plan_setup
+from goldgate.services.alerts import destinations
 
 OLDEST_SERVER = (0, 18, 0)
 _BASE_RETENTION, _EXTENDED_RETENTION = timedelta(days=14), timedelta(days=180)
@@ -164,14 +164,15 @@ class _Doctor:
         try:
             listed = self.api.get("/api/v1/workspaces")
         except LangSmithFailure as failure:
-            if failure.status not in (403, 404):  # A key may write without leave to list these.
+            # An API key may be allowed to write, and not to list these.
+            if failure.status not in (403, 404):
                 raise
             return None
         ours = (each for each in listed if each["id"] == self.project.get("tenant_id"))
         return next((each.get("permissions") for each in ours), None)
 
     def _expires_by(self, deadline: datetime, item: Record, rules: dict[str, Record]) -> bool:
-        """A trace does not show its tier. A rule extends it by default, and adding by hand not."""
+        """The API hides a trace's retention, so it is inferred from how the item was queued."""
         rule = rules.get(item.get("source_rule_id") or "", {})
         extended_by = {
             "RULE": rule.get("extend_annotation_queue_trace_retention") is not False,

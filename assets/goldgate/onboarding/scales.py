@@ -46,7 +46,8 @@ def _from_labelled_answers(answers: Sequence[Record]) -> Guess | None:
     numbered = {row["score"]: row["value"] for row in labelled if row.get("score") is not None}
     if len(numbered) == len(names) and all(isinstance(name, str) for name in numbered.values()):
         return _from_categories(dict(sorted(numbered.items())), False, False)
-    if len(given) < 2 * len(names):  # Answers that hardly repeat are prose, perhaps personal.
+    # Values that rarely repeat are free text and may be personal, so they are not taken as labels.
+    if len(given) < 2 * len(names):
         return None
     return _categorical(names, any(len(chosen) > 1 for chosen in given))
 

@@ -1,13 +1,14 @@
-"""The steps that write to queues and tell people."""
+"""The steps that write to queues."""
 
 from goldgate.ingest.workspace import read_feedback_configs, read_queues
-from goldgate.queues.alerting import report_findings
+from goldgate.queues.adjudication import send_to_leads
+from goldgate.queues.rereview import send_back
 from goldgate.queues.routing import apply_routing
 from goldgate.queues.setup import apply_setup, plan_setup
+from goldgate.reviews.rereading import REREAD
 from goldgate.steps import Checked, Phase, Result, Run, step
 
-_SIGNALS = ("stg_assignments", "runs", "feedback", "judge_scores", "trajectory_checks")
-_FINDINGS = ("queue_health", "judge_drift", "audit_findings")
+SIGNALS = ("stg_assignments", "runs", "feedback", "judge_scores", "trajectory_checks")
 _NO_CONFLICTS = "configs_match_the_rubric"
 
 
@@ -34,7 +35,7 @@ def queue_setup(run: Run) -> Result:
     )
 
 
-@step(Phase.WRITE, after=[*_SIGNALS, "paces"], writes=["raw_draws", "raw_queueings"])
+@step(Phase.WRITE, after=[*SIGNALS, "paces"], writes=["raw_draws", "raw_queueings"])
 def routing(run: Run) -> Result:
     """Recent runs, sent to the queues that have a `route` or a `sample_rate`."""
     is_live = run.project.policy.write and not run.is_backfill
@@ -42,13 +43,14 @@ def routing(run: Run) -> Result:
     return Result({"items_added": sum(added.values()), "by_queue": added})
 
 
-@step(after=[*_SIGNALS, *_FINDINGS, "review_outcomes"], writes=["raw_alerts"])
-def alerts(run: Run) -> Result:
-    """Messages about what has started or cleared since the last run."""
-    return Result({} if run.is_backfill else vars(report_findings(run.project)))
-
-
-@step(after=["dataset_audit", "audit_findings"], writes=["raw_alerts"], on_demand=True)
-def audit_alert(run: Run) -> Result:
-    """Messages about an audit's findings. Other alerts need the daily job's fresh runs."""
-    return Result(vars(report_findings(run.project, ["audit_findings"])))
+@step(
+    Phase.WRITE,
+    after=["review_states", "decisions"],
+    writes=[*REREAD, "raw_queueings", "raw_queue_items"],
+)
+def adjudication(run: Run) -> Result:
+    """Queues disputed and failing runs for the leads, and any re-review that is still unqueued."""
+    if not run.project.policy.write or run.is_backfill:
+        return Result({"queued": 0})
+    send_back(run.project)
+    return Result({"queued": send_to_leads(run.project)})

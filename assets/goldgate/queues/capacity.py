@@ -9,7 +9,7 @@ from goldgate.project import Project
 
 _LOAD = Path(__file__).with_name("queries") / "queue_load.sql"
 _MEASURED_DAYS = 14
-# A slow queue still gets enough work to show that it has become faster.
+# A floor on what a slow queue is sent: with no items, we could never measure that it had sped up.
 _LEAST_BACKLOG = 20
 _UNSAFE_PER_DAY = 20
 

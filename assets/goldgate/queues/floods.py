@@ -40,7 +40,8 @@ def _read(day: date, inflow: Mapping[date, int]) -> Reading:
     expected = _robust_mean([inflow[each] for each in like])
     same_weekday = [inflow[each] for each in like if each.weekday() == day.weekday()]
     if len(same_weekday) >= MIN_LIKE_DAYS:
-        # Four Mondays are too few to go by alone, unless they show a batch that comes every week.
+        # Four values for this weekday are noisy, so they are averaged with the other days, unless
+        # they show a weekly batch.
         is_batch_day = median_low(same_weekday) > 1.5 * expected
         usual = _robust_mean(same_weekday)
         expected = usual if is_batch_day else (usual + expected) / 2

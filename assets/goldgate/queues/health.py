@@ -27,7 +27,7 @@ def with_floods(days: pa.Table, tables: Tables) -> Iterator[Row]:
 
 
 def _cause(tables: Tables, flood: Row) -> Row:
-    """Errors upset judges, and both act through rules, so the deepest cause is tried first."""
+    """Checks errors, then the judge, then rules, as each can be the cause of the next."""
     [evidence] = tables.rows(
         _EVIDENCE,
         queue=flood["queue"],

@@ -1,8 +1,12 @@
 """What the next run would write to feedback configs and queues."""
 
-from goldgate.changes import Change
+from collections.abc import Iterator
+
+from goldgate.api.changes import Change
 from goldgate.ingest.ledger import today
 from goldgate.project import Project
+from goldgate.queues.adjudication import adjudication_queue, waiting_for_leads
+from goldgate.queues.rereview import waiting_for_rereview
 from goldgate.queues.routing import first_day, plan_routing
 from goldgate.queues.setup import plan_setup
 
@@ -11,4 +15,13 @@ def pending(project: Project) -> list[Change]:
     days = max(1, (today() - first_day(project.policy)).days)
     settings = [step.change for step in plan_setup(project.api, project.policy)]
     batches = [batch for batch in plan_routing(project) if batch.matches.total()]
-    return settings + [batch.change(days) for batch in batches]
+    return [*_held_runs(project), *settings, *(batch.change(days) for batch in batches)]
+
+
+def _held_runs(project: Project) -> Iterator[Change]:
+    waiting = waiting_for_rereview(project)
+    if queue := adjudication_queue(project):
+        waiting[queue] = waiting_for_leads(project, queue)
+    for name, entries in waiting.items():
+        for entry in entries:
+            yield Change(f"queue {name}", "add", entry.run_id, ", ".join(entry.reasons))

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from pathlib import Path
 from typing import get_args
 
-from goldgate.changes import Change
+from goldgate.api.changes import Change
 from goldgate.ingest.ledger import today
 from goldgate.lake.loading import store
 from goldgate.policy import Policy
@@ -102,7 +102,7 @@ def _routed(project: Project, since: date, sampled_now: list[str]) -> list[Batch
 
 
 def _routed_queues(policy: Policy) -> list[Queue]:
-    """In the order in which they pick. Unsafe trajectories are routed even unasked."""
+    """In order of precedence. Unsafe trajectories are routed even if no `route` lists them."""
     triage = [queue for queue in policy.queues if queue.role == "triage"]
     triage.sort(key=lambda queue: (-queue.reviewers, not queue.high_risk_only))
     if policy.trajectories.invariants and not any(_UNSAFE in queue.route for queue in triage):

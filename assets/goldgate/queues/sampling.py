@@ -58,7 +58,8 @@ def fit_under_cap(
         return open_days
     if room == 0:
         return {}
-    # Today waits until it is over, or its morning would take the places of its afternoon.
+    # Today is not sampled until it ends. Otherwise its early runs would use up the cap, and bias
+    # the sample.
     draws = sorted(run["draw"] for run in waiting if run["day"] < current_day)
     limit = draws[room] if len(draws) > room else 1
     return {day: min(chance, limit) for day, chance in open_days.items() if day < current_day}

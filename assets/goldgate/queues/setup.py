@@ -6,9 +6,9 @@ from difflib import get_close_matches
 from uuid import uuid4
 
 from goldgate.api import workspace
+from goldgate.api.changes import Change
 from goldgate.api.client import Api, Record
 from goldgate.api.failures import LangSmithFailure
-from goldgate.changes import Change
 from goldgate.errors import UsageError
 from goldgate.policy import Policy
 from goldgate.queues.configs import config_for, conflict, describe, scales_in_use
@@ -75,7 +75,7 @@ def _queue_steps(api: Api, policy: Policy, configs: dict[str, Record]) -> Iterat
 
 
 def _near_miss(name: str, existing: Iterable[str]) -> str | None:
-    """A typo must not create an empty twin of the queue that holds the team's reviews."""
+    """Catches a misspelt name, which would create an empty queue beside the team's real one."""
     by_folded = {each.casefold(): each for each in existing}
     nearest = get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.85)
     return by_folded[nearest[0]] if nearest else None

@@ -1,13 +1,29 @@
-"""The steps that write the warehouse for analysts, and the report for evaluation leads."""
+"""The steps that send alerts, and write the warehouse and the report."""
 
+from goldgate.queues.assets import SIGNALS
+from goldgate.report.alerting import report_findings
 from goldgate.steps import Result, Run, step
-from goldgate.warehouse import public_tables, publish
+from goldgate.tables.warehouse import public_tables, write_warehouse
+
+_FINDINGS = ("queue_health", "judge_drift", "audit_findings")
+
+
+@step(after=[*SIGNALS, *_FINDINGS, "review_outcomes"], writes=["raw_alerts"])
+def alerts(run: Run) -> Result:
+    """Messages about what has started or cleared since the last run."""
+    return Result({} if run.is_backfill else vars(report_findings(run.project)))
+
+
+@step(after=["dataset_audit", "audit_findings"], writes=["raw_alerts"], on_demand=True)
+def audit_alert(run: Run) -> Result:
+    """Messages about an audit's findings. Other alerts need the daily job's fresh runs."""
+    return Result(vars(report_findings(run.project, ["audit_findings"])))
 
 
 @step(after=[table.name for table in public_tables()])
 def warehouse(run: Run) -> Result:
     """`warehouse.duckdb`, with every public table. Analysts may keep the old one open meanwhile."""
-    path = publish(run.project.tables)
+    path = write_warehouse(run.project.tables)
     return Result({"path": path, "size_mb": round(path.stat().st_size / 1e6, 1)})
 
 

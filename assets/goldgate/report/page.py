@@ -7,7 +7,7 @@ import jinja2
 from altair.utils.schemapi import debug_mode
 
 from goldgate.api.links import Links
-from goldgate.files import replacing
+from goldgate.lake.atomic import replacing
 from goldgate.project import Project
 from goldgate.report import charts
 

@@ -119,11 +119,11 @@ def _against_median(
     def off_median(teams: Floats) -> Floats:
         return teams - np.median(teams[:, reference], axis=1, keepdims=True)
 
-    # One who stands apart no longer pulls the median along, and so has the larger error.
+    # An outlier does not move the median, so their offset from it has a larger standard error.
     fair, apart = off_median(fair), off_median(fair + offsets) - offsets
     if_fair = np.maximum(np.sqrt(np.mean(fair**2, axis=0)), 1e-12)
     errors = np.maximum(np.sqrt(np.mean(apart**2, axis=0)), if_fair)
-    # Of two reviewers who differ, nothing says which one is off.
+    # With only two reviewers, neither can be called the outlier.
     if is_regular.sum() < 3:
         return offsets, errors, untested
     largest = np.sort(np.max(np.abs(fair / if_fair)[:, is_regular], axis=1))

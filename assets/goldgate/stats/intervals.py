@@ -27,8 +27,8 @@ def wilson_limits(share: Floats | float, n: Floats | float) -> tuple[Floats, Flo
 def clustered_variance(parts: Floats, threads: Codes) -> tuple[float, int]:
     """The variance of a sum of centred parts, one for each run, and its degrees of freedom.
 
-    `threads` numbers each run's thread from zero. Sharing a thread never makes a sum surer, and a
-    single thread for everything is a constant in the app's code, not a conversation.
+    `threads` numbers each run's thread from zero. Clustering never lowers the variance. If all
+    runs share one thread id, it is ignored as hard-coded.
     """
     of_threads = sum_by(threads, parts)
     degrees = max((len(of_threads) if len(of_threads) > 1 else len(parts)) - 1, 1)

@@ -20,7 +20,8 @@ def corrected_pass_rate(
     if_failed = sample.share(human_passes, among=~judge_passes)
     if not (seen := if_passed or if_failed):
         return None
-    # Nothing is known of a verdict that the sample never met, and the interval says so.
+    # If no sampled run got this verdict from the judge, its true rate is unknown and the interval
+    # widens.
     unknown = Estimate(seen.value, 0, 1)
     passed, failed = if_passed or unknown, if_failed or unknown
     rate = judge_rate * passed.value + (1 - judge_rate) * failed.value

@@ -9,8 +9,8 @@ from threading import Timer
 import dagster as dg
 
 from goldgate.api.client import Api
-from goldgate.datasets.signals import Signals, read_signals
 from goldgate.ingest.feedback import final_keys
+from goldgate.ingest.signals import Signals, read_signals
 from goldgate.orchestration.scope import Scope
 from goldgate.project import Project
 

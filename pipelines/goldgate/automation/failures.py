@@ -5,7 +5,7 @@ import dagster as dg
 from goldgate.automation import audit, daily, decisions, judge, maintenance, regression
 from goldgate.orchestration.days import marks_backfill
 from goldgate.orchestration.scope import Scope, explaining
-from goldgate.queues.alerting import report_run
+from goldgate.report.alerting import report_run
 
 _WATCHED = [each.JOB_NAME for each in (audit, daily, decisions, judge, maintenance, regression)]
 

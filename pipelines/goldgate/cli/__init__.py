@@ -9,7 +9,7 @@ from click.exceptions import Exit
 
 from goldgate.cli import commands
 from goldgate.errors import GoldgateError
-from goldgate.failures import explained
+from goldgate.errors.explaining import explained
 from goldgate.orchestration.garbage import collect_less_often
 
 

@@ -13,7 +13,7 @@ from goldgate.automation import maintenance
 from goldgate.cli.terminal import Terminal
 from goldgate.definitions import scope_definitions
 from goldgate.errors import GoldgateError
-from goldgate.failures import explained
+from goldgate.errors.explaining import explained
 from goldgate.graph import order
 from goldgate.orchestration.days import marks_backfill
 from goldgate.orchestration.history import restart_if_long
@@ -23,7 +23,7 @@ from goldgate.orchestration.scope import Scope
 from goldgate.orchestration.served import name_of
 from goldgate.orchestration.stages import switched_on
 from goldgate.project import Project
-from goldgate.queues.alerting import report_run
+from goldgate.report.alerting import report_run
 from goldgate.steps import Result, Run
 
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from goldgate.cli.output import console, shown
 from goldgate.policy import Policy
-from goldgate.warehouse import FILE_NAME, open_warehouse
+from goldgate.tables.warehouse import FILE_NAME, open_warehouse
 
 _MOST_FINDINGS = 10
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import dagster as dg
 from filelock import FileLock
 
-from goldgate.files import replacing
+from goldgate.lake.atomic import replacing
 from goldgate.policy import Policy
 
 

@@ -13,7 +13,7 @@ from typing import Any
 import dagster as dg
 
 from goldgate.errors import GoldgateError
-from goldgate.failures import explained
+from goldgate.errors.explaining import explained
 from goldgate.graph import is_held_up, steps
 from goldgate.orchestration.figures import as_checked, describe
 from goldgate.orchestration.scope import Scope

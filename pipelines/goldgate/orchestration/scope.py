@@ -8,7 +8,7 @@ from typing import Any
 import dagster as dg
 
 from goldgate.errors import UsageError
-from goldgate.failures import explained
+from goldgate.errors.explaining import explained
 from goldgate.graph import asset_key, prefix_for
 from goldgate.orchestration.executors import celery_executor
 from goldgate.orchestration.observer import Observer

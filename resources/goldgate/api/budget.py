@@ -80,7 +80,8 @@ class _FileLedger:
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self._folder = folder
-        self._threads = Lock()  # Spares this process's own threads the file lock's polling.
+        # Threads of one process wait here, so that only one of them polls the file lock.
+        self._threads = Lock()
         self._processes = FileLock(folder / "lock", poll_interval=0.002)
         for name in DOCUMENTED_LIMITS:
             (folder / name).touch()

@@ -48,12 +48,13 @@ class Api:
         )
 
     @cached_property
-    def client(self) -> "langsmith.Client":  # Quoted, as naming it imports most of the SDK.
+    def client(self) -> "langsmith.Client":  # Unquoted, this would import most of the SDK.
         """The handwritten client, for multipart uploads and `evaluate()`."""
         logging.getLogger("langsmith.client").addFilter(without_reply)
         client = langsmith.Client(
             api_url=self.connection.endpoint,
-            # Left to the SDK, one failed read of this is kept as "no features" for good.
+            # If the SDK's own read of this fails once, it assumes from then on that the server has
+            # no features.
             info=self.get("/api/v1/info"),
             api_key=self.connection.api_key,
             workspace_id=self.connection.workspace_id,

@@ -17,7 +17,7 @@ from goldgate.jsontext import dumps
 
 _OWNER = "goldgate_owner"
 _SPLITS = "dataset_split"
-_OF_FILES = (OSError, PermissionError)  # Not their subclasses, which include all of `requests`.
+_OF_FILES = (OSError, PermissionError)  # Exact types: `requests` errors subclass OSError.
 _ABOUT_CONTENT = (400, 413, 422)
 _BATCH_SIZE = 100  # Ids travel in the URL, and a page holds no more.
 _BATCH_BYTES = 10_000_000
@@ -131,7 +131,8 @@ class Datasets:
     def ensure_own(self, name: str, owner: str, description: str) -> str:
         if dataset_id := self.find_own(name, owner):
             return dataset_id
-        # A conflict is our own first attempt, whose reply was lost, or else is refused below.
+        # A conflict may be our own earlier attempt, whose reply was lost. Anyone else's dataset is
+        # refused below.
         with _explained(f"create the dataset {name!r}"), suppress(LangSmithConflictError):
             created = self._client.create_dataset(
                 name, description=description, metadata={_OWNER: owner}

@@ -19,9 +19,9 @@ _PATH = "/api/v1/feedback"
 _TICK = timedelta(microseconds=1)
 _RUNS_PER_REQUEST = 100  # About 4 kB of URL.
 _STRIDE = PAGE_SIZE - 10
-_FRUITLESS_ROUNDS = 10  # A server that repeats a row never adds up.
+_FRUITLESS_ROUNDS = 10  # Ends the retries if the rows never reach the total.
 _PAGES_WORTH_SPLITTING = 6
-_FURTHEST_GUESS = timedelta(days=1000)  # At how far back rows go, for a read with no start.
+_FURTHEST_GUESS = timedelta(days=1000)  # The oldest row's age, for a read with no start.
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,7 @@ def _read_finals(queue_id: str, item_id: str, api: Api, may_split: bool) -> Page
     try:
         keys = api.get(f"{items_path(queue_id)}/{item_id}/reviews").get("keys") or []
     except LangSmithFailure as failure:
-        if failure.status not in (404, 501):  # Not complete; or no multi-reviewer queues here.
+        if failure.status not in (404, 501):  # An open item, or a server without finals.
             raise
         keys = []
     return [{"id": item_id, "finals": [key for key in keys if key.get("has_final")]}], []

@@ -13,7 +13,7 @@ from goldgate.jsontext import loads, parse_exactly
 
 # Deeper than the lake stores, so that the record is still set aside, and within Python's stack.
 _DEEPEST = 300
-_LONGEST_WINDOW_SECONDS = 60  # Of the rate limits.
+_LONGEST_WINDOW_SECONDS = 60  # The longest window of any rate limit.
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
 
 
@@ -59,7 +59,7 @@ class LenientRetry(Retry):
     def parse_retry_after(self, retry_after: str) -> float:
         try:
             seconds = float(retry_after)
-        except ValueError:  # A date, or rubbish. The usual backoff applies.
+        except ValueError:  # A date, or not a number. The usual backoff applies.
             return 0
         return min(seconds, _LONGEST_WINDOW_SECONDS) if seconds > 0 else 0
 
@@ -69,7 +69,7 @@ def decode(content: bytes) -> Any:
     try:
         return loads(content or b"null")
     except (orjson.JSONDecodeError, RecursionError):
-        # orjson refuses a whole page for one half-cut emoji, or one bottomless value.
+        # orjson refuses a whole page for one lone surrogate, or one value nested too deep.
         text = content.decode(errors="surrogateescape")
     try:
         return parse_exactly(text)

@@ -19,7 +19,7 @@ SUMMARY_FIELDS = (
 _PATH = "/api/v2/runs/query"
 _IDS_PER_QUERY = 100
 _MARGIN = timedelta(days=1)
-_LONGEST_SPAN = timedelta(days=398)  # With both margins, inside the API's 401 days.
+_LONGEST_SPAN = timedelta(days=398)  # Plus a margin each side, under the API's 401 days.
 
 StartTimes = Mapping[str, datetime | None]
 """Run ids, each with its start time where that is known."""

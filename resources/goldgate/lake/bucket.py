@@ -18,7 +18,7 @@ from obstore.exceptions import AlreadyExistsError, BaseError
 from obstore.store import ObjectStore, from_url
 
 from goldgate.errors import GoldgateError, UsageError
-from goldgate.files import drafting, place_once
+from goldgate.lake.atomic import drafting, place_once
 from goldgate.lake.leases import Leases
 from goldgate.lake.storage import Folder
 from goldgate.tables.store import GRACE_SECONDS, TableStore

@@ -15,7 +15,7 @@ from deltalake.exceptions import DeltaError, TableNotFoundError
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_random
 
 from goldgate.errors import GoldgateError, UsageError
-from goldgate.failures import damaged, diagnosis
+from goldgate.errors.explaining import damaged, diagnosis
 from goldgate.lake.scratch import Scratch
 from goldgate.lake.storage import Folder, Storage
 from goldgate.tables.catalog import Table, catalog
@@ -141,7 +141,7 @@ class Lake:
     def erase(self, name: str, ids: Collection[str], *, keep_tombstones: bool = False) -> None:
         """Removes every version of those records. The old files stay until `vacuum`."""
         if ids:
-            # Delta logs the condition, which is why it may name nothing but record ids.
+            # Delta keeps this condition in its log, so it must hold only ids and no personal data.
             condition = f"id in ({', '.join(map(literal, ids))})"
             done = self._delta(name).delete(
                 f"{condition} and not is_deleted" if keep_tombstones else condition

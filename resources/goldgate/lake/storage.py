@@ -7,7 +7,7 @@ from typing import Protocol
 
 from filelock import FileLock
 
-from goldgate.files import replacing
+from goldgate.lake.atomic import replacing
 from goldgate.tables.store import TableStore
 
 

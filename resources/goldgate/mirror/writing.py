@@ -114,8 +114,8 @@ def _create(datasets: Datasets, dataset_id: str, by_key: Examples) -> None:
         try:
             return datasets.create(dataset_id, batch)
         except IdTakenError:
-            # The refusal names no id. The live ones are an earlier attempt's, and the rest move
-            # on together: a skipped generation costs nothing.
+            # The error does not say which id is taken. Live ids are from our earlier attempt; all
+            # others move to their next generation, as skipping one is harmless.
             live = datasets.live_ids(dataset_id, list(batch))
             batch = {next_generation(id_): each for id_, each in batch.items() if id_ not in live}
     raise GoldgateError("LangSmith refuses every new example id. Try a new dataset name.")

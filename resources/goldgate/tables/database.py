@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import duckdb
 import pyarrow as pa
@@ -38,7 +39,11 @@ def connect(policy: Policy, scratch: Path, redactor: Redactor) -> duckdb.DuckDBP
 
 def connect_frugally(scratch: Path) -> duckdb.DuckDBPyConnection:
     """For passing trace content through. One thread keeps rows in order without holding them."""
-    limits = {"memory_limit": "256MB", "threads": 1, "temp_directory": f"{scratch}-frugal"}
+    limits: dict[str, Any] = {
+        "memory_limit": "256MB",
+        "threads": 1,
+        "temp_directory": f"{scratch}-frugal",
+    }
     database = duckdb.connect(config=OFFLINE | limits | {"enable_external_file_cache": False})
     return database.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
 

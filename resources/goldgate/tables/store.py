@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from uuid import uuid4
 
-from goldgate.files import place_once
+from goldgate.lake.atomic import place_once
 
 GRACE_SECONDS = 30 * 60  # Another job may still be reading an older build.
 

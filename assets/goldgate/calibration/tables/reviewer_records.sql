@@ -2,13 +2,13 @@
 kind = "view"
 about = "One row per key and reviewer: how often they agree with peers and with finals."
 */
-with either_way as (
+with pairs_both_ways as (
     select key, unnest([reviewer, other_reviewer]) as reviewer, n_items, round(n_items * agreement) as n_agreed
     from reviewer_pairs
 ),
 
 with_peers as (
-    select key, reviewer, sum(n_agreed) / sum(n_items) as peer_agreement from either_way group by all
+    select key, reviewer, sum(n_agreed) / sum(n_items) as peer_agreement from pairs_both_ways group by all
 ),
 
 with_finals as (

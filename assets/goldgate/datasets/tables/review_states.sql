@@ -102,7 +102,8 @@ gated as (
     left join live(raw_refusals) as refusals on refusals.id = run_id and refusals.source_hash = cases.source_hash
 ),
 
--- A run that was sent back still stands for its input, or an approval as old would take its place.
+-- While a run is being reviewed again, duplicates of it that were approved earlier stay held. Otherwise one of them
+-- would replace it in the dataset at once.
 sent_back as (
     select input_hash, arg_max(run_id, requested_at) as sent_back_run_id, max(requested_at) as requested_at
     from gated

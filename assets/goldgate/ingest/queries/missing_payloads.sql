@@ -11,7 +11,7 @@ with wanted as (
     select turn_id, start_time from earlier_turns
 ),
 
-dealt_with as (
+stored_or_rejected as (
     select id as run_id from raw_payloads anti join live(raw_stale_payloads) using (id) where end_time is not null
     union all
     -- A record that was set aside is tried again each week, in case it or the limit has changed.
@@ -20,4 +20,4 @@ dealt_with as (
     where source = 'raw_payloads' and (current_date - observed_at::date + 1) % 7 != 0
 )
 
-select run_id, min(start_time) as start_time from wanted anti join dealt_with using (run_id) group by run_id
+select run_id, min(start_time) as start_time from wanted anti join stored_or_rejected using (run_id) group by run_id

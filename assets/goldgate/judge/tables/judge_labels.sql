@@ -22,7 +22,7 @@ with settled as (
     where state in ('agreed', 'adjudicated') and coalesce(score::text, label) is not null
 ),
 
--- A lead's words come first. An overruled reviewer's would argue for the wrong answer.
+-- A lead's comment is preferred. An overruled reviewer's is left out, as it argues for the wrong answer.
 reasons as (
     select
         settled.run_id,

@@ -6,7 +6,7 @@ placed as (
     select items.*, category, draw('drain', id) as place
     from items
     left join runs using (run_id)
-    -- Someone chose these on purpose.
+    -- Re-reviews and unsafe paths are never drained.
     where (items.run_id in (
         select run_id from raw_queueings where occasion != '' or list_contains(reasons, 'unsafe_trajectory')
     )) is not true

@@ -1,4 +1,4 @@
--- What stands behind the items that $queue got on $day.
+-- Evidence for the cause of a flood of $queue on $day.
 with judged as (
     select
         run_id,

@@ -3,7 +3,7 @@ with recent as (from runs where is_root and start_time >= $since),
 
 last_turns as (select thread_id, arg_max(run_id, start_time) as run_id from recent group by thread_id),
 
--- What is said of a whole thread is taken as said of its last turn.
+-- Feedback on a whole thread counts as feedback on its last turn.
 subjects as (
     select run_id as subject, run_id from recent
     union all
@@ -57,7 +57,7 @@ flagged as (
 -- The unredacted thread id is the one that LangSmith knows.
 threads as (select run_id, thread_id from stg_runs where start_time >= $since),
 
-had as (
+already_queued as (
     select coalesce(thread_id, run_id) as subject from stg_assignments
     union all
     select coalesce(thread_id, run_id) from raw_queueings where status != 'intended'
@@ -69,8 +69,8 @@ unseen as (
     join threads using (run_id)
     left join live(raw_draws) as days on days.day = start_time::date
     where len(reasons) > 0
-        and run_id not in (from had)
-        and coalesce(threads.thread_id not in (from had), true)
+        and run_id not in (from already_queued)
+        and coalesce(threads.thread_id not in (from already_queued), true)
         -- The calibration sample takes its runs whatever their scores, and they are queued once.
         -- Only an unsafe one does not wait for room there.
         and if(

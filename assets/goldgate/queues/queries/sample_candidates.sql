@@ -1,5 +1,5 @@
 -- Recent runs that the draw picks and $queue has not had. Nothing here may depend on a score.
-with had as (
+with already_queued as (
     select run_id from stg_assignments where queue = $queue and run_id is not null
     union all
     select run_id from raw_queueings where queue = $queue and status != 'intended'
@@ -12,7 +12,7 @@ select
     draw('calibration', run_id) as draw,
     coalesce(days.is_settled, false) as is_settled
 from runs
-anti join had using (run_id)
+anti join already_queued using (run_id)
 left join live(raw_draws) as days on days.day = runs.start_time::date
 where is_root and start_time >= $since and draw('calibration', run_id) < coalesce(days.probability, $rate)
 order by draw

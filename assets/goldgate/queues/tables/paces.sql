@@ -14,7 +14,7 @@ gaps as (
         kind,
         person,
         epoch(done_at - lag(done_at) over (partition by kind, person order by done_at)) as seconds,
-        -- A longer gap is a break, and a shorter one an import.
+        -- A longer gap is a break from work. A shorter one means that a script wrote the answers.
         seconds between 1 and 1800 as is_work
     from work
     where done_at >= current_date - 28

@@ -19,7 +19,7 @@ select
     arg_max(reasons, observed_at) as reasons,
     max(observed_at) as queued_at
 from live(raw_queueings)
--- After a crash between the write and its record, the item itself is the proof.
+-- A crash may have lost the `added` record, so an item that is in the queue counts too.
 where status = 'added'
     or (queue_id, coalesce(thread_id, run_id)) in (select (queue_id, coalesce(thread_id, run_id)) from stg_assignments)
 group by all

@@ -27,7 +27,7 @@ select
 from review_feedback
 where is_current and is_answer and not is_final
 window vote as (partition by run_id, person, key)
--- A later slip outside the scale withdraws a pass, but not a failure.
+-- A later answer outside the scale cancels an earlier pass, but never an earlier failure.
 qualify recency = if(
     arg_max(passes, recency) over vote is false,
     max(recency) filter (passes is not null) over vote,

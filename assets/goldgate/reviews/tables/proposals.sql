@@ -38,7 +38,7 @@ proposed as (
             or regexp_matches(comment, pattern, 'i')
         )
     union all
-    -- A correction or an exclusion from someone who is not a lead settles nothing, but is a doubt.
+    -- A correction or an exclusion from someone who is not a lead settles nothing, and counts as a proposal.
     select feedback_id, run_id, set_by, set_at, key
     from finals
     where not is_by_lead and (content is not null or (key = 'exclude' and given_score = 1))

@@ -18,7 +18,7 @@ decided_at = ["timestamptz", "When the last counted review or lead's final came 
 corrected_output = ["json", "A lead's corrected output, unredacted."]
 corrected_trajectory = ["json", "A lead's corrected tool calls, unredacted."]
 */
--- After a re-review, the queues that the run was in before can give it no more reviews.
+-- After a re-review, only the run's new items decide how many reviews it needs.
 with items as (
     select
         *,

@@ -75,7 +75,7 @@ settled as (
     select
         *,
         coalesce(final.is_readable, false) as has_final,
-        -- A lead's final outside the scale shows that they meant something, but not what.
+        -- A lead's final outside the scale cannot be read, so the key stays disputed.
         coalesce(not final.is_readable, not reviewers_agree or is_contradicted is not null) as is_disputed
     from agreement
     left join contradicted using (run_id, key)

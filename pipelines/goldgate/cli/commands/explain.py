@@ -11,7 +11,7 @@ def command(run_id: str) -> None:
     """
     from goldgate.cli.explanation import explain
     from goldgate.policy import load_policy
-    from goldgate.warehouse import open_warehouse
+    from goldgate.tables.warehouse import open_warehouse
 
     with open_warehouse(load_policy().data_dir) as warehouse:
         explain(warehouse, run_id)

@@ -10,7 +10,7 @@ def command(ids: tuple[str, ...]) -> None:
     Goldgate's datasets. The traces themselves are LangSmith's to delete.
     """
     from goldgate.cli.running import run_command
-    from goldgate.datasets.forgetting import forget, forget_in_langsmith, still_in_prompt
+    from goldgate.oversight.forgetting import forget, forget_in_langsmith, still_in_prompt
     from goldgate.policy import load_policy
     from goldgate.project import Project
 

@@ -119,7 +119,7 @@ def _recorded(project: "Project", name: str, work: Callable[[], object]) -> obje
 def _print(query: str) -> None:
     from goldgate.cli.output import print_table
     from goldgate.policy import load_policy
-    from goldgate.warehouse import open_warehouse
+    from goldgate.tables.warehouse import open_warehouse
 
     with open_warehouse(load_policy().data_dir) as warehouse:
         result = warehouse.execute(query)

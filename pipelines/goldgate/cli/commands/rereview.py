@@ -25,10 +25,10 @@ def command(conditions: tuple[str, ...], queue: str | None, dry_run: bool) -> No
     approver, agent_version, policy_hash and run_id.
     """
     from goldgate.cli.running import run_command
-    from goldgate.datasets import rereview
     from goldgate.datasets.assets import REMOVALS_CHECK
     from goldgate.policy import load_policy
     from goldgate.project import Project
+    from goldgate.queues import rereview
 
     policy, wanted = load_policy(), _parsed(conditions)
     queue = rereview.review_queue(policy, queue)

@@ -27,7 +27,7 @@ def command(query: str, form: str) -> None:
 
     from goldgate.cli import output
     from goldgate.policy import load_policy
-    from goldgate.warehouse import open_warehouse
+    from goldgate.tables.warehouse import open_warehouse
 
     with open_warehouse(load_policy().data_dir) as warehouse:
         try:

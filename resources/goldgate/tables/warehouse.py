@@ -1,6 +1,6 @@
 """`warehouse.duckdb`: the public tables, in a file that analysts can keep open.
 
-Each publication is a new file, and `warehouse.duckdb` is a link to the newest. Renaming over an
+Each edition is a new file, and `warehouse.duckdb` is a link to the newest. Renaming over an
 open database would let its stale write-ahead log be replayed onto the new one.
 """
 
@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 import duckdb
 
 from goldgate.errors import GoldgateError
-from goldgate.files import replacing
+from goldgate.lake.atomic import replacing
 from goldgate.tables.catalog import Table, catalog
 from goldgate.tables.limits import within_limits
 from goldgate.tables.sql import OFFLINE
@@ -30,7 +30,7 @@ def public_tables() -> list[Table]:
     return [table for table in catalog().values() if table.kind == "public"]
 
 
-def publish(tables: "Tables", *, keeps_previous: bool = True) -> Path:
+def write_warehouse(tables: "Tables", *, keeps_previous: bool = True) -> Path:
     """By default the previous edition stays, for anyone who has just followed the link to it."""
     from goldgate.tables.copying import write_database  # Readers need not wait for its imports.
 
@@ -39,14 +39,14 @@ def publish(tables: "Tables", *, keeps_previous: bool = True) -> Path:
     editions = link.with_name("warehouses")
     editions.mkdir(exist_ok=True)
     with tables.lake.storage.exclusive("warehouse"):
-        # Without a fresh look, a slow job could publish older data over a quicker one's.
+        # Without a fresh look, a slow job could write older data over a quicker one's.
         tables.lake.refresh()
         for table in public_tables():
             tables.ensure(table.name)
         edition = editions / f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}" / FILE_NAME
         edition.parent.mkdir()
         try:
-            with within_limits(tables.policy, "Publishing the warehouse"):
+            with within_limits(tables.policy, "Writing the warehouse"):
                 write_database(tables, public_tables(), edition)
         except BaseException:
             shutil.rmtree(edition.parent, ignore_errors=True)

@@ -7,7 +7,6 @@ from typing import Any
 
 from goldgate.api.items import items_path
 from goldgate.api.runs import readable
-from goldgate.datasets.rereading import reread_reviews
 from goldgate.errors import UsageError, suggest
 from goldgate.ingest.items import read_items
 from goldgate.lake.loading import store
@@ -15,6 +14,7 @@ from goldgate.policy import Policy
 from goldgate.policy.dataset import is_any_of
 from goldgate.project import Project
 from goldgate.queues.enqueue import Entry, enqueue, live_queue_id, not_yet_queued
+from goldgate.reviews.rereading import reread_reviews
 from goldgate.tables.session import Row
 
 _QUERIES = Path(__file__).with_name("queries")

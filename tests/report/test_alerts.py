@@ -3,7 +3,6 @@
 import dagster as dg
 import pytest
 
-from goldgate.alerts import ATTEMPTS
 from goldgate.automation.daily import JOB_NAME, catch_up, day_range
 from goldgate.automation.failures import definitions
 from goldgate.datasets.publication import publish
@@ -12,8 +11,9 @@ from goldgate.orchestration.days import marks_backfill
 from goldgate.orchestration.scope import Scope
 from goldgate.policy import load_policy
 from goldgate.project import Project
-from goldgate.queues.alerting import current_alerts, report_findings
+from goldgate.report.alerting import current_alerts, report_findings
 from goldgate.sandbox import Reply
+from goldgate.services.alerts import ATTEMPTS
 from goldgate.trajectories.production import check_production
 from support.golden import NAME, writing_story
 from support.story import Story, days_ago, uid

@@ -12,11 +12,11 @@ from goldgate.judge.hub import Hub
 from goldgate.judge.publishing import export_folder, export_sets
 from goldgate.lake.forgotten import FORGOTTEN, is_forgotten_sql
 from goldgate.lake.loading import store
-from goldgate.models import REPLY_CACHE
 from goldgate.project import Project
+from goldgate.services.models import REPLY_CACHE
 from goldgate.tables.catalog import catalog
 from goldgate.tables.session import Row
-from goldgate.warehouse import publish
+from goldgate.tables.warehouse import write_warehouse
 
 _TO_FORGET = Path(__file__).with_name("queries") / "to_forget.sql"
 
@@ -42,7 +42,8 @@ def forget_in_langsmith(project: Project) -> None:
 def still_in_prompt(project: Project) -> list[str]:
     """Forgotten runs that a version of the judge's prompt shows. Commits cannot be deleted."""
     forgotten = project.tables.value(f"select list(id) from {FORGOTTEN}")
-    # Under `write: false` LangSmith may be out of reach, so it is asked only with cause.
+    # Under `write: false` LangSmith may be out of reach, so it is asked only if a forgotten run was
+    # ever in one of the judge's sets.
     has_cause = project.policy.write or project.tables.value(
         f"from raw_judge_placements where run_hash in (select sha256(id) from {FORGOTTEN})"
     )
@@ -80,4 +81,4 @@ def _erase_from_files(project: Project) -> None:
         shutil.rmtree(export_folder(project))
         export_sets(project)
     write_exports(project)
-    publish(project.tables, keeps_previous=False)
+    write_warehouse(project.tables, keeps_previous=False)

@@ -4,10 +4,10 @@ from collections import Counter
 
 import pytest
 
-from goldgate.datasets import rereview
-from goldgate.datasets.adjudication import send_to_leads
 from goldgate.datasets.publication import publish
 from goldgate.errors import UsageError
+from goldgate.queues import rereview
+from goldgate.queues.adjudication import send_to_leads
 from support.golden import approved, decide, follow, open_runs, writing_story
 from support.story import days_ago
 

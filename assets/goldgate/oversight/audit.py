@@ -5,11 +5,11 @@ from dataclasses import replace
 from goldgate.api.datasets import Datasets
 from goldgate.datasets.findings import Finding, record
 from goldgate.datasets.publication import Outcome, publish
-from goldgate.datasets.rereading import read_all_reviews
 from goldgate.judge.publishing import dataset_identity, publish_sets
 from goldgate.judge.sides import FEW_SHOT, HELD_OUT
 from goldgate.mirror.difference import named_run
 from goldgate.project import Project
+from goldgate.reviews.rereading import read_all_reviews
 
 
 def audit(project: Project, *, is_confirmed: bool = False) -> Outcome:

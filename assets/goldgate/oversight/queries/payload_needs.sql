@@ -1,4 +1,4 @@
--- Each stored payload, with whether anything rests on it. Any completed review may back an example
+-- Each stored payload, with whether it is still needed. Any completed review may back an example
 -- or a judge's label, under this policy or the next, unless a lead has excluded the run.
 with excluded as (select run_id from review_outcomes where state = 'excluded'),
 

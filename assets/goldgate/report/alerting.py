@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import get_args
 
-from goldgate.alerts import Destination, destinations
 from goldgate.api.links import Links
 from goldgate.errors import GoldgateError
 from goldgate.lake.loading import store
 from goldgate.policy.alerts import AlertKind
 from goldgate.project import Project
+from goldgate.services.alerts import Destination, destinations
 
-_CONDITIONS = Path(__file__).with_name("queries") / "alert_conditions.sql"
+_CONDITIONS = Path(__file__).with_name("alert_conditions.sql")
 _THRESHOLDS = {"backlog_items", "backlog_age_days", "open_disputes", "score_drop"}
 # Categories come from traces. In a chat message they must not mention anyone, or be a link.
 _MARKUP = re.compile(r"[<>@\[\]`\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]|(?<=:)/")

@@ -1,4 +1,4 @@
-"""Lets go of unredacted payloads that nothing rests on."""
+"""Erases old unredacted payloads that no example, judge label or open review needs."""
 
 from pathlib import Path
 
@@ -21,7 +21,7 @@ _BLANKED = """
 def expire_payloads(project: Project) -> int:
     """Returns how many expired. Their files go at the next run, when no job can be reading them."""
     lake, tables = project.lake, project.tables
-    lake.refresh()  # Another job may just have made one of them needed.
+    lake.refresh()  # Another job may just have queued one of these runs.
     [payloads] = tables.rows(_NEEDS, days=project.policy.dataset.payload_retention_days)
     if expired := payloads["expired"] or []:
         lake.append(_PAYLOADS, tables.arrow(_BLANKED, ids=expired))

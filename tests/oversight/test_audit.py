@@ -1,9 +1,9 @@
 """Whatever happens to the dataset behind Goldgate's back is found and undone."""
 
 from goldgate.api.datasets import Datasets, Example
-from goldgate.datasets.audit import audit
 from goldgate.datasets.publication import publish
 from goldgate.mirror.writing import add
+from goldgate.oversight.audit import audit
 from support.golden import (
     NAME,
     answers_of,

@@ -1,5 +1,5 @@
--- Everything that calls for an alert now, in names and counts. Today is only begun, so "now"
--- includes yesterday.
+-- Everything that calls for an alert now, in names and counts. Today's data is partial, so "now" includes
+-- yesterday.
 with drift_days as (from judge_drift),
 
 rates as (
@@ -54,7 +54,7 @@ select
 from rates
 where n_before >= 20 and if(
     subject in (select subject from live(raw_alerts) where kind = 'score_drop' and is_firing),
-    -- Clearing takes a recovery, not just a quiet day.
+    -- A firing alert clears only when ten runs or more show that the rate has recovered.
     n_now < 10 or rate_before - rate_now >= $score_drop / 2,
     -- Four standard errors, as every key and route is tested every day.
     n_now >= 20

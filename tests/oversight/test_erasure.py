@@ -6,9 +6,9 @@ import pytest
 
 from goldgate.datasets.exports import write_exports
 from goldgate.datasets.publication import publish
-from goldgate.datasets.retention import expire_payloads
+from goldgate.oversight.retention import expire_payloads
 from goldgate.queues.enqueue import Entry, enqueue
-from goldgate.warehouse import publish as publish_warehouse
+from goldgate.tables.warehouse import write_warehouse
 from support.golden import NAME, approved, decide, examples, follow, writing_story
 from support.story import uid
 from support.webhook import serve_webhook
@@ -51,7 +51,7 @@ def test_a_forgotten_run_or_thread_is_gone_and_stays_gone(stage):
     )
     enqueue(staged.project, "Leads", [Entry(last["id"], None, ["disputed"], "SECRET-thread")])
     publish(staged.project)
-    publish_warehouse(staged.project.tables)
+    write_warehouse(staged.project.tables)
     write_exports(staged.project)
     assert approved(staged).keys() == {kept["id"], run["id"], last["id"]}
     assert len(files_holding(staged, "SECRET")) > 5

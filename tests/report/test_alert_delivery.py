@@ -5,8 +5,8 @@ from threading import Thread
 import pytest
 from apprise.plugins.slack import NotifySlack
 
-from goldgate.alerts import ATTEMPTS, destinations
 from goldgate.errors import UsageError
+from goldgate.services.alerts import ATTEMPTS, destinations
 from support.webhook import serve_webhook
 
 

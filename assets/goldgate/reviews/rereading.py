@@ -8,9 +8,13 @@ from goldgate.ingest import feedback, finals, items, runs, workspace
 from goldgate.ingest.ledger import last_read, reading
 from goldgate.lake.loading import Counts
 from goldgate.project import Project
+from goldgate.reviews.lead_finals import remember_lead_finals
 
 REREAD = ("raw_feedback", "raw_item_finals", "raw_lead_finals")
 """The lake tables that `reread_reviews` writes."""
+
+READ_WITH_ITEMS = ("raw_members", "raw_queue_items", "raw_payloads", *runs.BESIDE_PAYLOADS)
+"""Those that `read_decisions` writes besides."""
 
 _QUERIES = Path(__file__).with_name("queries")
 
@@ -54,4 +58,4 @@ def _read_feedback(project: Project, run_ids: Collection[str], only_people: bool
 
 
 def _attribute_finals(project: Project) -> Counts:
-    return finals.read_final_authors(project) + finals.remember_lead_finals(project)
+    return finals.read_final_authors(project) + remember_lead_finals(project)

@@ -2,7 +2,7 @@
 
 LangSmith has no webhook for either, and no list of changes. Three cheap looks cover the finals:
 the newest page shows new ones, the oldest one moves if any is cleared, and a run query finds
-edits. Only when one of them stirs are all finals read.
+edits. All finals are read only when one of the three shows a change.
 """
 
 from collections.abc import Sequence

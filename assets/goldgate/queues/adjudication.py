@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from goldgate.datasets.rereading import reread_reviews
 from goldgate.project import Project
 from goldgate.queues.enqueue import Entry, enqueue, not_yet_queued
+from goldgate.reviews.rereading import reread_reviews
 
 _FOR_LEADS = Path(__file__).with_name("queries") / "for_leads.sql"
 

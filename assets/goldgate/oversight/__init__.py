@@ -1,0 +1,1 @@
+"""What spans subjects: the audit, forgetting and retention."""

@@ -1,0 +1,1 @@
+"""Outside services other than LangSmith: chat models, and wherever alerts are sent."""
