@@ -58,7 +58,7 @@ def rank(package: str) -> int:
 
 
 def package_of(path: Path) -> str:
-    return Path(path.relative_to(ROOT).parts[2]).stem
+    return next(each.stem for each in (path, *path.parents) if each.parent.name == "goldgate")
 
 
 def import_faults() -> Iterator[str]:
