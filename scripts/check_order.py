@@ -16,7 +16,8 @@ import grimp
 
 from goldgate.graph import needs, order, steps
 from goldgate.steps import Step
-from goldgate.tables.catalog import Table, catalog, inputs_of, package_files, tables_named_in
+from goldgate.tables.catalog import Table, catalog, inputs_of, tables_named_in
+from goldgate.tables.code import package_files
 
 ROOT = Path(__file__).parent.parent
 MAY_IMPORT = {
@@ -79,6 +80,11 @@ def import_faults() -> Iterator[str]:
                 yield f"{importer} may not import {imported}"
             modules[importer].add(imported)
     yield from circle(modules)
+    packages = defaultdict(set)
+    for importer, names in modules.items():
+        own = importer.split(".")[1]
+        packages[own] |= {name.split(".")[1] for name in names} - {own}
+    yield from circle(packages)
 
 
 def circle(imports: Mapping[str, set[str]]) -> Iterator[str]:

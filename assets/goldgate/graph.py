@@ -8,7 +8,8 @@ from importlib import import_module
 import dagster as dg
 
 from goldgate.steps import BOOKKEEPING, Phase, Result, Run, Step
-from goldgate.tables.catalog import catalog, inputs_of, package_files
+from goldgate.tables.catalog import catalog, inputs_of
+from goldgate.tables.code import package_files
 
 GATE = "examples"
 

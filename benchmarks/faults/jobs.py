@@ -25,7 +25,8 @@ from goldgate.judge.prompt import JudgePrompt, starter
 from goldgate.policy import load_policy
 from goldgate.project import Project
 from goldgate.steps import Run
-from goldgate.tables.catalog import catalog, code_digest
+from goldgate.tables.catalog import catalog
+from goldgate.tables.code import code_digest, module_digest
 from goldgate.tables.warehouse import open_warehouse, write_warehouse
 
 Kind = Literal["scheduled", "sensor", "backfill", "judge", "upkeep"]
@@ -58,6 +59,7 @@ code_digest()
 for _table in catalog().values():
     if _table.compute:
         resolve_name(_table.compute)
+        module_digest(_table.compute.partition(":")[0])
 JudgePrompt(starter([], []), {})  # LangChain imports its parts on first use.
 gc.freeze()  # A collection in each fork would copy every page of what was imported.
 

@@ -7,9 +7,9 @@ from goldgate.datasets.marks import MARK_KEY
 from goldgate.datasets.publication import publish
 from goldgate.errors import GoldgateError
 from goldgate.ingest.feedback import read_finals
-from goldgate.lake.atomic import replacing
 from goldgate.queues.adjudication import send_to_leads
 from goldgate.sandbox import LostReply
+from goldgate.tables.atomic import replacing
 from goldgate.tables.store import TableStore
 from support.golden import decide, follow, open_runs, writing_story
 
@@ -37,7 +37,7 @@ def test_a_mark_whose_reply_was_lost_leaves_with_its_example(stage):
 
 
 def test_the_slower_of_two_builds_leaves_the_file_that_is_being_read(tmp_path):
-    store = TableStore(tmp_path)
+    store = TableStore(tmp_path / "tables", scratch=tmp_path)
     path = store.path("runs", "recipe", "inputs")
     for rows in ("in one order", "in another"):
         (draft := store.draft("runs")).write_text(rows)

@@ -38,7 +38,8 @@ def test_upkeep_merges_files_and_changes_no_row(policy):
         tombstone(project.tables, "raw_runs", ["a"])
         history = reader.tables.rows("from raw_runs order by id, observed_at")
         for name in "kl":
-            run_ids(project)
+            with Project(policy) as earlier:
+                run_ids(earlier)
             add_runs(project, name)
         builds = project.tables.store.root / "runs"
         for age, build in enumerate(builds.iterdir(), start=2):

@@ -5,8 +5,8 @@ import shutil
 from hashlib import file_digest
 from pathlib import Path
 
-from goldgate.lake.atomic import replacing
 from goldgate.project import Project
+from goldgate.tables.atomic import replacing
 from goldgate.tables.database import connect_frugally
 from goldgate.tables.sql import literal, read_parquet
 

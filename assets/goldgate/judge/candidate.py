@@ -13,8 +13,8 @@ from goldgate.judge.prompt import with_examples
 from goldgate.judge.publishing import export_folder
 from goldgate.judge.reading import read_set
 from goldgate.judge.sides import FEW_SHOT
-from goldgate.lake.atomic import replacing
 from goldgate.project import Project
+from goldgate.tables.atomic import replacing
 
 Say = Callable[[str], object]
 """Tells the user what is happening. It is never given trace content."""

@@ -6,9 +6,9 @@ from goldgate.api.datasets import Datasets, Example
 from goldgate.judge.labelled import digest
 from goldgate.judge.reading import read_set
 from goldgate.judge.sides import FEW_SHOT, HELD_OUT
-from goldgate.lake.atomic import replacing
 from goldgate.mirror.writing import mirror
 from goldgate.project import Project
+from goldgate.tables.atomic import replacing
 from goldgate.tables.sql import literal
 
 

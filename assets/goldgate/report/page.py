@@ -7,9 +7,9 @@ import jinja2
 from altair.utils.schemapi import debug_mode
 
 from goldgate.api.links import Links
-from goldgate.lake.atomic import replacing
 from goldgate.project import Project
 from goldgate.report import charts
+from goldgate.tables.atomic import replacing
 
 FILE_NAME = "report.html"
 _HERE = Path(__file__).parent

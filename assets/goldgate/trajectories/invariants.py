@@ -1,7 +1,10 @@
 """Rules that need no reference path. Reasons name steps, tools and fields, never values."""
 
+import inspect
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from decimal import Decimal
 from functools import cache, partial
 from pathlib import Path
@@ -9,7 +12,9 @@ from typing import Any
 
 import re2
 
+from goldgate.policy import Policy
 from goldgate.policy.trajectories import Invariant, Trajectories
+from goldgate.tables.code import digest_files, with_imports
 from goldgate.traces.calls import ABSENT, ToolCall, batches, equal, field
 from goldgate.trajectories.amounts import MONEY, amounts_in, written_amounts
 from goldgate.trajectories.extraction import Trajectory
@@ -55,6 +60,23 @@ class Invariants:
         hoped = [replace(c, outcome="success") if c.outcome == "unknown" else c for c in calls]
         plan = Trajectory(hoped, earlier=earlier)
         return [Check(r.name, _DECLARED[r.kind](r, plan)) for r in self._declared]
+
+
+def python_sources(policy: Policy) -> list[Path]:
+    """The files of the Python invariants, and of what those import from beside the policy."""
+    files = []
+    for name in filter(None, (rule.python for rule in policy.trajectories.invariants)):
+        function = inspect.unwrap(load_function(name, policy.folder))
+        with suppress(OSError, TypeError):  # A function may have no source file.
+            files += with_imports([Path(inspect.getfile(function))], [policy.folder])
+    return files
+
+
+def python_version(policy: Policy) -> str | None:
+    """Changes with an edit, and also daily, as Python can read much that is not in its source."""
+    if any(rule.python for rule in policy.trajectories.invariants):
+        return f"{digest_files(python_sources(policy))} {datetime.now(UTC).date()}"
+    return None
 
 
 def _successes(tool: str | None, *paths: Sequence[ToolCall]) -> list[ToolCall]:

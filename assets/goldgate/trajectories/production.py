@@ -1,8 +1,6 @@
 """Runs the invariants on production traces."""
 
-import inspect
 from collections.abc import Iterator
-from contextlib import suppress
 from hashlib import sha256
 from itertools import islice
 from pathlib import Path
@@ -18,8 +16,7 @@ from goldgate.traces.faults import Unreadable, contained
 from goldgate.traces.fetched import fetch_earlier_turns, fetch_traces, read_fetched
 from goldgate.traces.turn import EarlierTurn
 from goldgate.trajectories.extraction import path_of
-from goldgate.trajectories.functions import load_function
-from goldgate.trajectories.invariants import Invariants
+from goldgate.trajectories.invariants import Invariants, python_sources
 from goldgate.trajectories.verdicts import no_verdict, verdict
 
 _RUNS_PER_BATCH = 10_000
@@ -90,9 +87,5 @@ def rules_digest(policy: Policy) -> str:
     section = policy.trajectories
     parts = [rule.model_dump_json(exclude_defaults=True) for rule in section.invariants]
     parts += [repr((name, t.succeeds_when, t.renamed_from)) for name, t in section.tools.items()]
-    for rule in section.invariants:
-        with suppress(OSError, TypeError):  # A function may have no source file.
-            if rule.python:
-                source = inspect.getfile(load_function(rule.python, policy.folder))
-                parts.append(Path(source).read_bytes().hex())
+    parts += [source.read_bytes().hex() for source in python_sources(policy)]
     return sha256("\0".join(parts).encode()).hexdigest()[:12]

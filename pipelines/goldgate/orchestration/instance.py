@@ -7,8 +7,8 @@ from pathlib import Path
 import dagster as dg
 from filelock import FileLock
 
-from goldgate.lake.atomic import replacing
 from goldgate.policy import Policy
+from goldgate.tables.atomic import replacing
 
 
 def own_home(policy: Policy) -> Path:

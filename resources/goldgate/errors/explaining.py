@@ -15,8 +15,9 @@ from goldgate.errors import GoldgateError
 TRACEBACK_VARIABLE = "GOLDGATE_TRACEBACK"
 
 # DuckDB, Delta and SQLite pass on the system's words, but not its error number.
-_NO_ROOM = re.compile(
+NO_ROOM = re.compile(
     r"No space left on device|Disk quota exceeded|File too large|database or disk is full"
+    r"|max_temp_directory_size"  # DuckDB's, when it has spilled all that the disk can take.
     r"|disk I/O error"  # SQLite's, when it cannot grow the index of its write-ahead log.
 )
 _NO_ACCESS = re.compile(r"Permission denied|Read-only file system|readonly database")
@@ -57,14 +58,15 @@ def damaged(what: object) -> str:
 def diagnosis(error: Exception) -> str | None:
     """For failures of the machine, as opposed to the program."""
     kind, text = type(error), str(error)
-    if isinstance(error, MemoryError) or kind.__name__ == "OutOfMemoryException":
+    is_out_of_memory = isinstance(error, MemoryError) or kind.__name__ == "OutOfMemoryException"
+    if is_out_of_memory and not NO_ROOM.search(text):
         return (
             "Out of memory. Raise memory_gb in the policy or, if the machine has no more, lower it "
             "so that DuckDB spills to disk. Then run again; nothing was lost."
         )
     if not isinstance(error, OSError) and kind.__module__.split(".")[0] not in _STORAGE_LIBRARIES:
         return None
-    if found := _NO_ROOM.search(text):
+    if found := NO_ROOM.search(text):
         return (
             f"A file cannot be written ({found[0].lower()}). Free some space for data_dir and "
             "run again; nothing was lost."

@@ -18,9 +18,9 @@ from obstore.exceptions import AlreadyExistsError, BaseError
 from obstore.store import ObjectStore, from_url
 
 from goldgate.errors import GoldgateError, UsageError
-from goldgate.lake.atomic import drafting, place_once
 from goldgate.lake.leases import Leases
 from goldgate.lake.storage import Folder
+from goldgate.tables.atomic import drafting, place_once
 from goldgate.tables.store import GRACE_SECONDS, TableStore
 
 _DOWNLOADS_AT_ONCE = 16
@@ -104,10 +104,13 @@ class Bucket:
 
 
 class _SharedBuilds(TableStore):
-    """A table that one worker has built and checked is there for all."""
+    """A table that one worker has built and checked is there for all.
+
+    A job reads its own copy of a build, so pruning the bucket takes nothing from it.
+    """
 
     def __init__(self, objects: ObjectStore, copies: Path) -> None:
-        super().__init__(copies / "tables")
+        super().__init__(copies / "tables", copies.parent)
         self._objects = objects
         self._copies = copies
 

@@ -52,7 +52,8 @@ class Lake:
         root.mkdir(parents=True, exist_ok=True)
         root.chmod(0o700)  # Unredacted traces live here.
         self._scratch = Scratch(root / "scratch")
-        self.storage: Storage = self._bucket(url) if url else Folder(root)
+        own = Folder(root, self._scratch.path)
+        self.storage: Storage = self._bucket(url, own) if url else own
         self.stored_format()
 
     def stored_format(self) -> int:
@@ -197,7 +198,7 @@ class Lake:
     def _uri(self, name: str) -> str:
         return f"{self.storage.location}/{name}"
 
-    def _bucket(self, url: str) -> Storage:
+    def _bucket(self, url: str, own: Folder) -> Storage:
         if any(self.root.glob("*/_delta_log")):
             raise UsageError(
                 f"lake_url is set, but {self.root} still holds a lake. Copy its contents to {url}, "
@@ -207,4 +208,4 @@ class Lake:
             from goldgate.lake.bucket import Bucket
         except ModuleNotFoundError:
             raise UsageError("lake_url needs `pip install 'goldgate[scale]'`.") from None
-        return Bucket(url, Folder(self.root), self._scratch.path)
+        return Bucket(url, own, self._scratch.path)

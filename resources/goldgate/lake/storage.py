@@ -1,21 +1,20 @@
 """Where a lake is kept. This is the default, a folder; `bucket.py` has the alternative."""
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Protocol
 
 from filelock import FileLock
 
-from goldgate.lake.atomic import replacing
+from goldgate.tables.atomic import replacing
+from goldgate.tables.source import Site
 from goldgate.tables.store import TableStore
 
 
-class Storage(Protocol):
+class Storage(Site, Protocol):
     """Names are paths from the top of the lake."""
 
     location: str
-    builds: TableStore
 
     def holds(self, table: str) -> bool: ...
 
@@ -28,18 +27,12 @@ class Storage(Protocol):
     def replace(self, name: str, value: str) -> None:
         """A reader gets the old value or the new, never part of one."""
 
-    def exclusive(self, work: str) -> AbstractContextManager[object]:
-        """A lock between all jobs on this lake. One that dies cannot keep it."""
-
-    def require_home(self) -> None:
-        """Refuses, unless this is the `data_dir` with the warehouse, the report and the exports."""
-
 
 class Folder:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, scratch: Path) -> None:
         self._root = root
         self.location = str(root)
-        self.builds = TableStore(root / "tables")
+        self.builds = TableStore(root / "tables", scratch)
 
     def holds(self, table: str) -> bool:
         return (self._root / table).exists()

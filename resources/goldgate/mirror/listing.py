@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 from goldgate.api.datasets import Datasets, Example
 from goldgate.mirror.difference import Outline, Outlines
-from goldgate.tables.catalog import code_digest
+from goldgate.tables.code import code_digest
 from goldgate.tables.store import TableStore
 
 LARGE = 1_000

@@ -6,15 +6,16 @@ TOML in a comment. DuckDB comments, Dagster metadata, checks and docs all come f
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cache
-from hashlib import sha256
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
 import goldgate
+from goldgate.tables.code import package_files
+from goldgate.tables.references import References, references
 
 
 class Column(NamedTuple):
@@ -60,6 +61,10 @@ class Table(BaseModel):
     """`module:function`, which turns the query's rows into the table's."""
     uses: tuple[str, ...] = ()
     """Tables that `compute` reads for itself."""
+    settings: tuple[str, ...] = ()
+    """The dotted paths in the policy that `compute` reads. `redaction` gives it the redactor."""
+    varies_with: str | None = None
+    """`module:function`, which tells from the policy what else the rows depend on."""
     reuse_by: str | None = None
     """A column of both query and table. `compute` sees only values that the last build lacks."""
     loop: str | None = None
@@ -99,11 +104,6 @@ LAKE_COLUMNS = {
 }
 
 
-def package_files(pattern: str) -> Iterator[Path]:
-    for folder in sorted(set(goldgate.__path__)):
-        yield from sorted(Path(folder).rglob(pattern))
-
-
 @cache
 def catalog() -> Mapping[str, Table]:
     tables = [_declared(path, path.read_text("utf-8")) for path in package_files("raw_*.toml")]
@@ -115,24 +115,24 @@ def catalog() -> Mapping[str, Table]:
     return by_name
 
 
-@cache
-def tables_named_in(sql: str) -> tuple[str, ...]:
-    """The declared tables after `from` or `join`, or given to a table macro such as `live()`."""
-    code = re.sub(r"--.*", "", sql)
-    sources = re.findall(r"\b(?:from|join)\s+(\w+(?:\([\w\s,]*\))?)", code)
-    return tuple(sorted(catalog().keys() & re.findall(r"\w+", " ".join(sources))))
+def tables_named_in(*queries: str) -> tuple[str, ...]:
+    """The declared tables that they read, directly or through a table macro such as `live()`."""
+    return tuple(sorted(references(*queries).tables & catalog().keys()))
+
+
+def needs_of(table: Table) -> References:
+    """All that decides a build's rows, and whether they are accepted."""
+    blocking = (check.failing for check in table.checks.values() if check.blocking)
+    needs = references(table.sql, *blocking)
+    needs.tables = (needs.tables & catalog().keys()) | set(table.uses)
+    needs.settings |= set(table.settings)
+    return needs
 
 
 def inputs_of(table: Table) -> tuple[str, ...]:
-    queries = [table.sql, table.metrics or "", *(check.failing for check in table.checks.values())]
-    return tuple(sorted({*tables_named_in("\n".join(queries)), *table.uses}))
-
-
-@cache
-def code_digest() -> str:
-    """Changes with any source file, so that no table outlives the code that built it."""
-    sources = (path for kind in ("*.py", "*.sql", "*.toml") for path in package_files(kind))
-    return sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+    """The tables that it needs, and those that only its metrics and warnings read."""
+    queries = table.metrics or "", *(check.failing for check in table.checks.values())
+    return tuple(sorted({*needs_of(table).tables, *tables_named_in(*queries)}))
 
 
 def _declared(path: Path, toml: str, sql: str = "") -> Table:

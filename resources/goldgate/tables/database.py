@@ -10,7 +10,7 @@ from duckdb.func import PythonUDFType
 
 from goldgate.policy import Policy
 from goldgate.redaction import Redactor
-from goldgate.tables.catalog import package_files
+from goldgate.tables.code import package_files
 from goldgate.tables.sql import OFFLINE
 
 

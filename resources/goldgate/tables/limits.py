@@ -1,12 +1,12 @@
 """What the user is told when DuckDB runs out of room."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import duckdb
 
 from goldgate.errors import GoldgateError
+from goldgate.errors.explaining import NO_ROOM
 from goldgate.policy import Policy
 
 
@@ -16,8 +16,8 @@ def within_limits(policy: Policy, work: str) -> Iterator[None]:
     try:
         yield
     except (duckdb.OutOfMemoryException, duckdb.IOException, duckdb.FatalException) as error:
-        if re.search("No space left|quota exceeded|max_temp_directory_size", str(error)):
-            fix = f"disk space. Free some under {policy.data_dir}"
+        if NO_ROOM.search(str(error)):
+            fix = f"disk space. Free some space under {policy.data_dir}"
         elif isinstance(error, duckdb.OutOfMemoryException):
             fix = f"memory. Raise memory_gb in the policy from {policy.memory_gb:g}"
         else:

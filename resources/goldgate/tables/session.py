@@ -1,29 +1,30 @@
 """Builds tables on demand, as `make` builds files.
 
-Whoever reads a table gets it current and checked: it is rebuilt first if the lake, the policy,
-the code or the date has changed since its last build.
+Whoever reads a table gets it current and checked: it is rebuilt first if its fingerprint has
+changed since its last build.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from datetime import UTC, datetime
-from functools import cache, cached_property
-from hashlib import sha256
+from copy import copy
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, cast
 
 import duckdb
 import pyarrow as pa
 
 from goldgate.jsontext import loads
-from goldgate.lake.delta import Lake
 from goldgate.policy import Policy
 from goldgate.redaction import Redactor
-from goldgate.tables.catalog import Table, catalog, code_digest, inputs_of, tables_named_in
+from goldgate.tables.catalog import Table, catalog, needs_of, tables_named_in
 from goldgate.tables.checks import CheckResult, ChecksFailed, run_checks
 from goldgate.tables.computing import Computed, write_computed
+from goldgate.tables.confinement import DeclaredSettings, require_declared
 from goldgate.tables.database import bind_policy, connect
+from goldgate.tables.fingerprints import Fingerprints
 from goldgate.tables.limits import within_limits
+from goldgate.tables.references import References, references
+from goldgate.tables.source import Source
 from goldgate.tables.sql import literal, read_parquet, typed_columns
 from goldgate.tables.streaming import ROW_GROUP_ROWS, Spool, scan
 
@@ -38,22 +39,31 @@ _FORMAT = f"format parquet, parquet_version v2, row_group_size {ROW_GROUP_ROWS}"
 class Tables:
     """For one thread."""
 
-    def __init__(self, policy: Policy, lake: Lake, redactor: Redactor) -> None:
-        self.policy = policy
+    def __init__(self, policy: Policy, lake: Source, redactor: Redactor) -> None:
+        self.policy = self._whole_policy = policy
         self.lake = lake
-        self.redactor = redactor
+        self._redactor = redactor
         self.store = lake.storage.builds
         self.database = connect(policy, lake.scratch(), redactor)
         self.on_build: Callable[[Table], None] | None = None
         """Called when a table has been built and can be queried."""
+        self._fingerprints = Fingerprints(policy, redactor, lake.version)
         self._exposed: dict[str, str] = {}
+        self._builds: dict[str, Path] = {}
+        self._computing: Table | None = None
+
+    @property
+    def redactor(self) -> Redactor:
+        if self._computing:
+            require_declared(self._computing, References(settings={"redaction"}))
+        return self._redactor
 
     def close(self) -> None:
         self.database.close()
 
     def query(self, query: Query, /, **values: Any) -> duckdb.DuckDBPyConnection:
         """Runs the query. Fetch from the result before running another."""
-        with within_limits(self.policy, "A query"):
+        with within_limits(self._whole_policy, "A query"):
             return self.database.execute(self._prepared(query), values)
 
     def rows(self, query: Query, /, **values: Any) -> list[Row]:
@@ -61,14 +71,14 @@ class Tables:
         return list(_as_dicts(self.query(query, **values)))
 
     def arrow(self, query: Query, /, **values: Any) -> pa.Table:
-        with within_limits(self.policy, "A query"):
+        with within_limits(self._whole_policy, "A query"):
             return self.database.sql(self._prepared(query), params=values).to_arrow_table()
 
     def stream(self, query: Query, /, **values: Any) -> Iterator[Row]:
         """As `rows`, in bounded memory. Other queries may run meanwhile."""
         sql = self._prepared(query)
         with self.database.cursor() as cursor:
-            yield from _as_dicts(bind_policy(cursor, self.policy).execute(sql, values))
+            yield from _as_dicts(bind_policy(cursor, self._whole_policy).execute(sql, values))
 
     def scan(
         self, name: str, columns: Sequence[str], key: str, wanted: Iterable[str]
@@ -86,7 +96,7 @@ class Tables:
         self.ensure(name)
         if catalog()[name].kind == "raw":
             return self.lake.files(name)
-        return [self.store.path(name, self._recipe, self._exposed[name])]
+        return [self._builds[name]]
 
     def value(self, query: Query, /, **values: Any) -> Any:
         """The first column of the first row, or None."""
@@ -94,6 +104,10 @@ class Tables:
 
     def ensure(self, name: str) -> None:
         """Makes `name` queryable and current. If a check fails, the last good build stays."""
+        if self._computing:
+            # Its inputs were made current before it began, and must stay as they were then.
+            require_declared(self._computing, References(tables={name}))
+            return
         table, version = catalog()[name], self.version(name)
         if self._exposed.get(name) == version:
             return
@@ -104,11 +118,12 @@ class Tables:
             self._ensure_inputs(table)
             source = table.sql
         else:
-            path = self.store.path(name, self._recipe, version)
+            path = self.store.path(name, self._fingerprints.recipe(name), version)
             if is_new := not self.store.claim(path):
                 self._ensure_inputs(table)
-                with within_limits(self.policy, f"Building {name}"):
+                with within_limits(self._whole_policy, f"Building {name}"):
                     self._build(table, path)
+            self._builds[name] = path
             source = f"from {read_parquet([path])}"
         self.database.execute(f"create or replace view {name} as {source}")
         self._exposed[name] = version
@@ -139,22 +154,26 @@ class Tables:
 
     def version(self, name: str) -> str:
         """Changes whenever the table's content may have."""
-        lake_versions = [self.lake.version(raw) for raw in lake_tables_behind(name)]
-        return _digest(datetime.now(UTC).date(), *lake_versions)
+        return self._fingerprints.content(name)
 
     def _ensure_inputs(self, table: Table) -> None:
-        for upstream in inputs_of(table):
+        for upstream in sorted(needs_of(table).tables):
             self.ensure(upstream)
 
     def _prepared(self, query: Query) -> str:
         sql = query.read_text("utf-8") if isinstance(query, Path) else query
+        if self._computing:
+            require_declared(self._computing, references(sql))
         for name in tables_named_in(sql):
             self.ensure(name)
         return sql
 
-    @cached_property
-    def _recipe(self) -> str:
-        return _digest(code_digest(), self.policy.digest, self.redactor.fingerprint)
+    def _confined_to(self, table: Table) -> "Tables":
+        """What the table's `compute` is given: only the tables and settings that it declares."""
+        confined = copy(self)
+        confined._computing = table
+        confined.policy = cast(Policy, DeclaredSettings(table, self.policy))
+        return confined
 
     def _build(self, table: Table, path: Path) -> None:
         draft = self.store.draft(table.name)
@@ -170,21 +189,14 @@ class Tables:
     def _write(self, table: Table, draft: Path) -> None:
         if table.compute:
             compute: Compute = resolve_name(table.compute)
-            previous = self.store.newest(table.name, self._recipe) if table.reuse_by else None
-            write_computed(self.database, table, lambda rows: compute(rows, self), previous, draft)
+            recipe, given = self._fingerprints.recipe(table.name), self._confined_to(table)
+            previous = self.store.newest(table.name, recipe) if table.reuse_by else None
+            write_computed(self.database, table, lambda rows: compute(rows, given), previous, draft)
         else:
             typed = typed_columns({name: column.type for name, column in table.columns.items()})
             self.database.execute(
                 f"copy (select {typed} from ({table.sql}\n)) to {literal(draft)} ({_FORMAT})"
             )
-
-
-@cache
-def lake_tables_behind(name: str) -> tuple[str, ...]:
-    table = catalog()[name]
-    if table.kind == "raw":
-        return (name,)
-    return tuple(sorted({raw for each in inputs_of(table) for raw in lake_tables_behind(each)}))
 
 
 def _as_dicts(result: duckdb.DuckDBPyConnection) -> Iterator[Row]:
@@ -194,7 +206,3 @@ def _as_dicts(result: duckdb.DuckDBPyConnection) -> Iterator[Row]:
         for values in batch:
             row = dict(zip(names, values, strict=True))
             yield row | {name: loads(row[name] or "null") for name in json_names}
-
-
-def _digest(*parts: object) -> str:
-    return sha256(repr(parts).encode()).hexdigest()[:16]

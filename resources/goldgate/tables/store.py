@@ -1,6 +1,6 @@
 """Derived tables on disk: one immutable Parquet file a build, named after what went into it.
 
-Jobs that run side by side therefore need no lock, and never see each other's half-built work.
+Jobs that run side by side therefore never wait for each other's builds, or see one half done.
 """
 
 import os
@@ -10,20 +10,31 @@ from contextlib import suppress
 from pathlib import Path
 from uuid import uuid4
 
-from goldgate.lake.atomic import place_once
+from filelock import FileLock
 
-GRACE_SECONDS = 30 * 60  # Another job may still be reading an older build.
+from goldgate.tables.atomic import place_once
+
+GRACE_SECONDS = 30 * 60  # A build that was wanted lately may soon be wanted again.
 
 
 class TableStore:
-    def __init__(self, root: Path) -> None:
+    """A job marks each file that it uses in its scratch folder, and no marked file is pruned.
+
+    `scratch` is this job's. The other jobs' folders are beside it, and go when those jobs end.
+    """
+
+    def __init__(self, root: Path, scratch: Path) -> None:
         self.root = root
+        self._scratch = scratch
+        # So that no file is marked between a look at its marks and its deletion.
+        self._marking = FileLock(root.with_suffix(".lock"))
 
     def path(self, name: str, recipe: str, inputs: str) -> Path:
         return self.root / name / f"{recipe}-{inputs}.parquet"
 
     def claim(self, path: Path) -> bool:
-        """Whether that build exists. If so, it is marked as in use."""
+        """Whether that build exists. If so, it stays until this job ends."""
+        self._mark(path)
         try:
             os.utime(path)
         except FileNotFoundError:
@@ -31,37 +42,52 @@ class TableStore:
         return True
 
     def newest(self, name: str, recipe: str = "*") -> Path | None:
-        builds = self._last_used(name, f"{recipe}-*.parquet")
-        return max(builds, key=builds.__getitem__, default=None)
+        """Claims the build that was last used."""
+        builds = self._last_used(self.root / name, f"{recipe}-*.parquet")
+        return next(filter(self.claim, sorted(builds, key=builds.__getitem__, reverse=True)), None)
 
     def draft(self, name: str) -> Path:
         (self.root / name).mkdir(parents=True, exist_ok=True)
-        return self.root / name / f"{uuid4().hex}.draft"
+        self._mark(draft := self.root / name / f"{uuid4().hex}.draft")
+        return draft
 
     def accept(self, draft: Path, path: Path) -> None:
+        self._mark(path)
         place_once(draft, path)
-        for build, used_at in self._last_used(path.parent.name, "*").items():
-            if used_at < time.time() - GRACE_SECONDS and build != path:
-                build.unlink(missing_ok=True)
+        self._prune(path.parent)
 
     def prune(self) -> int:
         """Deletes what is past its grace, except each table's newest build. Returns how many."""
-        stale = [
-            build
-            for folder in self.root.glob("*")
-            for build, used_at in self._last_used(folder.name, "*").items()
-            if used_at < time.time() - GRACE_SECONDS and build != self.newest(folder.name)
-        ]
-        for build in stale:
-            build.unlink(missing_ok=True)
-        return len(stale)
+        return sum(map(self._prune, self.root.glob("*")))
 
     def discard(self) -> None:
         shutil.rmtree(self.root, ignore_errors=True)
 
-    def _last_used(self, name: str, pattern: str) -> dict[Path, float]:
+    def _prune(self, folder: Path) -> int:
+        with self._marking:
+            used = self._last_used(folder, "*")
+            builds = (file for file in used if file.suffix == ".parquet")
+            newest = max(builds, key=used.__getitem__, default=None)
+            old = {file for file, at in used.items() if at < time.time() - GRACE_SECONDS}
+            stale = [file for file in old if file != newest and not self._is_marked(file)]
+            for file in stale:
+                file.unlink(missing_ok=True)
+        return len(stale)
+
+    def _mark(self, file: Path) -> None:
+        with self._marking:
+            (self._scratch / _mark_name(file)).touch()
+
+    def _is_marked(self, file: Path) -> bool:
+        return any((job / _mark_name(file)).exists() for job in self._scratch.parent.iterdir())
+
+    def _last_used(self, folder: Path, pattern: str) -> dict[Path, float]:
         times = {}
-        for build in (self.root / name).glob(pattern):
+        for file in folder.glob(pattern):
             with suppress(FileNotFoundError):
-                times[build] = build.stat().st_mtime
+                times[file] = file.stat().st_mtime
         return times
+
+
+def _mark_name(file: Path) -> str:
+    return f"{file.parent.name}.{file.stem}.in-use"

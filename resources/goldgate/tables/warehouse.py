@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 import duckdb
 
 from goldgate.errors import GoldgateError
-from goldgate.lake.atomic import replacing
+from goldgate.tables.atomic import replacing
 from goldgate.tables.catalog import Table, catalog
 from goldgate.tables.limits import within_limits
 from goldgate.tables.sql import OFFLINE

@@ -5,6 +5,7 @@ weighted by inclusion probability."""
 key = ["key", "judge_version"]
 compute = "goldgate.calibration.judge:judge_agreement"
 uses = ["rubric", "key_labels", "sampled_answers", "unreliable_keys", "judge_drift"]
+settings = ["min_reliability", "calibration.min_runs", "calibration.reviewer_expertise"]
 shares = "judge_figures.toml"
 metrics = "select concat_ws(' ', 'agreement', key, judge_version), agreement from this"
 

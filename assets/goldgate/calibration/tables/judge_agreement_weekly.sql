@@ -4,6 +4,7 @@ about = "One row per rubric key, judge version and week: the judge against peopl
 key = ["key", "judge_version", "week"]
 compute = "goldgate.calibration.judge:judge_agreement_weekly"
 uses = ["rubric", "key_labels", "sampled_answers"]
+settings = ["calibration.reviewer_expertise"]
 shares = "judge_figures.toml"
 
 [columns]

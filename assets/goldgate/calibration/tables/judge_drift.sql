@@ -4,6 +4,7 @@ about = """One row per rubric key, judge version and day with sampled runs: thre
 version's first weeks. A promotion starts a new baseline."""
 key = ["key", "judge_version", "day"]
 compute = "goldgate.calibration.drift:judge_drift"
+settings = ["calibration.drift"]
 
 [columns]
 key = ["text", "The rubric key."]

@@ -4,6 +4,7 @@ about = "One row per rubric key: how far reviewers agree, before any adjudicatio
 key = ["key"]
 compute = "goldgate.calibration.reviewers:reviewer_agreement"
 uses = ["rubric", "key_labels", "shared_answers"]
+settings = ["min_reliability", "calibration.min_runs", "calibration.target_reliability"]
 shares = "agreement_figures.toml"
 metrics = "select 'alpha ' || key, alpha from this"
 

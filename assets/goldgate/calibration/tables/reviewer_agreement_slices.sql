@@ -4,6 +4,7 @@ about = "One row per rubric key and week, queue or category: how far reviewers a
 key = ["key", "dimension", "slice"]
 compute = "goldgate.calibration.reviewers:reviewer_agreement_slices"
 uses = ["rubric", "key_labels", "shared_answers"]
+settings = ["min_reliability", "calibration.min_runs", "calibration.target_reliability"]
 shares = "agreement_figures.toml"
 
 [columns]

@@ -5,6 +5,7 @@ with peers and finals. Nobody's answers are dropped for it."""
 key = ["key", "reviewer"]
 compute = "goldgate.calibration.reviewers:reviewer_bias"
 uses = ["rubric", "key_labels", "shared_answers", "reviewer_codes"]
+settings = ["calibration.outlier_margin"]
 
 [columns]
 key = ["text", "The rubric key."]

@@ -4,6 +4,7 @@ about = "One row per example that the gate lets through, redacted."
 key = ["source_run_id"]
 compute = "goldgate.datasets.examples:with_content"
 uses = ["reviewed_paths"]
+settings = ["dataset.splits", "dataset.holdout_share"]
 metrics = "select split, count(*) from this, unnest(splits) as each(split) group by split"
 
 [columns]

@@ -4,6 +4,7 @@ about = "One row per labelled run in the judge's few-shot or held-out set. A run
 key = ["run_id"]
 compute = "goldgate.judge.reading:set_rows"
 uses = ["cases"]
+settings = ["redaction", "rubric", "trajectories"]
 metrics = "select split, count(*) from this group by split"
 
 [columns]

@@ -4,6 +4,7 @@ about = "One row per figure of the staffing estimate, from the last four whole w
 key = ["section", "figure"]
 compute = "goldgate.queues.staffing:estimate"
 uses = ["item_stays", "queue_health", "queue_backlog", "runs", "feedback", "paces", "review_outcomes"]
+settings = ["staffing", "queues"]
 metrics = "select figure, value from this where section = 'result'"
 
 [columns]

@@ -4,6 +4,7 @@ about = "One row per run in review whose payload is stored: its content, redacte
 key = ["run_id"]
 compute = "goldgate.reviews.cases:build_cases"
 uses = ["trace_parts", "raw_payloads"]
+settings = ["redaction", "reviews.output_field", "dataset.thread_input"]
 reuse_by = "source_hash"
 
 [columns]

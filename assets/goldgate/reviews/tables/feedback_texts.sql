@@ -4,6 +4,7 @@ about = "One row per version of feedback on a run in review that holds text, red
 key = ["feedback_id", "observed_at"]
 compute = "goldgate.reviews.texts:redact_feedback"
 uses = ["trace_parts", "raw_payloads"]
+settings = ["redaction"]
 reuse_by = "source_hash"
 
 [columns]

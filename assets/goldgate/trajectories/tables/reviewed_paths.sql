@@ -4,6 +4,8 @@ about = "One row per run in review whose payload is stored: whether its path is 
 key = ["run_id"]
 compute = "goldgate.trajectories.reviewed:reviewed_paths"
 uses = ["stored_traces", "trace_parts", "raw_payloads"]
+settings = ["redaction", "trajectories", "dataset.splits"]
+varies_with = "goldgate.trajectories.invariants:python_version"
 reuse_by = "source_hash"
 
 [columns]
@@ -20,11 +22,7 @@ pii_kinds = ["text[]", "What the second scan found in that."]
 */
 select
     run_id,
-    md5(to_json([
-        cases.source_hash, category,
-        -- Nothing here can tell whether a Python invariant has been edited.
-        if(contains(setting('trajectories.invariants'), '"python":"'), now()::text, null)
-    ])) as source_hash,
+    md5(to_json([cases.source_hash, category])) as source_hash,
     category
 from cases
 left join runs using (run_id)

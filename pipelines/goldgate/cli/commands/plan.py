@@ -12,7 +12,7 @@ def command() -> None:
 
     from goldgate.policy import load_policy
     from goldgate.project import Project
-    from goldgate.tables.catalog import package_files
+    from goldgate.tables.code import package_files
 
     policy = load_policy()
     with Project(policy) as project:
