@@ -64,7 +64,7 @@ def package_of(path: Path) -> str:
 
 def import_faults() -> Iterator[str]:
     graph = grimp.build_graph("goldgate", include_external_packages=True, cache_dir=None)
-    modules = defaultdict(set)
+    modules, packages = defaultdict(set), defaultdict(set)
     for importer in sorted(module for module in graph.modules if module.startswith("goldgate.")):
         own = importer.split(".")[1]
         allowed = MAY_IMPORT[FOLDERS[own]] | ({"sandbox"} if own == "cli" else set())
@@ -79,7 +79,9 @@ def import_faults() -> Iterator[str]:
             ):
                 yield f"{importer} may not import {imported}"
             modules[importer].add(imported)
+            packages[own] |= {other} - {own}
     yield from circle(modules)
+    yield from circle(packages)
     packages = defaultdict(set)
     for importer, names in modules.items():
         own = importer.split(".")[1]

@@ -65,7 +65,7 @@ create macro is_needed(asked, given) as
     coalesce(condition_holds((asked).visible_if, given), true)
     and coalesce(condition_holds((asked).required_if, given), (asked).is_required);
 
--- A feedback value that is safe to publish without its trace: a label or one word, not prose.
+-- A feedback value that is safe in a public table without its trace: a label or one word, not prose.
 create macro short_label(value, is_label) as case
     when value is null or length(value ->> '$') > 60 then null
     when is_label then redact(value ->> '$')

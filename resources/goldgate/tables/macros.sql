@@ -43,7 +43,7 @@ create macro is_impersonal(label) as regexp_full_match(
     )
 );
 
--- For a value that an app may build from a person's name, and that is published without the trace
+-- For a value that an app may build from a person's name, and that is shown without the trace
 -- that would give the name away. No shape tells a name, so whatever might hold one is replaced whole.
 create macro redact_whole(field, label) as case
     when label is null or is_uuid(label) then label
