@@ -9,6 +9,8 @@ import pytest
 
 from goldgate.api import traces as api_traces
 from goldgate.datasets.publication import publish
+from goldgate.lake.loading import store
+from goldgate.oversight.forgetting import forget
 from goldgate.sandbox import Before, Reply
 from support.golden import approved, writes, writing_story
 from support.story import days_ago, uid
@@ -240,3 +242,32 @@ def test_large_traces_are_read_in_parts_and_one_past_the_limit_is_set_aside(stag
         "run_incomplete",
         "A record was set aside: Its trace is over 0.1 MB.",
     )
+
+
+def test_an_example_from_format_1_stays_though_its_whole_trace_cannot_be_stored(stage):
+    story = writing_story(ingest={"max_record_mb": 0.01})
+    old, new = story.reviewed(), story.reviewed()
+    for run in (old, new):
+        inside(story, run, "LLM", inputs={"prompt": "x" * 20_000})
+    staged = stage(story).ingest()
+    store(staged.project.tables, "raw_inherited_examples", [{"id": old["id"], "is_holdout": True}])
+
+    assert states(staged)[new["id"]][0] == "run_incomplete"
+    assert staged.rows("select source_run_id, splits from examples") == [
+        {"source_run_id": old["id"], "splits": ["holdout"]}
+    ]
+
+
+def test_forgetting_a_turn_takes_the_later_turns_that_hold_it(stage):
+    story = writing_story()
+    first = story.reviewed(thread_id="chat")
+    secret = story.run(thread_id="chat", inputs={"question": "my secret recipe"})
+    story.run(thread_id="chat", outputs={"summary": "about the secret recipe"})
+    story.reviewed(thread_id="chat")
+    staged = stage(story).ingest()
+    assert "secret recipe" in str(staged.rows("from examples"))
+
+    forget(staged.project, [secret["id"]])
+
+    assert staged.ingest().column("select source_run_id from examples") == [first["id"]]
+    assert "secret recipe" not in str(staged.rows("from raw_payloads"))

@@ -62,10 +62,18 @@ def test_commits_and_tags_are_safe_to_repeat(stage):
 
 
 def test_a_key_that_may_not_read_prompts_still_gets_sets(stage):
-    story = Story()
+    story = Story(judge={"prompt": "grader"})
     run = story.reviewed()
     staged = stage(story).ingest()
     staged.sandbox.faults.add(Reply(403), "GET /api/v1/(repos|commits)", times=None)
     assert read_versions(staged.project).stored == 0
     choose_sets_if_none(staged.project)
     assert staged.column("select run_id from judge_sets") == [run["id"]]
+
+
+def test_with_no_judge_no_sets_are_chosen(stage):
+    story = Story()
+    story.reviewed()
+    staged = stage(story).ingest()
+    choose_sets_if_none(staged.project)
+    assert staged.rows("from raw_judge_sets") == []

@@ -49,9 +49,7 @@ with unread_by_run as (
 set_aside as (
     select run_id, 'A record was set aside: ' || rtrim(min(reason), '.') || '.' as reason
     from unread_by_run
-    where run_id not in (select id from raw_inherited_examples)
-        or may_be_tool_call
-        or record_id = run_id
+    where run_id not in (select id from raw_inherited_examples) or (may_be_tool_call and record_id != run_id)
     group by run_id
 ),
 
