@@ -9,7 +9,7 @@ from goldgate.project import Project
 from goldgate.steps import Phase, Result, Run, reader, step
 
 
-@step(Phase.READ, after=["raw_projects"], by_day=True)
+@step(Phase.READ, after=["raw_projects"], writes=["raw_tool_runs"], by_day=True)
 def raw_runs(run: Run) -> Result:
     counts = runs.read_days(run.project, _days_to_read(run, "runs"))
     counts += runs.read_unfinished(run.project)

@@ -25,6 +25,9 @@ def read_days(project: Project, days: Iterable[date]) -> Counts:
         with reading(project, "runs", days=span.days):
             pages = api_runs.root_runs(project.api, project.id, span.start, span.end)
             counts += load(project.tables, "raw_runs", pages)
+            if project.policy.ingest.count_tool_calls:
+                pages = api_runs.tool_runs(project.api, project.id, span.start, span.end)
+                load(project.tables, "raw_tool_runs", pages)
     return counts
 
 

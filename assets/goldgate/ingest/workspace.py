@@ -1,13 +1,16 @@
 """Takes snapshots of the workspace's small collections."""
 
 from goldgate.api import workspace
+from goldgate.api.links import Links
 from goldgate.errors import UsageError, suggest
 from goldgate.lake.loading import Counts, store, store_snapshot
 from goldgate.project import Project
 
 
 def read_project(project: Project) -> Counts:
-    return store(project.tables, "raw_projects", [project.tracing_project])
+    found = project.tracing_project
+    links = Links(project.api.connection, str(found["tenant_id"]), project.id)
+    return store(project.tables, "raw_projects", [found | {"url": links.project()}])
 
 
 def read_members(project: Project) -> Counts:

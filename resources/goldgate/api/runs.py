@@ -11,10 +11,13 @@ from goldgate.api.crawl import Page, crawl
 from goldgate.api.replies import Allowance
 from goldgate.api.times import format_time
 
-SUMMARY_FIELDS = (
+OWN_FIELDS = (
     *("ID", "TRACE_ID", "THREAD_ID", "NAME", "RUN_TYPE", "STATUS", "IS_ROOT"),
     *("START_TIME", "END_TIME", "METADATA", "TAGS"),
 )
+USAGE_FIELDS = ("TOTAL_TOKENS", "TOTAL_COST")
+"""Asked for as totals over a run and everything inside it, as a root has none of its own."""
+SUMMARY_FIELDS = (*OWN_FIELDS, *USAGE_FIELDS)
 
 _PATH = "/api/v2/runs/query"
 _IDS_PER_QUERY = 100
@@ -43,6 +46,7 @@ class RunQuery:
             "selects": list(self.fields),
             "page_size": 1000,
             **self.conditions,
+            **({"include_subtree_usage": True} if USAGE_FIELDS[0] in self.fields else {}),
             **({"cursor": self.cursor} if self.cursor else {}),
         }
         reply = api.request("POST", _PATH, body=body, allowance=self.allowance)
@@ -59,10 +63,20 @@ class RunQuery:
 
 def root_runs(api: Api, project_id: str, start: datetime, end: datetime) -> Iterator[list[Record]]:
     """Summaries of the root runs that started in [start, end), a span of at most 400 days."""
-    slices = api.settings.concurrency
-    edges = [start + (end - start) * index / slices for index in range(slices + 1)]
-    roots = {"is_root": True}
-    return crawl(api, (RunQuery(project_id, *s, SUMMARY_FIELDS, roots) for s in pairwise(edges)))
+    query = RunQuery(project_id, start, end, SUMMARY_FIELDS, {"is_root": True})
+    return crawl(api, _in_slices(query, api.settings.concurrency))
+
+
+def tool_runs(api: Api, project_id: str, start: datetime, end: datetime) -> Iterator[list[Record]]:
+    """The trace and status of each tool run that started in that span."""
+    fields = ("ID", "TRACE_ID", "STATUS", "START_TIME")
+    query = RunQuery(project_id, start, end, fields, {"run_type": "TOOL"})
+    return crawl(api, _in_slices(query, min(api.settings.concurrency, (end - start).days or 1)))
+
+
+def _in_slices(query: RunQuery, count: int) -> Iterator[RunQuery]:
+    edges = [query.start + (query.end - query.start) * index / count for index in range(count + 1)]
+    return (replace(query, start=start, end=end) for start, end in pairwise(edges))
 
 
 def runs_by_id(

@@ -7,12 +7,14 @@ from typing import Self
 from goldgate.api.client import Api, Record
 from goldgate.api.crawl import Page, crawl
 from goldgate.api.replies import Allowance, TooLargeError
-from goldgate.api.runs import SUMMARY_FIELDS, RunQuery, StartTimes, id_queries, one_of
+from goldgate.api.runs import OWN_FIELDS, SUMMARY_FIELDS, RunQuery, StartTimes, id_queries, one_of
 
 PROBLEM = "goldgate_problem"
 """A run that has this field comes with no content, and it says why."""
 
-_FIELDS = (*SUMMARY_FIELDS, "INPUTS", "OUTPUTS", "ERROR", "PARENT_RUN_IDS")
+_CONTENT = ("INPUTS", "OUTPUTS", "ERROR", "PARENT_RUN_IDS")
+_FIELDS = (*SUMMARY_FIELDS, *_CONTENT)
+_INNER_FIELDS = (*OWN_FIELDS, *_CONTENT)
 _PAGE_BYTES = 5 * 2**20
 _LARGEST_TRACE_IN_RECORDS = 5
 _SMALLEST_TRACE_LIMIT_MB = 100
@@ -25,7 +27,7 @@ def whole(api: Api, project_id: str, runs: StartTimes) -> Iterator[list[Record]]
 
 def with_calls(api: Api, project_id: str, runs: StartTimes) -> Iterator[list[Record]]:
     """As `whole`, but with only the tool runs or, in a trace that has none, the model runs."""
-    queries = id_queries(project_id, runs, _FIELDS)
+    queries = id_queries(project_id, runs, _INNER_FIELDS)
     return crawl(api, (_Traces.of(query, ["TOOL", "LLM"]) for query in queries))
 
 
@@ -73,7 +75,7 @@ class _Traces:
                 break
             conditions = {"is_root": False, "filter": one_of("trace_id", sorted(traces))}
             conditions |= {"run_type": run_type} if run_type else {}
-            inner = replace(query, conditions=conditions).read_all(api)
+            inner = replace(query, fields=_INNER_FIELDS, conditions=conditions).read_all(api)
             page += (run for run in inner if _is_inside(run, wanted))
             traces -= {run.get("trace_id") for run in inner}
         return page

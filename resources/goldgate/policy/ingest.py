@@ -12,6 +12,8 @@ class Ingest(Section):
     """Days of reviewers' feedback that each run reads again, to see edits and deletions."""
     machine_lookback_days: int = Field(default=3, ge=1, le=400)
     """Days of runs, and of all other feedback, that each run reads again."""
+    count_tool_calls: bool = True
+    """Reads the status of every tool run, for `runs`. It takes a request for each 1,000."""
     request_share: float = Field(default=0.9, gt=0)
     """The share of LangSmith Cloud's rate limits to use. Self-hosted servers may allow over 1."""
     concurrency: int = Field(default=12, ge=1, le=64)

@@ -4,7 +4,7 @@ import re
 from datetime import UTC, date, datetime
 from hashlib import sha256
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
 from pydantic import Field, PrivateAttr, field_validator, model_validator
 
@@ -25,6 +25,9 @@ from goldgate.policy.staffing import Staffing
 from goldgate.policy.trajectories import Trajectories
 
 _OPERATIONAL = {"data_dir", "lake_url", "write", "daily_schedule", "memory_gb", "ingest", "alerts"}
+_DIMENSIONS = {
+    *("all", "day", "week", "since", "version", "category", "output_length", "producing_model")
+}
 
 
 class Policy(Section):
@@ -52,6 +55,8 @@ class Policy(Section):
     """The run metadata field that holds a run's category."""
     version_field: str = "agent_version"
     """The run metadata field that holds the app's version."""
+    segments: tuple[Annotated[str, Field(min_length=1)], ...] = Field(default=(), max_length=20)
+    """Run metadata fields to slice quality by, beside week, version and category."""
     daily_schedule: Cron = "0 5 * * *"
     """When the daily job runs: a cron expression, in UTC."""
     memory_gb: float = Field(default=1.5, ge=0.25)
@@ -106,6 +111,14 @@ class Policy(Section):
             if lead.count("@") != 1 or len(lead.split()) != 1:
                 raise ValueError(f"{lead!r} is not one email address; list each lead's email")
         return tuple(lead.lower() for lead in leads)
+
+    @field_validator("segments")
+    @classmethod
+    def _own_dimensions(cls, fields: tuple[str, ...]) -> tuple[str, ...]:
+        for field in fields:
+            if field in _DIMENSIONS:
+                raise ValueError(f"quality is already sliced by {field!r}; leave it out")
+        return tuple(dict.fromkeys(fields))
 
     @field_validator("rubric")
     @classmethod

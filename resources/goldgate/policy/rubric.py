@@ -6,7 +6,6 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from goldgate.errors import suggest
-from goldgate.policy.judge import HUB_NAME
 from goldgate.policy.section import Section
 
 FINAL_SUFFIX = ".final"
@@ -31,8 +30,6 @@ class JudgeScores(Section):
     """The judge's score that stands for the rubric's `min`. Default: the same."""
     max: float | None = None
     """The judge's score that stands for the rubric's `max`. Below `min`, it reverses the scale."""
-    prompt: str | None = Field(default=None, pattern=HUB_NAME)
-    """The prompt in the Prompt Hub that scores this key. Default: `judge.prompt`."""
 
     @model_validator(mode="after")
     def _whole_range(self) -> Self:
@@ -77,7 +74,7 @@ class RubricKey(Section):
     )
     """What a score or a label means, such as `{1: Useless, 5: Leaves nothing to ask}`."""
     judge: JudgeScores = JudgeScores()
-    """The judge's prompt, and its key and scale when they differ."""
+    """The judge's key and scale, when they differ."""
 
     @model_validator(mode="after")
     def _fits_its_scale(self) -> Self:

@@ -62,6 +62,14 @@ create macro redact_run_name(name) as if(
     redact_whole('run_name', name)
 );
 
+-- A tag is kept if it reads as a program's word, such as `beta` or `env:prod`, and names no one.
+create macro redact_tag(tag) as if(
+    regexp_full_match(tag, '[a-z0-9][a-z0-9_.:=/-]*')
+        and not regexp_matches(tag, '(user|customer|client|name|author|owner|patient|member|account|by)(_?id)?[_.:=/-]'),
+    redact(tag),
+    redact_whole('tag', tag)
+);
+
 create macro non_blank(words) as case when regexp_matches(words, '[^\s\pZ]') then words end;
 
 -- Where a run falls in [0, 1), for a purpose. Unlike hash(), md5 is the same in every release.

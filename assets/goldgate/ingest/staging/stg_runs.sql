@@ -15,6 +15,11 @@ start_time = ["timestamptz", "When it started."]
 end_time = ["timestamptz", "When it ended."]
 category = ["text", "Its category."]
 agent_version = ["text", "The version of the app that made it."]
+segments = ["map(text, text)", "Its value for each of the policy's segments."]
+tags = ["text[]", "Its tags."]
+total_tokens = ["bigint", "As in runs."]
+cost_usd = ["double", "As in runs."]
+url = ["text", "Its page at the source."]
 */
 select
     'langsmith' as source,
@@ -28,5 +33,10 @@ select
     start_time,
     end_time,
     metadata ->> ('/' || setting('category_field')) as category,
-    metadata ->> ('/' || setting('version_field')) as agent_version
+    metadata ->> ('/' || setting('version_field')) as agent_version,
+    map(setting_list('segments'), [metadata ->> ('/' || field) for field in setting_list('segments')]) as segments,
+    tags,
+    total_tokens,
+    total_cost as cost_usd,
+    (select arg_max(url, observed_at) from raw_projects) || '/r/' || url_encode(id) as url
 from live(raw_runs)

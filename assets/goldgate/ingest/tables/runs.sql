@@ -17,7 +17,20 @@ end_time = ["timestamptz", "When it ended."]
 latency_seconds = ["double", "From start to end."]
 category = ["text", "From the metadata field that the policy's category_field names."]
 agent_version = ["text", "From the metadata field that the policy's version_field names."]
+segments = ["map(text, text)", "The metadata fields that the policy's segments name: `segments['user_tier']`."]
+tags = ["text[]", "Its tags. One that might hold a name is a pseudonym."]
+total_tokens = ["bigint", "Tokens used by it and by the runs inside it."]
+cost_usd = ["double", "Their cost, as LangSmith prices it."]
+n_tool_calls = ["integer", "Tool runs in a root's trace. Null before the day of the first that Goldgate has read."]
+n_tool_errors = ["integer", "Those that raised an error."]
+url = ["text", "Its page in LangSmith."]
 */
+with tools as (
+    select trace_id, count(*) as n_calls, count(*) filter (is_error) as n_errors, min(start_time) as first_call
+    from stg_tool_calls
+    group by trace_id
+)
+
 select
     run_id,
     trace_id,
@@ -31,5 +44,15 @@ select
     end_time,
     (epoch_us(end_time) - epoch_us(start_time)) / 1e6 as latency_seconds,
     redact(category) as category,
-    redact(agent_version) as agent_version
+    redact(agent_version) as agent_version,
+    map(map_keys(segments), [redact(each) for each in map_values(segments)]) as segments,
+    [redact_tag(tag) for tag in tags] as tags,
+    total_tokens,
+    cost_usd,
+    is_root and start_time >= first_day as are_tools_counted,
+    if(are_tools_counted, coalesce(n_calls, 0), null) as n_tool_calls,
+    if(are_tools_counted, coalesce(n_errors, 0), null) as n_tool_errors,
+    url
 from stg_runs
+cross join (select min(first_call)::date as first_day from tools)
+left join tools using (trace_id)
