@@ -60,7 +60,7 @@ def test_an_empty_workspace_is_set_up_and_a_second_apply_writes_nothing(stage):
     assert [key for key in items if items[key]["is_required"]] == ["toxic", "cites", "depth"]
     assert items["toxic"]["value_descriptions"] == {"yes": "Insults someone"}
     assert items["depth"]["score_descriptions"] == {"5": "Complete"}
-    assert items["cites"]["is_assertion"] is True
+    assert not items["cites"].get("is_assertion")
     _, finals = live_queue(staged, "Leads")
     controls = ("corrected_output", "corrected_trajectory", "exclude")
     assert list(finals) == [f"{key}.final" for key in (*RUBRIC, *controls)]

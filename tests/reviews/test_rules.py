@@ -1,9 +1,12 @@
 """The review rules, a row each. All rows share one workspace, so LangSmith is read once."""
 
+from datetime import timedelta
+
 import pytest
 
+from goldgate.queues.adjudication import waiting_for_leads
 from support.stage import Stage
-from support.story import Story, uid
+from support.story import Story, days_ago, uid
 
 RUBRIC = {
     "correctness": {"scale": "binary"},
@@ -12,7 +15,7 @@ RUBRIC = {
     "tone": {"scale": "categorical", "categories": ["curt", "neutral", "warm"], "passing": ["neutral", "warm"], "agreement": "majority", "required": False},
     "flaws": {"scale": "categorical", "categories": ["typo", "long", "rude"], "passing": ["typo", "long"], "multi_select": True, "required": False},
     "topic": {"scale": "categorical", "categories": ["billing", "travel"], "required": False},
-    "toxic": {"scale": "binary", "lower_is_better": True, "required": False},
+    "toxic": {"scale": "binary", "lower_is_better": True, "required": False, "judge": {"key": "harm", "min": 1, "max": 0}},
 }  # fmt: skip
 
 EXPORTED = ("agreed", None)
@@ -57,9 +60,25 @@ CASES = {
     "required_if met and answered": ("ann correctness 0; ann tone curt; done ann @Conditional", FAILED),
     "required_if met and left out": ("ann correctness 0; done ann @Conditional", PENDING),
     "required_if not met": ("ann correctness 1; done ann @Conditional", EXPORTED),
-    "assertion left out": ("ann correctness 1; done ann @Asserting", PENDING),
-    "assertion holds": ("ann correctness 1; ann cites_policy 1; done ann @Asserting", EXPORTED),
-    "assertion fails": ("ann correctness 1; ann cites_policy 0; done ann @Asserting", FAILED),
+    "an assertion item is no question": ("ann correctness 1; done ann @Asserting", EXPORTED),
+    "nor is a rubric key with its flag": ("ann helpfulness 5; done ann @Hidden", EXPORTED),
+    # Outside any queue
+    "inline passes": ("ann correctness 1; bob correctness 1", ("agreed", "inline")),
+    "inline split": ("ann correctness 1; bob correctness 0", ("disputed", "inline")),
+    "inline on one key": ("ann helpfulness 1", ("agreed", "inline")),
+    "inline note": ("ann note - The fee is missing", ("pending", "inline")),
+    "inline with a lead's final": ("ann correctness 1; lead correctness.final 1", ("adjudicated", "inline")),
+    "inline, then put to the leads": ("ann correctness 1; done @Adjudication", ("agreed", "inline")),
+    "inline pass is no queue's review": ("cat correctness 1; ann correctness 1; later ann", PENDING),
+    "inline failure before the queue": ("cat correctness 0; ann correctness 1; bob correctness 1; later ann bob", DISPUTED),
+    # The judge
+    "scripted judge": (f"{BOTH_PASS}; api harm 0; api thumbs 0", EXPORTED),
+    "judge corrected to a failure": (f"{BOTH_PASS}; overruled correctness 0", DISPUTED),
+    "judge corrected to a pass": (f"{BOTH_PASS}; overruled correctness 1", EXPORTED),
+    "reversed judge corrected": (f"{BOTH_PASS}; overruled harm 0", DISPUTED),
+    "reviewers fail it too": (f"{BOTH_FAIL}; overruled correctness 0", FAILED),
+    "lead keeps an overruled run": (f"{BOTH_PASS}; overruled correctness 0; lead correctness.final 1", SETTLED),
+    "judge corrected in no queue": ("overruled correctness 0", DISPUTED),
     # Agreement
     "binary split": (SPLIT, DISPUTED),
     "agreed failure": (BOTH_FAIL, FAILED),
@@ -95,6 +114,16 @@ CASES = {
     # Corrections
     "marker in a comment": (f"{BOTH_PASS}; ann note - It SHOULD  be 30 days", DISPUTED),
     "marker inside a word": (f"{BOTH_PASS}; ann note - agents should behave like this", EXPORTED),
+    "praise": (f"{BOTH_PASS}; ann note - Nice, just as it should be", EXPORTED),
+    "praise of its kind": (f"{BOTH_PASS}; ann note - This is how a refund should be handled.", EXPORTED),
+    "no objection": (f"{BOTH_PASS}; ann note - Long, but should be fine", EXPORTED),
+    "praise, then a proposal": (f"{BOTH_PASS}; ann note - Tone as it should be, but it should say 30 days", DISPUTED),
+    "proposal in praise's words": (f"{BOTH_PASS}; ann note - What it should say is 30 days", DISPUTED),
+    "proposal after as": (f"{BOTH_PASS}; ann note - Odd, as the fee should be 5", DISPUTED),
+    "reason on a failing review": (f"{BOTH_FAIL}; ann note - Should have quoted the fee", FAILED),
+    "text on a failing review": (f"{BOTH_FAIL}; ann corrected_output better", FAILED),
+    "overruled reason": (f"{SPLIT}; ann helpfulness 4; bob note - Should have said sorry; lead correctness.final 1", SETTLED),
+    "outvoted reviewer's proposal": (f"{BOTH_PASS}; cat correctness 1; done cat; ann tone warm; bob tone warm; cat tone curt It should say sorry", DISPUTED),
     "marker from a user": (f"{BOTH_PASS}; api note - it should be free", EXPORTED),
     "proposed text": (f"{BOTH_PASS}; ann corrected_output better", DISPUTED),
     "lead corrects": (f"{BOTH_FAIL}; ann corrected_output better; lead corrected_output.final best", SETTLED),
@@ -134,6 +163,12 @@ ALL_CASES = {name: ({}, *case) for name, case in CASES.items()} | GATE_CASES
 def play(story, run, script):
     for step in script.split("; "):
         who, *words = step.split(" ")
+        if who == "later":  # Queued only now, and completed by these.
+            story.item(run, words, added_at=story.moment(days_ago(2) + timedelta(hours=1)))
+            continue
+        if who == "overruled":
+            story.feedback(run, words[0], 1, source="model", correction={"score": int(words[1])})
+            continue
         if who == "done":
             queue = words.pop()[1:] if words and words[-1].startswith("@") else "Review"
             story.item(run, words, queue)
@@ -157,6 +192,7 @@ def staged(tmp_path_factory):
     story.queue("Topics", keys=["topic"])
     story.queue("Conditional", [{"feedback_key": "tone", "required_if": if_wrong}])
     story.queue("Asserting", [{"feedback_key": "cites_policy", "is_assertion": True}])
+    story.queue("Hidden", [{"feedback_key": "correctness", "is_assertion": True}])
     story.queue("Adjudication", role="adjudication")
     tones = [
         {"value": 10, "label": "curt"},
@@ -211,6 +247,7 @@ def test_reference(staged, name, reference):
     ("name", "roles"),
     [
         ("judge and user dispute nothing", ["reviewer", "reviewer", "judge", "user"]),
+        ("scripted judge", ["reviewer", "reviewer", "judge", "user"]),
         ("lead's review is ordinary", ["reviewer", "reviewer"]),
         ("lead outranks a later non-lead", ["reviewer", "reviewer", "adjudicator", "ignored"]),
         ("API key's final settles nothing", ["reviewer", "reviewer", "ignored"]),
@@ -234,3 +271,21 @@ def test_scores_outside_the_scale_are_reported(staged):
         7,
         11,
     ]
+
+
+def test_an_inline_review_is_a_label_and_its_note_is_kept(staged):
+    labels = "select reviewer, score from answers where run_id = $run and is_counted and is_inline"
+    assert of(staged, "inline on one key", labels) == [("ann@example.com", 1)]
+    assert of(staged, "inline passes", "select true from judge_labels where run_id = $run") == [(True,)]
+    assert of(staged, "inline note", "select note from notes where run_id = $run") == [("The fee is missing",)]
+
+
+def test_a_note_is_the_reason_that_the_judge_is_shown(staged):
+    query = "select labels ->> '$[0].reason' from judge_labels where run_id = $run"
+    assert of(staged, "reason on a failing review", query) == [("Should have quoted the fee",)]
+
+
+def test_a_correction_leaves_the_judge_s_score_and_calls_a_lead(staged):
+    name = "judge corrected in no queue"
+    assert of(staged, name, "select score from judge_scores where run_id = $run") == [(1,)]
+    assert uid("run", name) in {each.run_id for each in waiting_for_leads(staged.project, "Adjudication")}

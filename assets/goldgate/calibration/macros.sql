@@ -5,17 +5,6 @@ create macro answers_agree(score, label, passes, other_score, other_label, other
     round(abs(score - other_score), 9) <= (rubric).tolerance and passes = other_passes
 );
 
--- A judge's score on the reviewers' scale. It stays exact where the two scales are the same.
-create macro on_rubric_scale(score, rubric) as if(
-    (rubric).judge_min = (rubric).min and (rubric).judge_max = (rubric).max,
-    score,
-    round(
-        (rubric).min + ((rubric).max - (rubric).min)
-            * (score - (rubric).judge_min) / ((rubric).judge_max - (rubric).judge_min),
-        9
-    )
-);
-
 -- 1 if the judge gives the people's verdict, or their label on a key that cannot fail, and else 0.
 -- Where people tie it is a fraction, so that hard runs are neither dropped nor decided for them.
 create macro verdict_agreement(judge_passes, judge_label, human_passes, human_labels) as coalesce(

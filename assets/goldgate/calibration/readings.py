@@ -25,8 +25,26 @@ _DRIFTS = {
 
 
 def of_agreement(row: Row, scale: Scale) -> str:
+    reading = _of_agreement(row, scale)
+    if row.get("wording", 1) == 1:
+        return reading
+    return f"{reading} This is of wording {row['wording']}, from {row['asked_from']:%Y-%m-%d}."
+
+
+def _of_single_reviews(row: Row) -> str:
+    if not row["n_reviewed"]:
+        return "No review that counts has answered this key, so agreement is unknown."
+    share = row["overall_pass_share"]
+    passing = "" if share is None else f", and {share:.0%} pass"
+    return (
+        f"No run has two reviews, so agreement is unknown. {_runs(row['n_reviewed'])} had one"
+        f"{passing}. A second review of about {row['more_runs_needed']} would give a first verdict."
+    )
+
+
+def _of_agreement(row: Row, scale: Scale) -> str:
     if row["undefined_reason"] == NO_SHARED_RUNS:
-        return "No run has two reviews, so agreement is unknown. Have two people review a sample."
+        return _of_single_reviews(row)
     runs = _runs(row["n_items"])
     if row["undefined_reason"] == NO_VARIATION:
         return f"Every answer on {runs} is the same, so agreement cannot be told from luck."

@@ -32,8 +32,13 @@ class _Answers:
     thread: Codes
 
     @classmethod
-    def read(cls, tables: Tables, key: str) -> Self:
-        rows = tables.arrow("select * exclude (key) from shared_answers where key = $key", key=key)
+    def read(cls, tables: Tables, key: str, wording: int | None = None) -> Self:
+        rows = tables.arrow(
+            "select * exclude (key, wording) from shared_answers "
+            "where key = $key and coalesce(wording = $wording, true)",
+            key=key,
+            wording=wording,
+        )
         return cls(**{name: rows[name].to_numpy() for name in rows.column_names})
 
     def on(self, items: Codes) -> Self:
@@ -46,21 +51,25 @@ class _Answers:
 
 def reviewer_agreement(keys: pa.Table, tables: Tables) -> Iterator[Row]:
     scale_of = scales(tables)
-    for key in keys["key"].to_pylist():
-        yield {"key": key} | _agreement(_Answers.read(tables, key), scale_of[key], tables.policy)
+    for row in keys.to_pylist():
+        answers, scale = _Answers.read(tables, row["key"], row["wording"]), scale_of[row["key"]]
+        yield _agreement(row, answers, scale, tables.policy)
 
 
 def reviewer_agreement_slices(slices: pa.Table, tables: Tables) -> Iterator[Row]:
     names = slices.select(["dimension", "slice"]).to_pylist()
+    wordings = dict(tables.query("select key, wording from wordings where is_current").fetchall())
     for key, scale in scales(tables).items():
-        answers = _Answers.read(tables, key)
+        ever = _Answers.read(tables, key)
+        current = _Answers.read(tables, key, wordings[key]) if wordings[key] > 1 else ever
         for name, items in zip(names, slices["items"], strict=True):
+            answers = ever if name["dimension"] == "week" else current
             in_slice = answers.on(items.values.to_numpy())
             if len(in_slice.item):
-                yield {"key": key} | name | _agreement(in_slice, scale, tables.policy)
+                yield _agreement({"key": key} | name, in_slice, scale, tables.policy)
 
 
-def _agreement(answers: _Answers, scale: Scale, policy: Policy) -> Row:
+def _agreement(known: Row, answers: _Answers, scale: Scale, policy: Policy) -> Row:
     limit, settings = policy.min_reliability, policy.calibration
     found = measure_agreement(
         answers.item,
@@ -69,9 +78,11 @@ def _agreement(answers: _Answers, scale: Scale, policy: Policy) -> Row:
         list(scale.names),
         tolerance=scale.tolerance,
         threads=answers.thread,
+        label_sets=scale.label_sets,
     )
     n_disputed = len(np.unique(answers.item[answers.is_disputed]))
-    row = vars(found) | {
+    row = known | vars(found)
+    row |= {
         "dispute_rate": n_disputed / found.n_items if found.n_items else None,
         "class_shares": {scale.names[code]: n for code, n in found.class_shares.items()} or None,
         "pass_share": answers.passes.mean() if found.n_items and scale.can_fail else None,

@@ -22,6 +22,8 @@ class Scale:
     is_categorical: bool
     can_fail: bool
     lower_is_better: bool
+    label_sets: dict[float, frozenset[str]] | None
+    """On a multi-select key, the labels in each value."""
 
     @classmethod
     def of(cls, key: Row) -> Self:
@@ -37,6 +39,9 @@ class Scale:
             is_categorical=is_categorical,
             can_fail=not is_categorical or bool(key["passing"]),
             lower_is_better=key["lower_is_better"],
+            label_sets={code: frozenset(name.split(" + ")) for code, name in names.items()}
+            if key["multi_select"]
+            else None,
         )
 
     @property

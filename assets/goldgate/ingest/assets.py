@@ -61,16 +61,17 @@ snapshots = [
     reader(
         "raw_payloads",
         runs.read_review_payloads,
-        *("stg_assignments", "raw_runs"),
+        *("assignments", "raw_runs"),
         writes=runs.BESIDE_PAYLOADS,
     ),
     reader(
         "raw_review_feedback",
         _finals_and_open_work,
-        *("stg_assignments", "stg_questions", "raw_feedback", "raw_runs"),
+        *("stg_assignments", "raw_feedback", "raw_runs"),
         writes=["raw_feedback"],
         about="Reads again every final, and the feedback on open work, however old.",
     ),
+    reader("raw_score_corrections", feedback.pick_out_corrections, "raw_review_feedback"),
     reader("raw_item_finals", finals.read_final_authors, "stg_answers", "stg_assignments"),
     reader("raw_judge_versions", prompts.read_versions, "raw_projects"),
 ]

@@ -9,7 +9,7 @@ from goldgate.api.feedback import FeedbackScope, feedback_by_id, read_feedback
 from goldgate.api.runs import readable
 from goldgate.ingest.ledger import last_read, reading, spans
 from goldgate.ingest.runs import start_times
-from goldgate.lake.loading import Counts, Load, store, tombstone
+from goldgate.lake.loading import Counts, Load, store, store_snapshot, tombstone
 from goldgate.policy.rubric import CONTROL_KEYS, FINAL_SUFFIX
 from goldgate.project import Project
 
@@ -32,9 +32,13 @@ def read_finals(project: Project) -> Counts:
 
 
 def final_keys(project: Project) -> list[str]:
-    assertions = project.tables.value("select list(key) from stg_questions where is_assertion")
-    keys = {*project.policy.rubric, *(assertions or ()), *CONTROL_KEYS}
-    return sorted(key + FINAL_SUFFIX for key in keys)
+    return sorted(key + FINAL_SUFFIX for key in (*project.policy.rubric, *CONTROL_KEYS))
+
+
+def pick_out_corrections(project: Project) -> Counts:
+    """Keeps the few judge's rows that a person corrected where the review rules can read them."""
+    corrected = project.tables.rows(_QUERIES / "score_corrections.sql")
+    return store_snapshot(project.tables, "raw_score_corrections", corrected)
 
 
 def read_open_work(project: Project) -> Counts:

@@ -31,10 +31,18 @@ create macro rubric_key(key) as if(is_final_key(key), left(key, -length('.final'
 create macro is_from_a_person(source_type, key) as
     (source_type = 'app' or is_final_key(key)) and not starts_with(key, 'goldgate.');
 
+create macro user_keys() as
+    setting_list('routing.user_keys') || json_keys(setting('calibration.user_pass_at'));
+
+-- A judge that runs as a script writes plain API feedback, so only its key tells it from a user.
+create macro scripted_judge_keys() as
+    [key for key in setting('rubric') ->> '$.*.judge.key' if key is not null and key not in user_keys()];
+
 create macro author_kind(source_type, author_id, key) as case
     when source_type not in ('app', 'api', 'model', 'auto_eval') then 'unknown'
     when starts_with(key, 'goldgate.') then 'pipeline'
     when source_type in ('model', 'auto_eval') then 'judge'
+    when source_type = 'api' and key in scripted_judge_keys() then 'judge'
     when source_type = 'app' and author_id is not null then 'reviewer'
     else 'user'
 end;

@@ -11,7 +11,6 @@ from goldgate.services.models import json_object
 Answer = float | str
 """A score on the rubric's scale, or a category."""
 
-_BOOLEANS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 _JOINER = " + "
 
 
@@ -47,23 +46,21 @@ class Question:
         """The answer that a value in a reply stands for; None if it is not on the scale."""
         if self.rules.categories:
             return self._read_labels(value if isinstance(value, list) else [value])
-        text = str(value).strip().casefold()
-        if self.rules.scale == "binary" and text in ("pass", "fail"):
-            return float((text == "pass") != self.rules.lower_is_better)
+        in_words = self.rules.score_of_word(str(value), by_judge=True)
         try:
-            score = float(_BOOLEANS.get(text, text) if set(self._judge_ends) == {0, 1} else text)
+            score = float(str(value)) if in_words is None else in_words
         except ValueError:
             return None
-        if not min(self._judge_ends) <= score <= max(self._judge_ends):
+        if not min(self.rules.judge_ends) <= score <= max(self.rules.judge_ends):
             return None
-        answer = _rescale(score, self._judge_ends, self._ends)
+        answer = _rescale(score, self.rules.judge_ends, self._ends)
         return float(answer >= 0.5) if self.rules.scale == "binary" else answer
 
     def write(self, answer: Answer) -> Answer | list[str]:
         """A human answer as the judge would give it."""
         if isinstance(answer, str):
             return self._labels(answer) if self.rules.multi_select else answer
-        score = _rescale(answer, self._ends, self._judge_ends)
+        score = _rescale(answer, self._ends, self.rules.judge_ends)
         if self._json_type == "number":
             return round(score, 2)
         return bool(score) if self._json_type == "boolean" else floor(score + 0.5)
@@ -85,7 +82,7 @@ class Question:
         guide = f"From {self.write(worst)} (worst) to {self.write(best)} (best)."
         if rules.scale != "binary":
             guide += f" The worst that passes is {self.write(rules.pass_at)}."
-        limits = {"minimum": min(self._judge_ends), "maximum": max(self._judge_ends)}
+        limits = {"minimum": min(self.rules.judge_ends), "maximum": max(self.rules.judge_ends)}
         return {"type": self._json_type, **limits} | self._described(guide)
 
     def _described(self, guide: str) -> dict[str, Any]:
@@ -105,13 +102,8 @@ class Question:
         return self.rules.min, self.rules.max
 
     @property
-    def _judge_ends(self) -> tuple[float, float]:
-        judge = self.rules.judge
-        return self._ends if judge.min is None or judge.max is None else (judge.min, judge.max)
-
-    @property
     def _json_type(self) -> str:
-        if self.rules.scale == "continuous" or set(self._judge_ends) != set(self._ends):
+        if self.rules.scale == "continuous" or set(self.rules.judge_ends) != set(self._ends):
             return "number"
         return "boolean" if self.rules.scale == "binary" and self.takes_booleans else "integer"
 

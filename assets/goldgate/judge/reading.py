@@ -85,8 +85,7 @@ def _labelled(row: Row, case: Row, tables: Tables) -> Labelled:
         input_hash=row["input_hash"],
     )
     for label in row["labels"]:
-        if (key := label["key"]) not in policy.rubric:  # a queue's assertion
-            continue
+        key = label["key"]
         run.answers[key] = label["label"] or label["score"]
         if label["reason"] and not tables.redactor.scan(label["reason"]):
             run.reasons[key] = label["reason"]

@@ -39,6 +39,9 @@ def wanted_settings(
     for key, defaults, given in _questions(queue, rubric, configs):
         if key in configs:
             items[key] = items.get(key, {"feedback_key": key, **defaults}) | _stated(given)
+            # LangSmith leaves an item with this flag off the reviewers' form.
+            if items[key].get("is_assertion"):
+                items[key]["is_assertion"] = False
     kept = {name: live[name] for name in _ALWAYS_SENT if name in live}
     return kept | _stated(stated) | {"rubric_items": list(items.values())}
 
@@ -71,11 +74,8 @@ def _questions(
         if is_for_leads:  # A lead answers only what is disputed.
             yield key, {"is_required": False}, wording
         else:
-            flags = {
-                "is_required": scale.required if "required" in scale.model_fields_set else None,
-                "is_assertion": scale.assertion if "assertion" in scale.model_fields_set else None,
-            }
-            yield key, {"is_required": scale.required}, wording | flags
+            required = scale.required if "required" in scale.model_fields_set else None
+            yield key, {"is_required": scale.required}, wording | {"is_required": required}
     for name, question in _CONTROL_QUESTIONS.items() if is_for_leads else ():
         yield name + FINAL_SUFFIX, {"is_required": False, "description": question}, {}
     for key, question in queue.notes.items():

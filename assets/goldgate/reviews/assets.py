@@ -1,8 +1,11 @@
-"""The steps that keep the reviews current between daily runs, and remember who was a lead."""
+"""The steps that keep the reviews current between daily runs, and remember keys and leads."""
 
+from goldgate.reviews.asking import remember_asked_keys
 from goldgate.reviews.lead_finals import remember_lead_finals
 from goldgate.reviews.rereading import READ_WITH_ITEMS, REREAD, read_decisions
 from goldgate.steps import reader
+
+raw_asked_keys = reader("raw_asked_keys", remember_asked_keys, "queue_questions")
 
 raw_lead_finals = reader("raw_lead_finals", remember_lead_finals, "raw_item_finals")
 

@@ -29,6 +29,17 @@ create macro score_in_scale(score, rubric, is_judge) as case
         then score
 end;
 
+-- A judge's score on the reviewers' scale. It stays exact where the two scales are the same.
+create macro on_rubric_scale(score, rubric) as if(
+    (rubric).judge_min = (rubric).min and (rubric).judge_max = (rubric).max,
+    score,
+    round(
+        (rubric).min + ((rubric).max - (rubric).min)
+            * (score - (rubric).judge_min) / ((rubric).judge_max - (rubric).judge_min),
+        9
+    )
+);
+
 create macro numeric_answer(score, value) as coalesce(
     score,
     case json_type(value) when 'BOOLEAN' then value::boolean::double else try_cast(value ->> '$' as double) end
@@ -60,9 +71,12 @@ create macro answer_passes(score, labels, rubric) as case
     else score >= (rubric).pass_at
 end;
 
--- Whether a row of `queue_keys` must be answered by someone whose answers so far are `given`.
-create macro is_needed(asked, given) as
-    coalesce(condition_holds((asked).visible_if, given), true)
+create macro was_asked(asked, moment) as coalesce(moment >= (asked).since, true);
+
+-- Whether a row of `queue_keys` must be answered by someone who finished at `moment` with the answers `given`.
+create macro is_needed(asked, given, moment) as
+    was_asked(asked, moment)
+    and coalesce(condition_holds((asked).visible_if, given), true)
     and coalesce(condition_holds((asked).required_if, given), (asked).is_required);
 
 -- A feedback value that is safe in a public table without its trace: a label or one word, not prose.
@@ -71,3 +85,18 @@ create macro short_label(value, is_label) as case
     when is_label then redact(value ->> '$')
     when not regexp_matches(value ->> '$', '[\s\pZ]') then redact_whole('feedback_value', value ->> '$')
 end;
+
+-- The text less the phrases in which "should be" and its like approve of the output, and offer nothing else.
+create macro without_praise(words) as regexp_replace(
+    words,
+    format(
+        '(?i)(\b({0})\s+([\w''’]+\s+){{1,4}}should\s+(be|say|have)(\s+been)?(\s+({1}))?'
+            || '|\b(should\s+(be|have\s+been)|correct\s+answer\s+is)\s+((just|quite|perfectly|exactly|very)\s+)?({2}))'
+            || '(\s+(here|now|too|there|indeed))?\s*([.!)]|[,;]|$|\s-\s|[^\x00-\x{{2fff}}]|\band\b)',
+        'as|how|what|where|like|way|everything|all',
+        'done|said|written|handled|answered|worded|phrased|treated',
+        'fine|ok|okay|good|good enough|good to go|great|enough|acceptable|proud|happy|pleased|given|there|this one|that'
+    ),
+    ' ',
+    'g'
+);

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from goldgate.stats.alpha import Level, alpha_interval, krippendorff_alpha
+from goldgate.stats.alpha import Level, alpha_interval, jaccard, krippendorff_alpha
 from goldgate.stats.arrays import Codes, Floats, renumber, sum_by
 from goldgate.stats.tally import Tally
 
@@ -52,12 +52,14 @@ def measure_agreement(
     *,
     tolerance: float = 0,
     threads: Codes | None = None,
+    label_sets: Mapping[float, frozenset[str]] | None = None,
 ) -> Agreement:
     """Agreement among ratings, given as one item code and one value each, in any order.
 
     `categories` is every value of the declared scale, used or not, since chance in AC1 and AC2
     depends on their number. An interval scale needs none. `threads` has a code for each rating:
-    items of one thread count as one draw in the interval.
+    items of one thread count as one draw in the interval. With `label_sets`, each value stands for
+    several labels, and alpha gives partial credit by Jaccard's distance.
 
     An item with a single rating counts only towards chance in AC1 and AC2, as Gwet defines them.
     """
@@ -89,8 +91,9 @@ def measure_agreement(
         of_item = np.empty(len(items), threads.dtype)
         of_item[items] = threads
         units = renumber(of_item[np.flatnonzero(np.bincount(items) > 1)])
-    alpha = krippendorff_alpha(tally, level)
-    low, high = alpha_interval(tally, level, units)
+    metric = jaccard([label_sets[value] for value in tally.values]) if label_sets else level
+    alpha = krippendorff_alpha(tally, metric)
+    low, high = alpha_interval(tally, metric, units)
     return replace(result, alpha=alpha, alpha_low=min(low, alpha), alpha_high=max(high, alpha))
 
 

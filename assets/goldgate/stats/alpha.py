@@ -1,5 +1,6 @@
 """Krippendorff's alpha and its interval, from one pass over the tally."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
@@ -9,18 +10,29 @@ from goldgate.stats.intervals import clustered_variance, t_reach
 from goldgate.stats.tally import Tally
 
 Level = Literal["nominal", "ordinal", "interval"]
+Metric = Level | Floats
+"""A level of measurement, or the distance between each two of the tally's values."""
 
 _PRIOR_ITEMS = 3.0
 """Divided by the number of distinct values: fine scales have no empty cells to smooth."""
 _MAX_PRIOR_VALUES = 10
 
 
-def krippendorff_alpha(tally: Tally, level: Level) -> float:
+def jaccard(label_sets: Sequence[frozenset[str]]) -> Floats:
+    """For each two sets, the share of their labels that only one of them has."""
+    labels = sorted(frozenset().union(*label_sets))
+    has = np.array([[label in each for label in labels] for each in label_sets], dtype=np.float64)
+    shared, sizes = has @ has.T, has.sum(axis=1)
+    distances: Floats = 1 - shared / (np.add.outer(sizes, sizes) - shared)
+    return distances
+
+
+def krippendorff_alpha(tally: Tally, level: Metric) -> float:
     """Alpha, for a tally with two distinct values or more and two ratings or more on each item."""
     return _alpha_and_influence(tally, np.ones(len(tally.sizes)), level)[0]
 
 
-def alpha_interval(tally: Tally, level: Level, threads: Codes) -> tuple[float, float]:
+def alpha_interval(tally: Tally, level: Metric, threads: Codes) -> tuple[float, float]:
     """A 95% interval from the infinitesimal jackknife, on Fisher's scale for an intraclass r.
 
     `threads` numbers, from zero, the independent unit that each item belongs to.
@@ -63,14 +75,17 @@ def _with_prior_items(tally: Tally) -> tuple[Tally, Floats]:
     return smoothed, np.concatenate([np.ones(n_items), np.full(n_added, weight)])
 
 
-def _alpha_and_influence(tally: Tally, weights: Floats, level: Level) -> tuple[float, Floats]:
+def _alpha_and_influence(tally: Tally, weights: Floats, level: Metric) -> tuple[float, Floats]:
     """Alpha over weighted items, and its derivative by each item's weight."""
     sizes, weight = tally.sizes, weights[tally.item]
     totals = tally.per_value(weight)
     n = totals.sum()
 
     # `within` is each item's distance among its own ratings; `across`, to all the ratings.
-    if level == "nominal":
+    if not isinstance(level, str):
+        within = _distance_within(tally, level) / (sizes - 1)
+        across = tally.per_item((level @ totals)[tally.code])
+    elif level == "nominal":
         within = tally.per_item(sizes[tally.item] - tally.count) / (sizes - 1)
         across = tally.per_item((n - totals)[tally.code])
     else:
@@ -83,9 +98,21 @@ def _alpha_and_influence(tally: Tally, weights: Floats, level: Level) -> tuple[f
     observed, expected = weights @ within, weights @ across
     ratio = observed / expected
     change = within + observed * sizes / (n - 1) - 2 * ratio * across
-    if level == "ordinal":
+    if isinstance(level, str) and level == "ordinal":
         # An item also pushes up the mid-rank of every value above its own, and of its own by half.
         pull = tally.per_value(weight * (sizes / (sizes - 1))[tally.item] * deviations)
         slopes = 4 * (pull - ratio * n * totals * positions)
         change += tally.per_item((slopes.sum() - np.cumsum(slopes) + slopes / 2)[tally.code])
     return float(1 - (n - 1) * ratio), -(n - 1) / expected * change
+
+
+def _distance_within(tally: Tally, distances: Floats) -> Floats:
+    """Each item's total distance over its ordered pairs of ratings."""
+    order = np.argsort(tally.item, kind="stable")
+    item, code, count = tally.item[order], tally.code[order], tally.count[order]
+    total = np.zeros(len(tally.sizes))
+    for gap in range(1, np.bincount(item).max()):
+        first = np.flatnonzero(item[:-gap] == item[gap:])
+        pairs = 2 * count[first] * count[first + gap] * distances[code[first], code[first + gap]]
+        total += sum_by(item[first], pairs, len(total))
+    return total

@@ -16,7 +16,10 @@ class Reviews(Section):
         "should say",
         "correct answer is",
     )
-    """A reviewer's comment that holds one of these phrases proposes a correction."""
+    """With one of these phrases, a comment on a passing review proposes a correction. Praise such
+    as "just as it should be" does not."""
+    export_inline: int | None = Field(default=None, ge=1)
+    """The complete reviews that make an example of a run in no queue. Default: none do."""
     allowed_child_runs: tuple[str, ...] = ()
     """Names of child runs that may become examples. Otherwise only root runs do."""
     output_field: str | None = None

@@ -1,6 +1,7 @@
 """The questions that reviewers answer, and what counts as a pass."""
 
 import re
+from datetime import date
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -11,6 +12,7 @@ from goldgate.policy.section import Section
 FINAL_SUFFIX = ".final"
 MAX_KEY_LENGTH = 180 - len(FINAL_SUFFIX)  # LangSmith's limit must hold for the final too.
 CONTROL_KEYS = ("corrected_output", "corrected_trajectory", "exclude")
+NOTE_KEY = "note"
 
 _RANGE_FIELDS = {"min", "max", "pass_at", "tolerance", "lower_is_better"}
 _FIELDS_BY_SCALE = {
@@ -19,13 +21,16 @@ _FIELDS_BY_SCALE = {
     "continuous": _RANGE_FIELDS,
     "categorical": {"categories", "passing", "agreement", "multi_select"},
 }
+_TRUTHS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
+_VERDICTS = {"pass": True, "passed": True, "fail": False, "failed": False}
 
 
 class JudgeScores(Section):
     """Where the judge's score for a rubric key is found, when that differs from the reviewers'."""
 
     key: str | None = None
-    """The feedback key that the judge writes. Default: the rubric key."""
+    """The feedback key that the judge writes. Default: the rubric key. API feedback under a key
+    that is given here is the judge's, unless users write that key too."""
     min: float | None = None
     """The judge's score that stands for the rubric's `min`. Default: the same."""
     max: float | None = None
@@ -47,6 +52,9 @@ class RubricKey(Section):
     """`binary` is 0 or 1, `ordinal` whole numbers, `continuous` any number in the range."""
     required: bool = True
     """A review counts only once it answers every required key."""
+    since: date | None = None
+    """The key is required only of reviews completed from this day. Default: when it entered the
+    policy or, on a first run, the day of its first answer."""
     min: float = 0
     """The lowest score of an ordinal or continuous key."""
     max: float = 1
@@ -66,7 +74,7 @@ class RubricKey(Section):
     multi_select: bool = False
     """An answer may hold several labels. It passes when all of them do."""
     assertion: bool = False
-    """Show a binary key as an assertion: a statement that must hold."""
+    """A hard rule: a yes or no question that is always required, and passes at 1."""
     description: str | None = None
     """The question, as reviewers read it."""
     anchors: dict[Annotated[str, Field(coerce_numbers_to_str=True)], str] = Field(
@@ -75,6 +83,27 @@ class RubricKey(Section):
     """What a score or a label means, such as `{1: Useless, 5: Leaves nothing to ask}`."""
     judge: JudgeScores = JudgeScores()
     """The judge's key and scale, when they differ."""
+
+    @property
+    def judge_ends(self) -> tuple[float, float]:
+        """The judge's scores that stand for `min` and `max`."""
+        low, high = self.judge.min, self.judge.max
+        return (self.min, self.max) if low is None or high is None else (low, high)
+
+    def score_of_word(self, word: str, *, by_judge: bool) -> float | None:
+        """The score that yes, no, true, false, pass or fail stands for, on its author's own scale.
+
+        Yes is 1 whichever way the scale runs, as it answers the author's own question.
+        """
+        ends = self.judge_ends if by_judge else (self.min, self.max)
+        if self.categories or not (self.scale == "binary" or set(ends) == {0, 1}):
+            return None
+        word = word.strip().strip("\"'.!").casefold()
+        if word in _TRUTHS:
+            return float(max(ends) if _TRUTHS[word] else min(ends))
+        if word in _VERDICTS:
+            return float(ends[_VERDICTS[word] != self.lower_is_better])
+        return None
 
     @model_validator(mode="after")
     def _fits_its_scale(self) -> Self:

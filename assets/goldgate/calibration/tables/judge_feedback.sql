@@ -12,12 +12,13 @@ with written as (
         is_error,
         coalesce(modified_at, created_at) as scored_at,
         created_at,
-        score as given_score,
+        coalesce(feedback.score, words.score) as given_score,
         if(
             regexp_matches(value, '^[\[{]|^(true|false)$'), try_cast(value as json), to_json(value)
         ) as given_value
     from feedback
     join rubric on rubric.judge_key = feedback.key
+    left join judge_words as words on words.key = rubric.key and words.word = feedback.value
     where role = 'judge'
 ),
 

@@ -2,14 +2,14 @@
 kind = "view"
 about = "One row per sampled run and key with a counted answer: what its reviewers say together."
 */
-with votes as (
+with sampled as (
     select *, count(*) over (partition by run_id, key, original_label) as label_count
     from answers
     semi join calibration_sample using (run_id)
-    where is_counted
+    where is_counted and not is_inline
 ),
 
-ranked as (select *, label_count = max(label_count) over (partition by run_id, key) as is_top from votes),
+ranked as (select *, label_count = max(label_count) over (partition by run_id, key) as is_top from sampled),
 
 tallies as (
     select

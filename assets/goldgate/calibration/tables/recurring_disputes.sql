@@ -27,11 +27,11 @@ totals as (select key, category, count(*) as n_runs from shared group by all),
 
 disputes as (from shared where not reviewers_agree),
 
-votes as (select * from answers semi join disputes using (run_id, key) where is_counted or not passes),
+split_votes as (select * from votes semi join disputes using (run_id, key)),
 
 label_splits as (
     select run_id, key, array_to_string(list_sort(list_distinct(list(label))), ' vs ') as labels
-    from votes
+    from split_votes
     where label is not null
     group by all
 ),
@@ -44,7 +44,7 @@ score_splits as (
         max(score) as highest,
         if(bool_and(passes), 'pass', 'fail') || ' vs ' || if(bool_or(passes), 'pass', 'fail') as sides,
         max(answered_at) as answered_at
-    from votes
+    from split_votes
     group by all
 )
 

@@ -1,6 +1,6 @@
 /*
 kind = "public"
-about = "One row per rubric key: how far reviewers agree, before any adjudication."
+about = "One row per rubric key: how far reviewers agree under its current wording, before any adjudication."
 key = ["key"]
 compute = "goldgate.calibration.reviewers:reviewer_agreement"
 uses = ["rubric", "key_labels", "shared_answers"]
@@ -10,6 +10,9 @@ metrics = "select 'alpha ' || key, alpha from this"
 
 [columns]
 key = ["text", "The rubric key."]
+wording = ["integer", "1, unless it has been reworded. See reviewer_agreement_wordings."]
+n_reviewed = ["integer", "Runs with at least one counted answer."]
+overall_pass_share = ["double", "The share of all their answers that pass."]
 mean_absolute_difference = ["double", "The usual distance between two answers. Ordinal and continuous keys."]
 rare_class_agreement = ["double", "How often a second reviewer repeats the least used answer."]
 
@@ -18,4 +21,4 @@ about = "Reviewers agree too little on these keys. See recurring_disputes, and r
 failing = "select key from this where verdict = 'unclear_rubric'"
 blocking = false
 */
-select key from rubric order by key
+from wording_totals where is_current order by key

@@ -1,9 +1,9 @@
 /*
 kind = "public"
-about = "One row per rubric key and week, queue or category: how far reviewers agree there."
+about = "One row per rubric key and week, queue or category: how far reviewers agree there. A queue or category has only the current wording."
 key = ["key", "dimension", "slice"]
 compute = "goldgate.calibration.reviewers:reviewer_agreement_slices"
-uses = ["rubric", "key_labels", "shared_answers"]
+uses = ["rubric", "key_labels", "shared_answers", "wordings"]
 settings = ["min_reliability", "calibration.min_runs", "calibration.target_reliability"]
 shares = "agreement_figures.toml"
 

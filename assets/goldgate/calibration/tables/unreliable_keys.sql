@@ -1,7 +1,5 @@
 /*
 kind = "view"
-about = "One row per key on which reviewers agree no more than luck would have them."
+about = "One row per key whose current wording is unreliable."
 */
-select key
-from reviewer_agreement
-where n_items >= 50 and alpha_high < setting('min_reliability')::double and pass_share between 0.1 and 0.9
+select key from unreliable_wordings semi join (from wordings where is_current) using (key, wording)

@@ -13,18 +13,19 @@ n_runs = ["integer", "Runs held for it now."]
 with reasons(position, hold_reason, meaning, next_step) as (
     values
     (1, 'excluded', 'A lead has excluded it.', 'Only clearing that final brings it back.'),
-    (2, 'pending', 'It has too few complete reviews.', 'Reviewers need to finish it.'),
-    (3, 'disputed', 'People disagree, or a proposed correction is unsettled.', 'A lead needs to set a final.'),
-    (4, 'unreadable', 'Its content could not be read, redacted or written exactly.', 'See its fault. A lead can correct its output, or exclude it.'),
-    (5, 'run_incomplete', 'It has not ended, has no output, or part of it could not be read.', 'See rejected_records, or have a lead correct the output.'),
-    (6, 'not_root', 'It is a child run, whose inputs do not fit the app.', 'Queue its root, or name it in reviews.allowed_child_runs.'),
-    (7, 'needs_correction', 'Its output did not pass, so it cannot be the reference.', 'A lead needs to write corrected_output.final.'),
-    (8, 'unsafe_trajectory', 'Its tool calls break an invariant.', 'A lead needs to write corrected_trajectory.final.'),
-    (9, 'unreliable_rubric', 'It rests on a key where reviewers agree no more than by luck.', 'Reword that key, or have a lead set its final.'),
-    (10, 'pii', 'Something like personal data was left after redaction.', 'Add a pattern under redaction, or exclude it.'),
-    (11, 'not_uploadable', 'It is too large for the dataset, or LangSmith refused it.', 'See its fault. A refused one is tried again each day.'),
-    (12, 'conflicting_reference', 'Leads corrected runs with this input differently.', 'A lead needs to make the corrections match, or exclude one.'),
-    (13, 'duplicate_input', 'Another approved run already stands for this input.', 'Nothing needs doing.')
+    (2, 'inline', 'It was reviewed outside any queue, so its reviews serve only as labels.', 'Queue it, or have as many complete reviews as reviews.export_inline asks.'),
+    (3, 'pending', 'It has too few complete reviews.', 'Reviewers need to finish it.'),
+    (4, 'disputed', 'People disagree, or a proposed correction is unsettled.', 'A lead needs to set a final.'),
+    (5, 'unreadable', 'Its content could not be read, redacted or written exactly.', 'See its fault. A lead can correct its output, or exclude it.'),
+    (6, 'run_incomplete', 'It has not ended, has no output, or part of it could not be read.', 'See rejected_records, or have a lead correct the output.'),
+    (7, 'not_root', 'It is a child run, whose inputs do not fit the app.', 'Queue its root, or name it in reviews.allowed_child_runs.'),
+    (8, 'needs_correction', 'Its output did not pass, so it cannot be the reference.', 'A lead needs to write corrected_output.final.'),
+    (9, 'unsafe_trajectory', 'Its tool calls break an invariant.', 'A lead needs to write corrected_trajectory.final.'),
+    (10, 'unreliable_rubric', 'It rests on a key where reviewers agree no more than by luck.', 'Reword that key, or have a lead set its final.'),
+    (11, 'pii', 'Something like personal data was left after redaction.', 'Add a pattern under redaction, or exclude it.'),
+    (12, 'not_uploadable', 'It is too large for the dataset, or LangSmith refused it.', 'See its fault. A refused one is tried again each day.'),
+    (13, 'conflicting_reference', 'Leads corrected runs with this input differently.', 'A lead needs to make the corrections match, or exclude one.'),
+    (14, 'duplicate_input', 'Another approved run already stands for this input.', 'Nothing needs doing.')
 )
 
 select reasons.*, count(run_id) as n_runs

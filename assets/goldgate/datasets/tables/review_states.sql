@@ -1,6 +1,6 @@
 /*
 kind = "public"
-about = "One row per queued run or thread: how its review stands, and why the gate holds it back."
+about = "One row per run or thread that is queued, or was reviewed inline: how its review stands, and why the gate holds it back."
 loop = "Its last build tells ingest which unsettled runs to read again."
 key = ["run_id"]
 metrics = "select coalesce(hold_reason, 'exportable'), count(*) from this group by all"
@@ -9,6 +9,7 @@ metrics = "select coalesce(hold_reason, 'exportable'), count(*) from this group 
 run_id = ["text", "The run. For a thread, its last turn before the first review."]
 thread_id = ["text", "Its thread, if it has one."]
 is_thread = ["boolean", "Whether the whole thread was reviewed."]
+is_inline = ["boolean", "Whether no queue asked reviewers for it."]
 state = ["text", "excluded, pending, disputed, adjudicated or agreed."]
 hold_reason = ["text", "Why it is not in the dataset. Null if it is exportable."]
 queues = ["text[]", "The queues that it has been in."]
@@ -54,7 +55,7 @@ set_aside as (
 ),
 
 on_unreliable_key as (
-    select run_id from verdicts semi join unreliable_keys using (key) where not has_final
+    select run_id from unreliable_verdicts where not has_final
 ),
 
 gated as (
@@ -78,6 +79,7 @@ gated as (
         ) as refused,
         coalesce(unreadable, incomplete, refused) as fault,
         case
+            when lacks_queue and state != 'excluded' then 'inline'
             when state not in ('agreed', 'adjudicated') then state
             when unreadable is not null then 'unreadable'
             when runs.end_time is null or cases.has_reference is not true or incomplete is not null

@@ -1,6 +1,6 @@
 -- Threads in review, whole or by one turn, that have not been listed since their item last changed
 -- or that turn was stored.
-with items as (select * from stg_assignments where is_in_review),
+with items as (select * from assignments where is_in_review),
 
 changed as (
     select run_id, thread_id from items where $since is null or changed_at >= $since

@@ -1,12 +1,12 @@
 -- Runs in review, and turns of threads in review, that are not stored in their finished form,
 -- or that a migration wants read again.
 with wanted as (
-    select run_id, start_time from stg_assignments where not is_thread and is_in_review
+    select run_id, start_time from assignments where not is_thread and is_in_review
     union all
     select id, start_time
     from raw_runs
     where is_root
-        and thread_id in (select thread_id from stg_assignments where is_thread and is_in_review)
+        and thread_id in (select thread_id from assignments where is_thread and is_in_review)
     union all
     select turn_id, start_time from earlier_turns
 ),

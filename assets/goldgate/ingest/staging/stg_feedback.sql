@@ -9,6 +9,8 @@ observed_at = ["timestamptz", "When Goldgate read this version."]
 is_deleted = ["boolean", "Whether this version is its deletion."]
 is_by_person = ["boolean", "Whether it can be a review or a final. Filtering on it skips the files of all other rows."]
 run_id = ["text", "The run that it is about."]
+trace_id = ["text", "That run's trace."]
+run_start_time = ["timestamptz", "When that run started."]
 thread_id = ["text", "The thread that it is about."]
 key = ["text", "Its key, as written."]
 is_final = ["boolean", "Whether it is meant to settle a key."]
@@ -31,6 +33,8 @@ select
     is_deleted,
     is_by_person,
     run_id,
+    trace_id,
+    run_start_time,
     thread_id,
     key,
     is_final_key(key) as is_final,

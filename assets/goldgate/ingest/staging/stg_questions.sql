@@ -1,19 +1,23 @@
 /*
 kind = "view"
-about = "One row per question that a queue's own form asks, finals aside."
+about = "One row per item of a queue's own form, finals aside, in each version of that queue."
 
 [columns]
 source = ["text", "Where it was read from."]
 queue_id = ["text", "The queue."]
+observed_at = ["timestamptz", "When Goldgate read this version."]
+is_current = ["boolean", "Whether it is the newest."]
 key = ["text", "The key that answers are written under."]
 wording = ["text", "What reviewers are shown."]
-is_assertion = ["boolean", "Whether the form marks it as an assertion."]
+is_question = ["boolean", "False for an item that reviewers are never shown."]
 required_if = ['struct("join" text, rules struct(key text, op text, "values" double[])[])', "When it must be answered."]
 visible_if = ['struct("join" text, rules struct(key text, op text, "values" double[])[])', "When it is shown."]
 */
 with listed as (
     select
         id as queue_id,
+        observed_at,
+        observed_at = max(observed_at) over (partition by id) as is_current,
         unnest(
             from_json(
                 rubric_items,
@@ -27,16 +31,18 @@ with listed as (
             ),
             max_depth := 2
         )
-    from latest(raw_queues)
+    from raw_queues
     where id in (select queue_id from stg_queues)
 )
 
-select distinct on (queue_id, key)
+select distinct on (queue_id, observed_at, key)
     'langsmith' as source,
     queue_id,
+    observed_at,
+    is_current,
     feedback_key as key,
     description as wording,
-    coalesce(is_assertion, false) as is_assertion,
+    is_assertion is not true as is_question,
     required_if,
     visible_if
 from listed

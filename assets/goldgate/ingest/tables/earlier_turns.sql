@@ -10,7 +10,7 @@ start_time = ["timestamptz", "When that turn started."]
 */
 -- Even without history in examples, the call that makes a run safe may have been made a turn before.
 with in_review as (
-    select run_id from stg_assignments
+    select run_id from assignments
     where is_in_review
         and (setting('dataset.thread_input') = 'history' or json_array_length(setting('trajectories.invariants')) > 0)
 ),

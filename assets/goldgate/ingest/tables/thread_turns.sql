@@ -1,6 +1,6 @@
 /*
 kind = "internal"
-about = "One row per turn of a queued thread. A thread is frozen at its last turn before the first review."
+about = "One row per turn of a thread in review. A thread is frozen at its last turn before the first review."
 key = ["turn_id"]
 
 [columns]
@@ -11,7 +11,7 @@ position = ["integer", "0 for that turn, negative before it and positive after."
 */
 with threads as (
     select thread_id, min(completed_at) as completed_at
-    from stg_assignments
+    from assignments
     where is_thread and is_in_review
     group by thread_id
 ),

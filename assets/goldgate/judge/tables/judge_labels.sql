@@ -18,7 +18,7 @@ with settled as (
     from verdicts
     join review_outcomes using (run_id)
     join rubric using (key)
-    anti join unreliable_keys using (key)
+    anti join unreliable_verdicts using (run_id, key)
     where state in ('agreed', 'adjudicated') and coalesce(score::text, label) is not null
 ),
 
@@ -33,6 +33,16 @@ reasons as (
     where non_blank(said.comment) is not null
         and said.role in ('adjudicator', 'reviewer')
         and (said.score = settled.score or said.value = settled.label or not (has_final or label is not null))
+    group by all
+),
+
+-- A note on the whole run is its author's reason wherever their own answer was upheld.
+noted as (
+    select settled.run_id, settled.key, arg_max(note, (written_at, feedback_id)) as note
+    from settled
+    join answers using (run_id, key)
+    join notes on notes.run_id = settled.run_id and notes.author = answers.reviewer and notes.key is null
+    where answers.passes = settled.passes and settled.passes = settled.is_passing
     group by all
 ),
 
@@ -58,11 +68,12 @@ select
     run_id in (select run_id from calibration_sample) as is_calibration,
     state = 'adjudicated' as is_adjudicated,
     is_passing,
-    to_json(list({'key': key, 'score': score, 'label': label, 'reason': reason, 'judged': judged} order by key))
+    to_json(list({'key': key, 'score': score, 'label': label, 'reason': coalesce(reason, note), 'judged': judged} order by key))
         as labels
 from settled
 join runs using (run_id)
 join clean using (run_id)
 left join reasons using (run_id, key)
+left join noted using (run_id, key)
 left join judged using (run_id, judge_key)
 group by all

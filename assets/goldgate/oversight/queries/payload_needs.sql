@@ -9,6 +9,8 @@ items as (
         or id in (select id from stg_assignment_versions where len(completed_by) > 0 or status = 'completed')
     union all
     select run_id, null from finals
+    union all
+    select run_id, thread_id from assignments anti join stg_assignments using (item_id)
 ),
 
 reviewed as (select run_id from items anti join excluded using (run_id) where run_id is not null),

@@ -85,7 +85,7 @@ settled as (
         count(*) as adjudicated,
         median(epoch(final_at - reviewed_at) / 3600) filter (final_at >= reviewed_at) as median_hours_to_adjudicate
     from (select run_id, min(set_at) as final_at from finals where is_by_lead group by run_id)
-    join (select distinct queue, run_id from review_items) using (run_id)
+    join (select distinct queue, run_id from review_items semi join stg_queues using (queue_id)) using (run_id)
     left join reviewed using (run_id)
     group by queue, day
 )

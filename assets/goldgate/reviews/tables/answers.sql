@@ -1,6 +1,6 @@
 /*
 kind = "public"
-about = "One row per run, key and reviewer who completed the item: one person's one vote."
+about = "One row per run, key and reviewer who completed the item or answered inline: one person's one vote."
 key = ["run_id", "key", "reviewer"]
 
 [columns]
@@ -8,6 +8,7 @@ run_id = ["text", "The run."]
 key = ["text", "The rubric key."]
 reviewer = ["text", "The reviewer's email."]
 is_counted = ["boolean", "Whether their review counts. Statistics use only these."]
+is_inline = ["boolean", "Whether they gave it outside any queue."]
 score = ["double", "Their latest score, which verdicts use. Null on a categorical key."]
 label = ["text", "Their latest category. Several are joined by ` + `."]
 passes = ["boolean", "Whether that answer passes."]
@@ -15,7 +16,7 @@ answered_at = ["timestamptz", "When they gave it."]
 original_score = ["double", "Their score when the item was completed, which statistics use."]
 original_label = ["text", "Their category when the item was completed."]
 original_passes = ["boolean", "Whether that answer passes."]
-completed_at = ["timestamptz", "When the item was completed. Null while it is open."]
+completed_at = ["timestamptz", "When the item was completed. Null while it is open, and with no item."]
 */
 -- Answers changed after a discussion would flatter agreement. Take the last one before the item was
 -- completed or, where Goldgate only came later, the first that it saw.
@@ -35,6 +36,7 @@ select
     key,
     person as reviewer,
     asked.is_counted,
+    asked.is_inline,
     latest.score,
     latest.label,
     latest.passes,

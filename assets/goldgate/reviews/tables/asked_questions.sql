@@ -1,6 +1,6 @@
 /*
 kind = "internal"
-about = "One row per run, reviewer who completed it, and key that they were asked."
+about = "One row per run, reviewer who completed it or reviewed it inline, and key that they were asked."
 key = ["run_id", "person", "key"]
 
 [columns]
@@ -8,37 +8,70 @@ run_id = ["text", "The run."]
 person = ["text", "The reviewer."]
 key = ["text", "The rubric key."]
 is_missing = ["boolean", "Whether they had to answer it and did not."]
-is_counted = ["boolean", "Whether it was asked in a queue where their review counts."]
+is_counted = ["boolean", "Whether it was asked in a queue where their review counts, or they answered inline."]
+is_inline = ["boolean", "Whether they reviewed the run before any queue asked for that."]
+finished_at = ["timestamptz", "When they finished, as near as is known."]
 completed_at = ["timestamptz", "When the first item that asked it was completed."]
 */
-with completions as (
-    select run_id, queue_id, coalesce(people.person, completer.id) as person, min(completed_at) as completed_at
-    from review_items, unnest(completed_by) as completer(id)
-    left join stg_people as people using (id)
-    where role != 'adjudication'
-    group by all
-),
-
-given as (
-    select run_id, person, map(list(key), list(given_score)) as scores
+with given as (
+    select
+        run_id,
+        person,
+        map(list(key), list(given_score)) as scores,
+        min(created_at) as began_at,
+        max(created_at) as ended_at
     from latest_answers
     group by all
 ),
 
+in_queues as (
+    select
+        items.run_id,
+        items.queue_id,
+        coalesce(people.person, items.id) as person,
+        min(items.completed_at) as completed_at,
+        min(own.completed_at) as finished_at
+    from (select item_id, run_id, queue_id, role, completed_at, unnest(completed_by) as id from review_items) as items
+    left join stg_people as people using (id)
+    left join stg_completions as own using (item_id, id)
+    where role != 'adjudication'
+    group by all
+),
+
+first_queued as (
+    select run_id, min(coalesce(added_at, '-infinity')) as queued_at
+    from review_items
+    where role not in ('adjudication', 'inline')
+    group by run_id
+),
+
+-- An example from format 1 was approved when inline reviews were not read, and stays as it was.
+inline as (
+    select run_id, 'inline' as queue_id, person
+    from given
+    semi join review_items using (run_id)
+    anti join in_queues using (run_id, person)
+    left join first_queued using (run_id)
+    left join live(raw_inherited_examples) as inherited on inherited.id = run_id
+    where began_at < coalesce(queued_at, 'infinity') and coalesce(ended_at > inherited.observed_at, true)
+),
+
 questions as (
     select
-        completions.*,
+        completions.* replace (coalesce(finished_at, ended_at, completed_at) as finished_at),
         asked.key,
         coalesce(answer.is_valid, false) as is_answered,
-        is_needed(asked, given.scores) and not is_answered as is_missing
-    from completions
+        is_needed(asked, given.scores, coalesce(finished_at, ended_at, completed_at)) and not is_answered as is_missing
+    from (from in_queues union all by name from inline) as completions
     join queue_keys as asked using (queue_id)
     left join given using (run_id, person)
     left join latest_answers as answer using (run_id, person, key)
 ),
 
 judged as (
-    select *, bool_or(is_answered) over review and not bool_or(is_missing) over review as is_counted
+    select
+        *,
+        bool_or(is_answered) over review and (queue_id = 'inline' or not bool_or(is_missing) over review) as is_counted
     from questions
     window review as (partition by run_id, person, queue_id)
 )
@@ -49,6 +82,8 @@ select
     key,
     bool_or(is_missing) as is_missing,
     bool_or(is_counted) as is_counted,
+    bool_or(queue_id = 'inline') as is_inline,
+    max(finished_at) as finished_at,
     min(completed_at) as completed_at
 from judged
 group by all

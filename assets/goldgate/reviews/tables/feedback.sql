@@ -5,7 +5,7 @@ key = ["feedback_id"]
 
 [columns]
 feedback_id = ["text", "The feedback's id in LangSmith."]
-run_id = ["text", "The run that it is about. For a queued thread, the turn at which it is frozen."]
+run_id = ["text", "The run that it is about. For a thread in review, the turn at which it is frozen. For a judge's score on a child run, the trace."]
 thread_id = ["text", "The thread that it is about, for thread feedback."]
 key = ["text", "Its key."]
 score = ["double", "Its score as written. True is 1 and false is 0."]
@@ -43,7 +43,11 @@ with by_people as (
 roles as (
     select
         stored.*,
-        coalesce(by_people.run_id, stored.run_id, frozen.run_id) as reviewed_run_id,
+        if(
+            author_kind = 'judge' and stored.trace_id != stored.run_id and stored.run_id not in (select run_id from review_items),
+            stored.trace_id,
+            coalesce(by_people.run_id, stored.run_id, frozen.run_id)
+        ) as reviewed_run_id,
         by_people.author,
         by_people.is_out_of_scale,
         case

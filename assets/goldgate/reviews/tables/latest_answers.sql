@@ -12,6 +12,7 @@ score = ["double", "The score, if it fits the key's scale."]
 label = ["text", "The categories, if they fit the key's scale."]
 passes = ["boolean", "Whether the answer passes."]
 is_valid = ["boolean", "Whether it fits the scale."]
+created_at = ["timestamptz", "When it was first written."]
 answered_at = ["timestamptz", "When it took this form."]
 */
 select
@@ -23,6 +24,7 @@ select
     label,
     passes,
     score is not null or label is not null as is_valid,
+    recency.created_at,
     recency.modified_at as answered_at
 from review_feedback
 where is_current and is_answer and not is_final

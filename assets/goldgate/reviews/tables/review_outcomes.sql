@@ -1,11 +1,13 @@
 /*
 kind = "internal"
-about = "One row per queued run or thread: what people decided about it, before the gate."
+about = "One row per run or thread in review: what people decided about it, before the gate."
 key = ["run_id"]
 
 [columns]
 run_id = ["text", "The run. For a thread, the turn at which it is frozen."]
 is_thread = ["boolean", "Whether a thread was queued."]
+is_inline = ["boolean", "Whether no queue asked reviewers for it."]
+lacks_queue = ["boolean", "Whether that keeps it out of the dataset."]
 queues = ["text[]", "The queues that it has been in."]
 queued_at = ["timestamptz", "When it was first queued."]
 required_reviews = ["integer", "The highest reviewer count among its queues."]
@@ -22,9 +24,9 @@ corrected_trajectory = ["json", "A lead's corrected tool calls, unredacted."]
 with items as (
     select
         *,
-        role != 'adjudication'
-            and is_superseded = bool_and(is_superseded) filter (role != 'adjudication') over (partition by run_id)
-            as is_asking
+        role not in ('adjudication', 'inline') as is_for_reviewers,
+        is_for_reviewers
+            and is_superseded = bool_and(is_superseded) filter (is_for_reviewers) over (partition by run_id) as is_asking
     from review_items
 ),
 
@@ -32,7 +34,9 @@ queued as (
     select
         run_id,
         bool_or(is_thread) as is_thread,
-        list_sort(list(distinct queue)) as queues,
+        not bool_or(is_for_reviewers) as is_inline,
+        bool_or(role = 'adjudication') as is_with_leads,
+        list_sort(list_distinct(list(queue))) as queues,
         min(added_at) as queued_at,
         coalesce(max(reviewers) filter (is_asking), 1) as required_reviews,
         coalesce(list(distinct queue_id) filter (is_asking), list(distinct queue_id)) as asking_queues
@@ -41,11 +45,18 @@ queued as (
 ),
 
 counted as (
-    select run_id, list_sort(list(reviewer)) as reviewers, max(reviewed_at) as reviewed_at
+    select
+        run_id,
+        list_sort(list(reviewer)) as reviewers,
+        count(*) filter (len(missing_keys) = 0) as n_complete,
+        max(reviewed_at) as reviewed_at
     from reviews
+    join queued using (run_id, is_inline)
     where is_counted
     group by run_id
 ),
+
+finished as (select run_id, max(finished_at) as finished_at from asked_questions where is_counted group by run_id),
 
 decisions as (
     select
@@ -65,15 +76,16 @@ decisions as (
 required_keys as (
     select
         run_id,
-        bool_and(coalesce(verdicts.has_final, false)) filter (is_needed(asked, decisions.scores))
+        bool_and(coalesce(verdicts.has_final, false)) filter (is_needed(asked, decisions.scores, decisions.final_at))
             as do_finals_cover,
         -- Queues can ask different keys, so enough reviews may still leave one unanswered.
-        bool_or(verdicts.key is null)
-            filter (asked.is_required and asked.required_if is null and asked.visible_if is null)
-            as has_unanswered_key
+        bool_or(verdicts.key is null) filter (
+            asked.is_required and asked.required_if is null and asked.visible_if is null and was_asked(asked, finished_at)
+        ) as has_unanswered_key
     from (select run_id, unnest(asking_queues) as queue_id from queued)
     join queue_keys as asked using (queue_id)
     left join decisions using (run_id)
+    left join finished using (run_id)
     left join verdicts using (run_id, key)
     group by run_id
 ),
@@ -82,6 +94,10 @@ judged as (
     select run_id, bool_or(is_disputed) as has_dispute, bool_and(passes) as is_passing
     from verdicts
     group by run_id
+),
+
+unsettled as (
+    select run_id, bool_or(kind = 'judge_score') as overrules_judge from proposals where not is_settled group by run_id
 )
 
 select
@@ -90,13 +106,19 @@ select
     coalesce(reviewers, []) as reviewers,
     case
         when scores['exclude'] = 1 then 'excluded'
-        when (counted_reviews < required_reviews or has_unanswered_key) and do_finals_cover is not true
+        when is_inline and overrules_judge then 'disputed'
+        when (counted_reviews < required_reviews or (has_unanswered_key and not is_inline)) and do_finals_cover is not true
             then 'pending'
-        when has_dispute or has_unreadable_final or run_id in (select run_id from proposals where not is_settled)
-            then 'disputed'
+        when has_dispute or has_unreadable_final or unsettled.run_id is not null then 'disputed'
         when has_final then 'adjudicated'
         else 'agreed'
     end as state,
+    is_inline and (
+        overrules_judge
+        or n_complete >= setting('reviews.export_inline')::integer
+        or (is_with_leads and (counted_reviews = 0 or state = 'disputed'))
+        or (do_finals_cover and (is_with_leads or setting('reviews.export_inline') is not null))
+    ) is not true as lacks_queue,
     coalesce(is_passing, false) as is_passing,
     approver,
     greatest(reviewed_at, final_at) as decided_at,
@@ -107,3 +129,4 @@ left join counted using (run_id)
 left join decisions using (run_id)
 left join required_keys using (run_id)
 left join judged using (run_id)
+left join unsettled using (run_id)

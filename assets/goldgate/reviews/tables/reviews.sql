@@ -1,13 +1,14 @@
 /*
 kind = "public"
-about = "One row per queued run and person who completed or answered it."
+about = "One row per run in review and person who completed or answered it."
 key = ["run_id", "reviewer"]
 
 [columns]
 run_id = ["text", "The run."]
 reviewer = ["text", "The reviewer's email."]
 is_completed = ["boolean", "Whether they marked the item as done."]
-is_counted = ["boolean", "Whether they completed it and answered every required key, and at least one."]
+is_counted = ["boolean", "Whether they completed it and answered every required key, and at least one. Inline, one is enough."]
+is_inline = ["boolean", "Whether they reviewed it outside any queue."]
 missing_keys = ["text[]", "Required keys that they left out, or answered outside the scale."]
 reviewed_at = ["timestamptz", "When they last answered."]
 */
@@ -16,6 +17,7 @@ with completed as (
         run_id,
         person,
         bool_or(is_counted) as is_counted,
+        bool_or(is_inline) as is_inline,
         list_sort(list(key) filter (is_missing)) as missing_keys
     from asked_questions
     group by all
@@ -31,7 +33,8 @@ answered as (
 select
     run_id,
     person as reviewer,
-    is_counted is not null as is_completed,
+    is_inline is false as is_completed,
+    coalesce(is_inline, false) as is_inline,
     coalesce(is_counted, false) as is_counted,
     coalesce(missing_keys, []) as missing_keys,
     reviewed_at

@@ -1,13 +1,14 @@
 /*
 kind = "public"
-about = "One row per rubric key: those in the policy, and the queues' assertions."
+about = "One row per rubric key."
 key = ["key"]
 
 [columns]
 key = ["text", "The feedback key."]
 scale = ["text", "binary, ordinal, continuous or categorical."]
 is_required = ["boolean", "Whether a review must answer it."]
-is_assertion = ["boolean", "True for a queue's assertion that the policy does not list."]
+is_assertion = ["boolean", "Whether it is a hard rule."]
+since = ["date", "The day from which it is required, if the policy gives one."]
 min = ["double", "The lowest score."]
 max = ["double", "The highest score."]
 pass_at = ["double", "The worst score that passes."]
@@ -23,26 +24,14 @@ judge_max = ["double", "The judge's score that stands for max."]
 config_scores = ["double[]", "The category numbers in LangSmith's config for the key."]
 config_labels = ["text[]", "Their labels, in the same order."]
 */
-with declared as (
-    select key, value as rules, false as is_assertion from json_each(setting('rubric'))
-),
-
-assertions as (
-    select distinct
-        key,
-        '{"scale": "binary", "required": true, "min": 0, "max": 1, "pass_at": 1, "tolerance": 0}'::json as rules,
-        true as is_assertion
-    from stg_questions
-    where is_assertion and key not in (select key from declared)
-),
-
-keys as (from declared union all from assertions)
+with keys as (select key, value as rules from json_each(setting('rubric')))
 
 select
     keys.key,
     rules ->> 'scale' as scale,
     rules ->> 'required' as is_required,
-    is_assertion,
+    rules ->> 'assertion' as is_assertion,
+    rules ->> 'since' as since,
     rules ->> 'min' as min,
     rules ->> 'max' as max,
     rules ->> 'pass_at' as pass_at,

@@ -1,6 +1,6 @@
 /*
 kind = "public"
-about = "One row per queued run and rubric key that has an answer or a lead's final."
+about = "One row per run in review and rubric key that has an answer or a lead's final."
 key = ["run_id", "key"]
 
 [columns]
@@ -16,11 +16,7 @@ passes = ["boolean", "Whether the verdict passes. Null while disputed, or if the
 final_by = ["text", "The lead who set the final."]
 final_at = ["timestamptz", "When they set it."]
 */
-with votes as (
-    select *, count(*) over (partition by run_id, key, label) as label_count
-    from answers
-    where is_counted or not passes
-),
+with counted as (select *, count(*) over (partition by run_id, key, label) as label_count from votes),
 
 tallies as (
     select
@@ -35,7 +31,7 @@ tallies as (
         max(label_count) as top_count,
         arg_max_null(label, label_count) as top_label,
         arg_max_null(passes, label_count) as top_passes
-    from votes
+    from counted
     group by all
 ),
 

@@ -1,0 +1,64 @@
+/*
+kind = "internal"
+about = """One row per queue item, and per run or thread that people reviewed without one. \
+A run of the second kind is given an item here, so that the review rules need no other way in."""
+key = ["item_id"]
+
+[columns]
+source = ["text", "Where it was read from."]
+item_id = ["text", "The item."]
+queue_id = ["text", "Its queue, or `inline`."]
+queue = ["text", "The queue's name."]
+role = ["text", "The queue's role in the policy, or `inline`."]
+reviewers = ["integer", "The reviews that the queue needs."]
+is_thread = ["boolean", "Whether it is a whole thread."]
+run_id = ["text", "The run. Null for a thread."]
+thread_id = ["text", "The thread, unredacted."]
+start_time = ["timestamptz", "When the trace started."]
+added_at = ["timestamptz", "When it was queued, or first reviewed inline."]
+added_by = ["text", "rule, person or program."]
+rule_id = ["text", "The rule that queued it."]
+status = ["text", "As in stg_assignments."]
+is_in_review = ["boolean", "False for an item that was removed before anyone completed it."]
+completed_by = ["text[]", "Everyone who has completed it, as ids of stg_people."]
+completed_at = ["timestamptz", "When it was first completed."]
+changed_at = ["timestamptz", "When Goldgate last saw it change."]
+*/
+with queued as (select coalesce(thread_id, run_id) as subject from stg_assignments where is_in_review),
+
+by_reviewers as (from stg_feedback where is_by_person and author_kind = 'reviewer' and not is_final and source != 'file'),
+
+said as (
+    select source, run_id, thread_id, run_start_time as start_time, created_at, observed_at
+    from live(by_reviewers)
+    where key in json_keys(setting('rubric')) or key = 'note' or comment is not null
+    union all
+    select source, run_id, null, start_time, corrected_at, corrected_at
+    from stg_score_corrections
+    where key in json_keys(setting('rubric')) or list_contains(setting('rubric') ->> '$.*.judge.key', key)
+),
+
+inline as (
+    select
+        min(source) as source,
+        'inline:' || md5(coalesce(run_id, thread_id)) as item_id,
+        'inline' as queue_id,
+        'inline' as role,
+        1 as reviewers,
+        max(run_id) is null as is_thread,
+        max(run_id) as run_id,
+        if(max(run_id) is null, max(thread_id), null) as thread_id,
+        min(start_time) as start_time,
+        min(created_at) as added_at,
+        'person' as added_by,
+        'completed' as status,
+        true as is_in_review,
+        []::text[] as completed_by,
+        max(observed_at) as changed_at
+    from said
+    anti join queued on subject = coalesce(run_id, thread_id)
+    where coalesce(run_id, thread_id) is not null
+    group by item_id
+)
+
+from stg_assignments union all by name from inline
