@@ -13,14 +13,14 @@ since = ["timestamptz", "No review that was completed earlier needs it. Null if 
 */
 with entered as (select key, queue_id, min(observed_at) as entered_at from raw_asked_keys group by all),
 
--- What no run has recorded yet is entering now.
+-- What no run has recorded yet enters after everything that has been read.
 timed as (
     select
         asked.*,
-        coalesce(of_key.entered_at, now()) as key_at,
-        coalesce(of_queue.entered_at, now()) as pair_at,
-        coalesce((select min(entered_at) from entered), now()) as first_run_at,
-        coalesce((select min(entered_at) from entered where entered.queue_id = asked.queue_id), now()) as queue_at
+        coalesce(of_key.entered_at, 'infinity') as key_at,
+        coalesce(of_queue.entered_at, 'infinity') as pair_at,
+        coalesce((select min(entered_at) from entered), 'infinity') as first_run_at,
+        coalesce((select min(entered_at) from entered where entered.queue_id = asked.queue_id), 'infinity') as queue_at
     from queue_questions as asked
     left join entered as of_key on of_key.key = asked.key and of_key.queue_id is null
     left join entered as of_queue on of_queue.key = asked.key and of_queue.queue_id = asked.queue_id
