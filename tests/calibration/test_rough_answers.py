@@ -13,7 +13,11 @@ from support.story import Story, uid
 FLAWS = ["typo", "long", "rude", "vague"]
 RUBRIC = {
     "correctness": {"scale": "binary"},
-    "grounded": {"scale": "binary", "required": False, "judge": {"key": "made_up", "min": 1, "max": 0}},
+    "grounded": {
+        "scale": "binary",
+        "required": False,
+        "judge": {"key": "made_up", "min": 1, "max": 0},
+    },
     "flaws": {"scale": "categorical", "categories": FLAWS, "multi_select": True, "required": False},
 }
 WORDS = {
@@ -27,7 +31,9 @@ WORDS = {
     ("grounded", "false"): 1,
 }
 _rng = random.Random(0)
-CHOSEN = [[frozenset(_rng.sample(base, 2)) for _ in range(3)] for base in [FLAWS[:3], FLAWS[1:]] * 20]
+CHOSEN = [
+    [frozenset(_rng.sample(base, 2)) for _ in range(3)] for base in [FLAWS[:3], FLAWS[1:]] * 20
+]
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +43,9 @@ def staged(tmp_path_factory):
         judge_key, source = ("made_up", "api") if key == "grounded" else (key, "model")
         story.feedback(story.run(key + word), judge_key, source=source, value=word)
     root = story.run("root")
-    story.feedback(story.run(is_root=False, trace_id=root["id"]), "correctness", 0, source="auto_eval")
+    story.feedback(
+        story.run(is_root=False, trace_id=root["id"]), "correctness", 0, source="auto_eval"
+    )
     for number, answers in enumerate(CHOSEN):
         run = story.run()
         story.feedback(run, "correctness", int(number % 4 > 0), by="ann")
@@ -49,13 +57,17 @@ def staged(tmp_path_factory):
 
 @pytest.mark.parametrize(("key", "word"), WORDS)
 def test_the_warehouse_and_a_trial_read_a_word_alike(staged, key, word):
-    scores = staged.column("select score from judge_scores where run_id = $id", id=uid("run", key + word))
+    scores = staged.column(
+        "select score from judge_scores where run_id = $id", id=uid("run", key + word)
+    )
     in_trial = Question(key, staged.project.policy.rubric[key]).read(word)
     assert scores == [in_trial] == [WORDS[key, word]]
 
 
 def test_a_score_on_a_child_run_is_about_its_trace(staged):
-    assert staged.column("select score from judge_scores where run_id = $id", id=uid("run", "root")) == [0]
+    assert staged.column(
+        "select score from judge_scores where run_id = $id", id=uid("run", "root")
+    ) == [0]
 
 
 def test_single_reviews_give_a_pass_rate_and_the_overlap_that_is_needed(staged):

@@ -56,7 +56,9 @@ def test_a_key_with_no_answer_on_the_first_run_is_required_throughout(stage):
 
 def test_agreement_starts_afresh_with_a_new_wording_and_old_luck_stays_held(stage):
     rng, story = random.Random(0), Story({"correctness": BINARY})
-    story.scenario.queues[0]["rubric_items"] = [{"feedback_key": "correctness", "description": "Good?"}]
+    story.scenario.queues[0]["rubric_items"] = [
+        {"feedback_key": "correctness", "description": "Good?"}
+    ]
     for _ in range(120):
         story.reviewed(ann=rng.randrange(2), bob=rng.randrange(2))
     later = [(run := story.run(), story.item(run)) for _ in range(20)]

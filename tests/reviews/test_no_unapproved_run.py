@@ -15,8 +15,17 @@ from support.story import RUBRIC, Story
 REVIEWERS = ("ann", "bob", "cat", "lead")
 OLD, NEW = "correctness", "cites"
 WEIGHTS = {
-    **{"review": 10, "answer": 2, "complete": 1, "edit": 3, "delete": 3, "final": 3},
-    **{"propose": 0.7, "praise": 1, "overrule": 0.4, "correct": 0.7, "exclude": 0.4},
+    "review": 10,
+    "answer": 2,
+    "complete": 1,
+    "edit": 3,
+    "delete": 3,
+    "final": 3,
+    "propose": 0.7,
+    "praise": 1,
+    "overrule": 0.4,
+    "correct": 0.7,
+    "exclude": 0.4,
 }
 
 
@@ -36,7 +45,9 @@ class History:
     completed: set[str] = field(default_factory=set)
 
     def last(self, who, key):
-        return max((at for at, r in enumerate(self.said) if (r.who, r.key) == (who, key)), default=-1)
+        return max(
+            (at for at, r in enumerate(self.said) if (r.who, r.key) == (who, key)), default=-1
+        )
 
     def is_approved(self):
         latest = {(row.who, row.key): row for row in self.said}
@@ -82,7 +93,11 @@ def act(rng, workspace, history):
         "final": (who, f"{OLD}.final", {"score": score}),
         "propose": (who, "corrected_output", {"value": "better"}),
         "praise": (who, "note", {"comment": "Just as it should be."}),
-        "overrule": ("judge", OLD, {"feedback_source": {"type": "model"}, "correction": {"score": 0}}),
+        "overrule": (
+            "judge",
+            OLD,
+            {"feedback_source": {"type": "model"}, "correction": {"score": 0}},
+        ),
         "correct": ("lead", "corrected_output.final", {"value": "best"}),
         "exclude": ("lead", "exclude.final", {"score": 1}),
     }
@@ -99,7 +114,9 @@ def test_the_gate_lets_through_exactly_what_is_approved(stage, seed):
     rng, story = random.Random(seed), Story(min_reliability=-1, reviews={"export_inline": 2})
     for name in REVIEWERS:
         story.person(name)
-    histories = [History(run := story.run(), story.item(run) if n % 3 else None) for n in range(300)]
+    histories = [
+        History(run := story.run(), story.item(run) if n % 3 else None) for n in range(300)
+    ]
     staged = stage(story)
     ever_approved, withdrawn = set(), set()
 

@@ -276,8 +276,12 @@ def test_scores_outside_the_scale_are_reported(staged):
 def test_an_inline_review_is_a_label_and_its_note_is_kept(staged):
     labels = "select reviewer, score from answers where run_id = $run and is_counted and is_inline"
     assert of(staged, "inline on one key", labels) == [("ann@example.com", 1)]
-    assert of(staged, "inline passes", "select true from judge_labels where run_id = $run") == [(True,)]
-    assert of(staged, "inline note", "select note from notes where run_id = $run") == [("The fee is missing",)]
+    assert of(staged, "inline passes", "select true from judge_labels where run_id = $run") == [
+        (True,)
+    ]
+    assert of(staged, "inline note", "select note from notes where run_id = $run") == [
+        ("The fee is missing",)
+    ]
 
 
 def test_a_note_is_the_reason_that_the_judge_is_shown(staged):
@@ -288,4 +292,6 @@ def test_a_note_is_the_reason_that_the_judge_is_shown(staged):
 def test_a_correction_leaves_the_judge_s_score_and_calls_a_lead(staged):
     name = "judge corrected in no queue"
     assert of(staged, name, "select score from judge_scores where run_id = $run") == [(1,)]
-    assert uid("run", name) in {each.run_id for each in waiting_for_leads(staged.project, "Adjudication")}
+    assert uid("run", name) in {
+        each.run_id for each in waiting_for_leads(staged.project, "Adjudication")
+    }

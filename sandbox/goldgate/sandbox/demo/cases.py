@@ -87,16 +87,18 @@ def _disputes(stage: _Stage) -> None:
 def _corrections(stage: _Stage) -> None:
     """Each way of proposing a correction, left open and then settled in each way."""
 
-    def proposals(answer: str) -> dict[str, Answers]:
+    def proposals(answer: str, score: int = 0) -> dict[str, Answers]:
         return {
-            "field": {"correctness": {"score": 0, "correction": {"answer": answer}}},
+            "field": {"correctness": {"score": score, "correction": {"answer": answer}}},
             "key": {"corrected_output": {"value": answer}},
-            "comment": {"correctness": {"score": 0, "comment": f"The reply should be: {answer}"}},
+            "comment": {
+                "correctness": {"score": score, "comment": f"The reply should be: {answer}"}
+            },
         }
 
     for way, field in (("field", "correction"), ("key", "value"), ("comment", "comment")):
-        turn = stage.reply(is_correct=False)
-        unsettled = stage.reviewed(turn, proposals(turn.ticket.right_answer)[way])
+        turn = stage.reply()  # On a failing review, a better answer is no dispute.
+        unsettled = stage.reviewed(turn, proposals(turn.ticket.right_answer, score=1)[way])
         stage.expect(f"proposed_by_{way}", unsettled, "disputed", "disputed")
 
         turn = stage.reply(is_correct=False)
