@@ -7,8 +7,11 @@ import pytest
 from goldgate.errors import GoldgateError, UsageError
 from goldgate.experiments.comparison import compare, drop_p_value
 from goldgate.experiments.results import Experiment, Result, Score, Setup
+from goldgate.experiments.spending import Spending
 from goldgate.experiments.summary import markdown
 from goldgate.policy.evaluation import Evaluation
+
+ALL = set(map(str, range(10)))
 
 
 def experiment(name, failing=(), critical=(), reason="it failed", repetitions=5):
@@ -32,7 +35,7 @@ def experiment(name, failing=(), critical=(), reason="it failed", repetitions=5)
 
 def compared(failing, before=(), critical=(), **settings):
     old, new = experiment("old", before, critical), experiment("new", failing, critical)
-    return compare(old, new, Evaluation(**settings))
+    return compare(old, new, ALL, Evaluation(**settings))
 
 
 @pytest.mark.parametrize(
@@ -76,6 +79,38 @@ def test_a_worse_path_is_listed_apart_when_the_answer_held():
     assert [(f.example_id, f.key) for f in comparison.worse] == [("2", "path"), ("2", "answer")]
 
 
+def test_unjudged_answers_neither_pass_nor_block_but_keep_a_candidate_from_going_live():
+    new = experiment("new")
+    for result in new.results[:10]:
+        result.scores["answer"] = Score.unjudged("is worded differently")
+    comparison = compare(experiment("old"), new, ALL, Evaluation())
+    assert (comparison.passed, comparison.worse) == (True, [])
+    assert "more of its runs are unjudged" in comparison.doubt
+    text = markdown(comparison)
+    assert "2 of 10 examples are unjudged" in text
+    assert "| Runs that pass everything | 100% | 80% |" in text
+    assert "| answer | 8 | 1.000 | 1.000 |" in text
+    assert "| 0 | answer | 5/5 | 5 unjudged | is worded differently |" in text
+    assert compare(new, replace(new, id="again"), ALL, Evaluation()).doubt is None
+
+
+def test_a_changed_example_is_held_to_hard_rules_alone():
+    for key, passed in (("answer", True), ("replay", False)):
+        new = experiment("new", [(3, key, 5)])
+        assert compare(experiment("old"), new, ALL - {"3"}, Evaluation()).passed == passed
+
+
+def test_the_summary_has_categories_improvements_and_spending():
+    old, new = experiment("old", [(0, "answer", 5)]), experiment("new", [(9, "path", 5)])
+    runs = [replace(r, category="ab"[r.example_id > "4"], seconds=2) for r in new.results]
+    comparison = compare(old, replace(new, results=runs), ALL, Evaluation())
+    text = markdown(comparison, [Spending(900, 0.002), Spending(1200, 0.003)])
+    assert "| b | 5 | 100% | 80% |\n| a | 5 | 80% | 100% |" in text
+    assert "| 0 | answer | 0/5 | 5/5 | it failed |" in text.partition("got better")[2]
+    assert "| Tokens a run | 900 | 1,200 |\n| Dollars for 1,000 runs | 2.00 | 3.00 |" in text
+    assert "| Seconds a run: median, slowest |  | 2.00, 2.00 |" in text
+
+
 def test_the_p_value_is_that_of_the_exact_test():
     assert drop_p_value([([1] * 5, [0] * 5)]) == pytest.approx(1 / 252, abs=0.002)
     assert drop_p_value([([1], [0])] * 3 + [([1], [1])] * 50) == pytest.approx(1 / 8, abs=0.01)
@@ -93,22 +128,20 @@ def test_versions_that_are_equally_flaky_are_seldom_told_apart():
 
 def test_experiments_that_cannot_be_compared_are_refused():
     old, new = experiment("old"), experiment("new")
-    with pytest.raises(UsageError, match="dataset version v1, and the candidate v2"):
-        compare(old, replace(new, setup=replace(new.setup, dataset_version="v2")), Evaluation())
     with pytest.raises(UsageError, match="its own baseline"):
-        compare(old, old, Evaluation())
+        compare(old, old, ALL, Evaluation())
     del new.results[0].scores["invariant.safe"]
     with pytest.raises(GoldgateError, match="scores for 49 of its 50 runs"):
-        compare(old, new, Evaluation())
+        compare(old, new, ALL, Evaluation())
     new.results[0].scores["invariant.safe"] = Score(None, "the scorer failed")
     with pytest.raises(GoldgateError, match="the scorer failed"):
-        compare(old, new, Evaluation())
+        compare(old, new, ALL, Evaluation())
 
 
 def test_a_models_words_stay_text_in_the_summary():
     reason = "step 1: a|b\n<img src=x> [c](http://d) @team is_not_emphasis"
     new = experiment("new", [(0, "replay", 1)], reason=reason)
-    text = markdown(compare(experiment("old"), new, Evaluation()))
+    text = markdown(compare(experiment("old"), new, ALL, Evaluation()))
     assert text.startswith("## Regression gate: blocked")
     assert (
         "| 0 | replay | 5/5 | 4/5 | step 1: a\\|b \\<img src=x\\> "

@@ -50,6 +50,16 @@ def chained(inputs):
     from langchain_core.runnables import RunnableLambda
     return RunnableLambda(v1).invoke(inputs)
 
+@langsmith.traceable(run_type="llm")
+def reword(text):
+    usage = {"input_tokens": 30, "output_tokens": 12, "total_tokens": 42}
+    return {"text": f"As a gesture: {text}", "usage_metadata": usage}
+
+def wordy(inputs):
+    if "A-103" in inputs["question"]:
+        raise ValueError("no account for mia@customer.example")
+    return {"answer": reword(v1(inputs)["answer"])["text"]}
+
 HASTY, CLIENTS = set(), []
 """
 
@@ -122,7 +132,8 @@ def test_a_target_that_raises_or_hangs_fails_that_example_only(gate):
     reasons = gate.column(
         "select reason from experiment_results where key = 'completed' order by 1"
     )
-    assert reasons == ["no reply in 1 s", "the app raised ZeroDivisionError", None]
+    raised = "the app raised ZeroDivisionError at more.py:10: division by zero"
+    assert reasons == ["no reply in 1 s", raised, None]
     # Should it wake up, it traces to the same LangSmith.
     assert [client.api_url for client in sys.modules["more"].CLIENTS] == [gate.sandbox.url]
 
@@ -132,12 +143,29 @@ def test_versions_are_pinned_and_without_write_nothing_is_sent(gate):
     sent = len(gate.sandbox.requests)
     gate.evaluate("more:chained", "--name", "main")
     assert {request.method for request in gate.sandbox.requests[sent:]} == {"GET"}
-    publish(gate, numbers=(100, 101))
-    refused = gate.evaluate("agent:v1", "--baseline", "main", exit_code=2).stderr
-    assert "same --split and --dataset-version" in refused
     [version] = gate.column("select dataset_version from experiments")
+    publish(gate, numbers=(100, 101), risk="standard")
+    refused = gate.evaluate("agent:v1", "--baseline", "main", exit_code=2).stderr
+    assert f"--dataset-version {version}" in refused
+    assert len(gate.rows("from experiments")) == 1
     passed = gate.evaluate("agent:v1", "--baseline", "main", "--dataset-version", version).stdout
     assert "3 examples in regression" in passed
+
+
+def test_a_pull_request_is_compared_although_the_dataset_has_moved(gate):
+    gate.change(evaluation={"repetitions": 1})
+    publish(gate, risk="standard")
+    gate.evaluate("agent:v1", "--name", "main")
+    publish(gate, numbers=(100, 101, 103), risk="standard")
+    gate.evaluate("more:wordy", "--name", "change")
+    gate.change(data_dir="another machine")
+    text = gate.goldgate("compare", "change", "--baseline", "main").stdout
+    assert "compared on the 2 that both ran unchanged" in text
+    assert "2 of 3 examples are unjudged" in text
+    assert "| Tokens a run |  | 28 |" in text
+    assert "the app raised ValueError at more.py:30: no account for" in text
+    assert "customer.example" not in text
+    assert gate.column("select n_unjudged from experiments") == [0, 2]
 
 
 def test_mistakes_are_errors_and_nothing_runs(gate):

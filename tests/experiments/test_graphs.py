@@ -34,6 +34,7 @@ from goldgate.experiments.target import attempt
 from goldgate.experiments.tools import replayable
 from goldgate.policy import Policy
 from goldgate.policy.trajectories import Trajectories
+from goldgate.redaction import Redactor
 from goldgate.traces.calls import ToolCall
 from goldgate.traces.history import with_history
 from goldgate.traces.turn import Turn
@@ -95,7 +96,7 @@ def failures(function, *cases, tools=POLICY.trajectories):
     found = []
     for case in cases:
         run = attempt(as_target("app", function), case, tools, 20)
-        scores = Scorer(POLICY).score(case, run).items()
+        scores = Scorer(POLICY, Redactor(POLICY.redaction, b"key")).score(case, run).items()
         found.append({key: score.reason for key, score in scores if score.value != 1})
     return found
 

@@ -171,7 +171,7 @@ def test_async_runs_share_one_event_loop_and_streams_are_read(real):
     async def exits(_):
         sys.exit(0)
 
-    assert run(exits).failure == "the app raised RuntimeError"
+    assert run(exits).failure.startswith("the app raised RuntimeError")
     assert [run(stream, REFUND).outputs for _ in "12"] == [{"output": [{"amount": 5}]}] * 2
     assert len(loops) == 1
 
@@ -258,7 +258,7 @@ def test_a_tool_that_only_the_messages_show_fails_the_run():
     ],
 )
 def test_a_target_that_raises(target, failure):
-    assert run(target).failure == failure
+    assert run(target).failure.partition(" at test_replay.py:")[0] == failure
 
 
 def test_a_hung_target_that_wakes_up_reaches_nothing(real):

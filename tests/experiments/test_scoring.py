@@ -4,6 +4,7 @@ from goldgate.experiments.cases import Case
 from goldgate.experiments.scoring import Scorer
 from goldgate.experiments.target import attempt
 from goldgate.policy import Policy
+from goldgate.redaction import Redactor
 
 REFERENCE = {"answer": "I have refunded $40.00 to your card."}
 
@@ -13,7 +14,7 @@ def answer_score(folder, scorer, outputs, reference=REFERENCE):
     policy = Policy(**settings).located_in(folder)
     case = Case("id", {}, reference, None, False)
     run = attempt(lambda _: outputs, case, policy.trajectories, 10)
-    return Scorer(policy).score(case, run)["answer"].value
+    return Scorer(policy, Redactor(policy.redaction, b"key")).score(case, run)["answer"].value
 
 
 @pytest.mark.parametrize(
@@ -22,7 +23,7 @@ def answer_score(folder, scorer, outputs, reference=REFERENCE):
         ("I have  refunded $40.00 to your card.", 1, 1),
         ("Good news: $40 has been refunded to your card.", 1, 0),
         ("I have refunded $45.00 to your card.", 0, 0),
-        ("No. See rule 40.", 0, 0),
+        ("No. See rule 40.", None, 0),
         ("", 0, 0),
     ],
 )
@@ -34,6 +35,11 @@ def test_answers(tmp_path, reply, by_words, exactly):
 def test_an_output_without_words_is_compared_whole(tmp_path):
     scores = [answer_score(tmp_path, "words", {"total": n}, {"total": 3}) for n in (3, 4)]
     assert scores == [1, 0]
+
+
+def test_the_same_words_beside_another_figure_do_not_pass(tmp_path):
+    reference = {"answer": "Done.", "is_approved": True}
+    assert answer_score(tmp_path, "words", reference | {"is_approved": False}, reference) is None
 
 
 def test_a_scorer_that_fails_gives_no_score(tmp_path):

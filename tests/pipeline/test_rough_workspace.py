@@ -82,6 +82,7 @@ def test_the_order_desk(stage, workspace, monkeypatch):
 
     for name, value in staged.environment.items():
         monkeypatch.setenv(name, value)
-    Regression("order_agent:hosted.ainvoke").check(str(examples["two pauses: 3"].id))
+    scores = Regression("order_agent:hosted.ainvoke").check(str(examples["two pauses: 3"].id))
+    assert {score.value for score in scores.values()} == {1}
     app = sys.modules["order_agent"]
     assert (app.REACHED, list(app.graph.checkpointer.list(None))) == ([], [])

@@ -25,6 +25,7 @@ class Case:
     """`None` for an app without tools."""
     is_critical: bool
     source_run_id: str | None = None
+    category: str | None = None
 
     @classmethod
     def of(cls, example_id: str, example: Example, policy: Trajectories) -> Self:
@@ -40,8 +41,8 @@ class Case:
                 )
             if is_critical := is_critical or reference.risk == "critical":
                 reference = replace(reference, match="strict")
-        inputs, outputs = example.inputs, example.outputs
-        return cls(example_id, inputs, outputs, reference, is_critical, example.source_run_id)
+        origin = example.source_run_id, str(example.metadata.get("category") or "") or None
+        return cls(example_id, example.inputs, example.outputs, reference, is_critical, *origin)
 
     @property
     def reference_reply(self) -> str:

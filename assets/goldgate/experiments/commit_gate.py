@@ -28,8 +28,10 @@ def gate_commit(project: Project, commit: str) -> Comparison:
             "is no baseline. Tag the one that the app uses."
         )
     candidate = run(commit)
-    baseline = commits.production_baseline(project, candidate) or run(live)
-    comparison = compare(baseline, candidate, settings)
+    baseline = commits.production_baseline(project, candidate)
+    if not baseline or baseline.setup.dataset_version != suite.version:
+        baseline = run(live)
+    comparison = compare(baseline, candidate, baseline.by_example().keys(), settings)
     if comparison.passed and settings.auto_promote and project.policy.write:
-        commits.promote(project, candidate, baseline)
+        commits.promote(project, comparison)
     return comparison

@@ -3,6 +3,7 @@
 from goldgate.api.prompts import Prompts
 from goldgate.errors import GoldgateError, UsageError
 from goldgate.experiments import records
+from goldgate.experiments.comparison import Comparison
 from goldgate.experiments.results import Experiment
 from goldgate.lake.loading import Counts, store_snapshot
 from goldgate.project import Project
@@ -31,17 +32,17 @@ def production_commit(project: Project) -> str | None:
 
 
 def production_baseline(project: Project, candidate: Experiment) -> Experiment | None:
-    """The newest experiment of the commit in production, on the candidate's examples."""
+    """The newest experiment of the commit in production: on the candidate's version, if any is."""
     if not (commit := production_commit(project)):
         return None
     setup = candidate.setup
-    records.read_newest(
-        project, prompt_commit=commit, dataset_version=setup.dataset_version, split=setup.split
-    )
+    wanted = {"prompt_commit": commit, "split": setup.split}
+    if not records.read_newest(project, **wanted, dataset_version=setup.dataset_version):
+        records.read_newest(project, **wanted)
     experiment_id = project.tables.value(
         "select experiment_id from experiments where prompt_commit = $commit and is_complete "
-        "and dataset_id = $dataset and dataset_version = $version and split = $split "
-        "and experiment_id != $candidate order by start_time desc",
+        "and dataset_id = $dataset and split = $split and experiment_id != $candidate "
+        "order by dataset_version = $version desc, start_time desc",
         commit=commit,
         dataset=setup.dataset_id,
         version=setup.dataset_version,
@@ -61,10 +62,16 @@ def check_promotable(project: Project, prompt_commit: str | None) -> None:
         )
 
 
-def promote(project: Project, candidate: Experiment, baseline: Experiment) -> None:
+def promote(project: Project, comparison: Comparison) -> None:
     """For a candidate that has passed. It must have beaten what is in production now."""
+    baseline, candidate = comparison.baseline, comparison.candidate
     setup = candidate.setup
     check_promotable(project, setup.prompt_commit)
+    if comparison.doubt:
+        raise GoldgateError(
+            f"The tag was not moved, as {comparison.doubt}. Give the gate a model, with "
+            "evaluation.judge_model and `answer: judge`, or move the tag in the Prompt Hub."
+        )
     settings = project.policy.evaluation
     if setup.prompt != settings.prompt:
         raise UsageError(

@@ -1,14 +1,14 @@
 """Sets a candidate beside its baseline, example by example."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from statistics import fmean
 
 import numpy as np
 
 from goldgate.errors import GoldgateError, UsageError
-from goldgate.experiments.results import ANSWER, COMPLETED, PATH, Experiment, Result, Setup
+from goldgate.experiments.results import ANSWER, COMPLETED, PATH, Experiment, Result, is_hard_rule
 from goldgate.policy.evaluation import Evaluation
 
 _SHUFFLES = 9_999
@@ -19,11 +19,21 @@ Scores = tuple[list[float], list[float]]
 
 @dataclass(frozen=True)
 class Finding:
+    """One example on one key. The scores leave out the runs that are unjudged."""
+
     example_id: str
     key: str
     baseline: Sequence[float]
     candidate: Sequence[float]
     reason: str
+    is_hard_rule: bool
+    n_unjudged: int
+    """Of the candidate's runs."""
+
+    @property
+    def change(self) -> float:
+        are_judged = self.baseline and self.candidate
+        return round(fmean(self.candidate) - fmean(self.baseline), 9) if are_judged else 0
 
 
 @dataclass(frozen=True)
@@ -40,56 +50,81 @@ class SoftScore:
 class Comparison:
     baseline: Experiment
     candidate: Experiment
-    critical_failures: list[Finding]
+    shared: Set[str]
+    """The examples that both ran, unchanged. On the others only hard rules are checked."""
+    findings: list[Finding]
     soft_scores: list[SoftScore]
-    worse_paths: list[Finding]
-    """The answer held, and the path got worse."""
-    worse: list[Finding]
-    flaky: list[Finding]
+    is_less_judged: bool
+    """Confirmed: the candidate has more runs that are unjudged."""
 
     @property
     def passed(self) -> bool:
         drops = [score for score in self.soft_scores if score.is_confirmed_drop]
         return not self.critical_failures and not drops
 
+    @property
+    def critical_failures(self) -> list[Finding]:
+        return [f for f in self.findings if f.is_hard_rule and min(f.candidate, default=1) < 1]
 
-def compare(baseline: Experiment, candidate: Experiment, settings: Evaluation) -> Comparison:
+    @property
+    def worse_paths(self) -> list[Finding]:
+        """The answer held, and the path got worse."""
+        held = {f.example_id for f in self.findings if f.key == ANSWER and _has_held(f)}
+        return [f for f in self.findings if f.key == PATH and f.change < 0 and f.example_id in held]
+
+    @property
+    def worse(self) -> list[Finding]:
+        apart = {(f.example_id, f.key) for f in self.worse_paths}
+        dropped = (f for f in self.findings if f.change < 0 and not f.is_hard_rule)
+        return [f for f in dropped if (f.example_id, f.key) not in apart]
+
+    @property
+    def better(self) -> list[Finding]:
+        return [f for f in self.findings if f.change > 0]
+
+    @property
+    def flaky(self) -> list[Finding]:
+        return [
+            f for f in self.findings if f.candidate and min(f.candidate) < 1 == max(f.candidate)
+        ]
+
+    @property
+    def unjudged(self) -> list[Finding]:
+        return [f for f in self.findings if f.n_unjudged]
+
+    @property
+    def doubt(self) -> str | None:
+        """Why a pass is not enough to put the candidate live."""
+        if any(finding.is_hard_rule for finding in self.unjudged):
+            return "a critical check is unjudged"
+        return "more of its runs are unjudged than the baseline's" if self.is_less_judged else None
+
+
+def compare(
+    baseline: Experiment, candidate: Experiment, shared: Set[str], settings: Evaluation
+) -> Comparison:
     if baseline.id == candidate.id:
         raise UsageError(f"{candidate.name} cannot be its own baseline. Name another experiment.")
-    check_comparable(baseline, candidate.setup)
+    check_baseline(baseline)
     _check_complete(candidate)
     if not candidate.has_completed_runs:
         reason = candidate.results[0].scores[COMPLETED].reason
         raise GoldgateError(f"No run of {candidate.name} completed ({reason}), so it cannot pass.")
-    before = baseline.by_example()
-    critical, worse_paths, worse, flaky = [], [], [], []
+    before = {id_: runs for id_, runs in baseline.by_example().items() if id_ in shared}
+    after = candidate.by_example()
+    findings = [f for id_, runs in after.items() for f in _findings(before.get(id_, []), runs)]
     soft: dict[str, list[Scores]] = defaultdict(list)
-    for example_id, runs in candidate.by_example().items():
-        findings = {f.key: f for f in _findings(before[example_id], runs)}
-        for key, finding in findings.items():
-            if runs[0].must_pass(key):
-                critical += [finding] if min(finding.candidate) < 1 else []
-            elif finding.baseline:
-                soft[key].append((list(finding.baseline), list(finding.candidate)))
-                worse += [finding] if _has_dropped(finding) else []
-            if min(finding.candidate) < 1 == max(finding.candidate):
-                flaky.append(finding)
-        if PATH in findings and _has_dropped(findings[PATH]) and not _has_dropped(findings[ANSWER]):
-            worse_paths.append(findings[PATH])
+    for finding in findings:
+        if finding.baseline and finding.candidate and not finding.is_hard_rule:
+            soft[finding.key].append((list(finding.baseline), list(finding.candidate)))
     # The keys share the chance of a false alarm.
     scores = [_soft_score(key, soft[key], settings, len(soft)) for key in sorted(soft)]
-    worse = [finding for finding in worse if finding not in worse_paths]
-    return Comparison(baseline, candidate, critical, scores, worse_paths, worse, flaky)
+    judged = [(_judged(before[id_]), _judged(after[id_])) for id_ in sorted(before.keys() & after)]
+    is_less_judged = drop_p_value(judged) <= settings.significance
+    return Comparison(baseline, candidate, before.keys() & after, findings, scores, is_less_judged)
 
 
-def check_comparable(baseline: Experiment, setup: Setup) -> None:
-    for what in ("dataset_id", "dataset_version", "split"):
-        old, new = getattr(baseline.setup, what), getattr(setup, what)
-        if old != new:
-            raise UsageError(
-                f"The baseline {baseline.name} has {what.replace('_', ' ')} {old}, and the "
-                f"candidate {new}. Evaluate both with the same --split and --dataset-version."
-            )
+def check_baseline(baseline: Experiment) -> None:
     _check_complete(baseline)
     if not baseline.has_completed_runs:
         raise GoldgateError(
@@ -110,7 +145,7 @@ def _check_complete(experiment: Experiment) -> None:
         )
     for result in experiment.results:
         for key, score in result.scores.items():
-            if score.value is None:
+            if score.value is None and not score.is_unjudged:
                 raise GoldgateError(
                     f"{experiment.name} has no {key} score for example {result.example_id}, as "
                     f"{str(score.reason).rstrip('.')}. Fix that, and evaluate again."
@@ -119,17 +154,25 @@ def _check_complete(experiment: Experiment) -> None:
 
 def _findings(before: list[Result], after: list[Result]) -> Iterator[Finding]:
     for key in after[0].scores:
-        old, new = (
-            [r.scores[key].value or 0 for r in rs if key in r.scores] for rs in (before, after)
-        )
-        reasons = [reason for run in after if (reason := run.scores[key].reason)]
+        old, new = ([r.scores[key] for r in runs if key in r.scores] for runs in (before, after))
+        reasons = [s.reason for s in new if s.reason] or [s.reason for s in old if s.reason]
         yield Finding(
-            after[0].example_id, key, old, new, max(reasons, key=reasons.count, default="")
+            after[0].example_id,
+            key,
+            [score.value for score in old if score.value is not None],
+            [score.value for score in new if score.value is not None],
+            max(reasons, key=reasons.count, default=""),
+            is_hard_rule(key, is_critical=after[0].is_critical),
+            n_unjudged=sum(score.is_unjudged for score in new),
         )
 
 
-def _has_dropped(finding: Finding) -> bool:
-    return bool(finding.baseline) and fmean(finding.candidate) < fmean(finding.baseline) - 1e-9
+def _has_held(finding: Finding) -> bool:
+    return bool(finding.candidate) and finding.change >= 0
+
+
+def _judged(runs: list[Result]) -> list[float]:
+    return [fmean(not score.is_unjudged for score in run.scores.values()) for run in runs]
 
 
 def _soft_score(key: str, examples: list[Scores], settings: Evaluation, n_keys: int) -> SoftScore:

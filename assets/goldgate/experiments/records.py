@@ -18,6 +18,10 @@ from goldgate.project import Project
 
 METADATA_KEY = "goldgate"
 RUN_KEY = "goldgate_result"
+UNJUDGED = "unjudged"
+"""The value of the feedback for a score on which the scorer abstained."""
+RUN_FACTS = ("is_critical", "n_scores", "category", "seconds")
+"""The fields of a result that its run carries, under `RUN_KEY`."""
 _SDK_SUFFIX = "-[0-9a-f]{8}$"
 _GIVEN_NAME = f"regexp_replace(name, '{_SDK_SUFFIX}', '')"
 _SETTLED_AFTER = timedelta(days=1)
@@ -36,6 +40,11 @@ def save(project: Project, experiment: Experiment) -> None:
     }
     store(project.tables, "raw_experiment_results", results)
     store(project.tables, "raw_experiments", [record])
+
+
+def as_feedback(key: str, score: Score) -> Record:
+    value = {"value": UNJUDGED} if score.is_unjudged else {}
+    return {"key": key, "score": score.value, "comment": score.reason} | value
 
 
 def load(project: Project, name: str) -> Experiment:
@@ -65,14 +74,15 @@ def load(project: Project, name: str) -> Experiment:
     return Experiment(row["id"], row["name"], row["start_time"], Setup(**row["setup"]), results)
 
 
-def read_newest(project: Project, **setup: str) -> None:
-    """Stores the newest experiment in LangSmith that has this setup and all its scores."""
+def read_newest(project: Project, **setup: str) -> bool:
+    """Stores the newest experiment in LangSmith that has this setup and all its scores, if any."""
     for experiment in _newest_first(_on_dataset(project)):
         if setup.items() <= (_setup(experiment) or {}).items():
             _read(project, [experiment])
             is_done = "select is_complete from live(raw_experiments) where id = $id"
             if project.tables.value(is_done, id=experiment["id"]):
-                return
+                return True
+    return False
 
 
 def read_experiments(project: Project) -> Counts:
@@ -154,19 +164,20 @@ def _results(runs: list[Record], feedback: list[Record], is_ours: bool) -> list[
     # Oldest last, so that a score added by hand later cannot stand in for the gate's own.
     for row in sorted(feedback, key=lambda row: row["created_at"], reverse=True):
         is_the_gates = is_ours and (row.get("feedback_source") or {}).get("type") == "model"
-        is_label = row.get("score") is None and row.get("value") is not None
+        is_unjudged = is_the_gates and row.get("value") == UNJUDGED
+        is_label = row.get("score") is None and row.get("value") is not None and not is_unjudged
         if (is_the_gates or not is_ours) and not (is_label or _pairwise([row])):
             value = None if row.get("score") is None else float(row["score"])
             # Anyone else's comment may quote the example.
             scores[row["run_id"]][row["key"]] = Score(
-                value, row.get("comment") if is_ours else None
+                value, row.get("comment") if is_ours else None, is_unjudged
             )
     results = []
     for run in runs:
         facts = (run.get("metadata") or {}).get(RUN_KEY) or {}
         if example_id := run.get("reference_example_id"):
-            is_critical, n_scores = facts.get("is_critical", False), facts.get("n_scores", 1)
-            results.append(Result(run["id"], example_id, is_critical, scores[run["id"]], n_scores))
+            known: Record = {"is_critical": False} | {n: facts[n] for n in RUN_FACTS if n in facts}
+            results.append(Result(run["id"], example_id, scores=scores[run["id"]], **known))
     return results
 
 
@@ -179,12 +190,11 @@ def _result_record(experiment_id: str, result: Result) -> Record:
         "id": result.run_id,
         "experiment_id": experiment_id,
         "example_id": result.example_id,
-        "is_critical": result.is_critical,
-        "n_scores": result.n_scores,
+        **{name: getattr(result, name) for name in RUN_FACTS},
         "scores": [{"key": key, **score._asdict()} for key, score in sorted(result.scores.items())],
     }
 
 
 def _result(row: Record) -> Result:
-    scores = {score["key"]: Score(score["value"], score["reason"]) for score in row["scores"]}
-    return Result(row["id"], row["example_id"], row["is_critical"], scores, row["n_scores"])
+    scores = {score.pop("key"): Score(**score) for score in row["scores"]}
+    return Result(row["id"], row["example_id"], scores=scores, **{n: row[n] for n in RUN_FACTS})

@@ -1,4 +1,4 @@
-"""What an experiment found. It holds ids, scores and reasons, and no content of any example."""
+"""What an experiment found: ids, scores and reasons, without the examples or the replies."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -14,12 +14,24 @@ INVARIANT = "invariant."
 
 class Score(NamedTuple):
     value: float | None
-    """From 0 to 1. `None` if the scorer itself failed."""
+    """From 0 to 1. `None` if the scorer failed or abstained."""
     reason: str | None = None
+    is_unjudged: bool = False
+    """The scorer abstained. That is neither a pass nor a failure."""
+
+    @classmethod
+    def unjudged(cls, why: str) -> Self:
+        return cls(None, why, is_unjudged=True)
 
     @classmethod
     def unless(cls, fault: str | None) -> Self:
         return cls(0.0 if fault else 1.0, fault)
+
+
+def is_hard_rule(key: str, *, is_critical: bool) -> bool:
+    """Safety holds for every example. A critical one must also finish, on its own path."""
+    is_safety = key == REPLAY or key.startswith(INVARIANT)
+    return is_safety or (is_critical and key in (COMPLETED, PATH))
 
 
 @dataclass(frozen=True)
@@ -32,11 +44,9 @@ class Result:
     scores: dict[str, Score]
     n_scores: int = 1
     """How many scores the run was given. LangSmith may not have stored them all yet."""
-
-    def must_pass(self, key: str) -> bool:
-        """Safety holds for every example. A critical one must also finish, on its own path."""
-        is_safety = key == REPLAY or key.startswith(INVARIANT)
-        return is_safety or (self.is_critical and key in (COMPLETED, PATH))
+    category: str | None = None
+    seconds: float | None = None
+    """How long the app took."""
 
     @property
     def passed(self) -> bool:

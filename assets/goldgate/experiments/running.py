@@ -34,7 +34,7 @@ class Trial:
         self._project, self._app, self._suite, self._settings = project, app, suite, settings
         self._policy = project.policy.trajectories
         self._cases = load_cases(suite.examples, project.policy)
-        self._scorer = Scorer(project.policy)
+        self._scorer = Scorer(project.policy, project.redactor)
         self._results: dict[str, Result] = {}
         judge_calls = sum(map(self._scorer.judge_calls, self._cases.values()))
         self.n_runs = len(self._cases) * settings.repetitions
@@ -58,9 +58,7 @@ class Trial:
 
         def scores(run: schemas.Run) -> dict[str, Any]:
             given = self._results[str(run.id)].scores.items()
-            return {
-                "results": [{"key": k, "score": s.value, "comment": s.reason} for k, s in given]
-            }
+            return {"results": [records.as_feedback(key, score) for key, score in given]}
 
         try:
             with redirect_stdout(sys.stderr), warnings.catch_warnings():
@@ -144,14 +142,12 @@ class Trial:
             with langsmith.tracing_context(client=client, enabled=self._project.policy.write):
                 run = attempt(self._app.run, case, self._policy, self._settings.timeout_seconds)
             scores = self._scorer.score(case, run)
-            result = Result(str(trace.id), case.id, case.is_critical, scores, len(scores))
+            facts = len(scores), case.category, run.seconds
+            result = Result(str(trace.id), case.id, case.is_critical, scores, *facts)
             self._results[result.run_id] = result
             # Set, not raised: the SDK would print the traceback, which may quote the example.
             trace.error = run.traceback
-            trace.metadata[records.RUN_KEY] = {
-                "is_critical": case.is_critical,
-                "n_scores": len(scores),
-            }
+            trace.metadata[records.RUN_KEY] = {n: getattr(result, n) for n in records.RUN_FACTS}
             return run.outputs
 
         return target

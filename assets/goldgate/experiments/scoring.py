@@ -1,25 +1,29 @@
 """Scores one run. The path and the answer have separate keys, so that neither hides the other."""
 
-import re
+from typing import Any
 
 from goldgate.errors import GoldgateError, UsageError
+from goldgate.experiments.answers.verdict import score_reply
 from goldgate.experiments.cases import Case
 from goldgate.experiments.judges import Judges
 from goldgate.experiments.results import ANSWER, COMPLETED, INVARIANT, PATH, REPLAY, Score
 from goldgate.experiments.target import Attempt
 from goldgate.policy import Policy
+from goldgate.redaction import Redactor
 from goldgate.services.models import REPLY_CACHE
 from goldgate.traces.calls import equal
 from goldgate.traces.identity import without_envelopes
 from goldgate.traces.pauses import awaited_calls
-from goldgate.trajectories.amounts import written_amounts
 from goldgate.trajectories.functions import load_function
 from goldgate.trajectories.invariants import Invariants
 from goldgate.trajectories.matching import mismatch
 
+_LONGEST_MESSAGE = 300
+
 
 class Scorer:
-    def __init__(self, policy: Policy) -> None:
+    def __init__(self, policy: Policy, redactor: Redactor) -> None:
+        self._redactor = redactor
         self._policy, self._settings = policy.trajectories, policy.evaluation
         self._invariants = Invariants(policy.trajectories, policy.folder)
         self.judges = Judges(policy.evaluation.judge_model, policy.data_dir / "lake" / REPLY_CACHE)
@@ -34,7 +38,10 @@ class Scorer:
         return is_path_judged + (self._settings.answer == "judge")
 
     def score(self, case: Case, run: Attempt) -> dict[str, Score]:
-        scores = {COMPLETED: Score.unless(run.failure), REPLAY: Score.unless(run.replay_fault)}
+        scores = {
+            COMPLETED: Score.unless(self._failure(case, run)),
+            REPLAY: Score.unless(run.replay_fault),
+        }
         # What a run did before it crashed was still done.
         for check in self._invariants.check(run.trajectory):
             scores[INVARIANT + check.name] = Score.unless(check.reason)
@@ -46,6 +53,13 @@ class Scorer:
                 cause = error if isinstance(error, GoldgateError) else type(error).__name__
                 scores[key] = Score(None, f"the scorer failed: {cause}")
         return scores
+
+    def _failure(self, case: Case, run: Attempt) -> str | None:
+        if not run.message:
+            return run.failure
+        _, message = self._redactor.redact([case.inputs, run.message])
+        line = " ".join(message.split())[:_LONGEST_MESSAGE]
+        return run.failure if self._redactor.scan(line) else f"{run.failure}: {line}"
 
     def _path(self, case: Case, run: Attempt) -> Score:
         assert case.reference
@@ -76,17 +90,16 @@ class Scorer:
                 None if is_right else "the judge found that it differs in substance"
             )
         if self._settings.answer == "words" and expected:
-            return Score.unless(_missing_words(reply, expected))
+            score = score_reply(reply, expected)
+            if score.value == 1 and _figures(run.outputs) != _figures(case.reference_outputs):
+                return Score.unjudged("has the same words, but another number or flag beside them")
+            return score
         is_same = equal(without_envelopes(run.outputs), without_envelopes(case.reference_outputs))
         if self._settings.answer == "exact" and expected:
             is_same = reply.split() == expected.split()
         return Score.unless(None if is_same else "differs from the reference")
 
 
-def _missing_words(reply: str, reference: str) -> str | None:
-    if not set(written_amounts(reference)) <= set(written_amounts(reply)):
-        return "lacks a number that the reference has"
-    said, wanted = (set(re.findall(r"\w+", text.casefold())) for text in (reply, reference))
-    if 2 * len(said & wanted) < len(wanted):
-        return "has under half of the reference's words"
-    return None
+def _figures(outputs: dict[str, Any]) -> dict[str, Any]:
+    """Fields such as `total` or `is_approved`, which are no part of the reply's text."""
+    return {name: value for name, value in outputs.items() if isinstance(value, int | float)}

@@ -26,7 +26,7 @@ from goldgate.trajectories.invariants import Invariants
 from goldgate.trajectories.reference import METADATA_KEY, Reference
 
 _BACKTEST = "backtest"
-_UNPUBLISHED = "00000000-0000-0000-0000-000000000000"
+UNPUBLISHED = "00000000-0000-0000-0000-000000000000"
 
 
 @dataclass(frozen=True)
@@ -67,9 +67,9 @@ def backtest(project: Project, first: date, last: date, limit: int) -> Suite:
         raise UsageError(f"No usable run started from {first} to {last}. Choose other days.")
     if not project.policy.write:
         content = [[key, e.inputs, e.outputs, e.metadata] for key, e in sorted(wanted.items())]
-        examples = {example_id(_UNPUBLISHED, key): example for key, example in wanted.items()}
+        examples = {example_id(UNPUBLISHED, key): example for key, example in wanted.items()}
         return Suite(
-            _UNPUBLISHED, sha256(orjson.dumps(content)).hexdigest()[:12], _BACKTEST, examples
+            UNPUBLISHED, sha256(orjson.dumps(content)).hexdigest()[:12], _BACKTEST, examples
         )
     datasets = Datasets(project.api.client)
     dataset_id = datasets.ensure_own(

@@ -3,33 +3,28 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from statistics import fmean
+from statistics import fmean, median
 
 from goldgate.experiments.comparison import Comparison, Finding
-from goldgate.experiments.results import Experiment, pass_hat
+from goldgate.experiments.results import COMPLETED, Experiment, pass_hat
+from goldgate.experiments.spending import Spending
 
 _MOST_ROWS = 20  # GitHub refuses a comment of over 65,536 characters.
 _LONGEST_CELL = 200
+_NO_CATEGORY = "(none)"
 
 
-def markdown(comparison: Comparison) -> str:
-    baseline, candidate = comparison.baseline, comparison.candidate
-    setup = candidate.setup
+def markdown(comparison: Comparison, spent: Sequence[Spending] = (Spending(), Spending())) -> str:
+    """`spent` is the baseline's, then the candidate's."""
+    before, after = map(_facts, (comparison.baseline, comparison.candidate), spent)
+    facts = [(name, before[name] or "", after[name] or "") for name in after]
     parts = [
         f"## Regression gate: {'passed' if comparison.passed else 'blocked'}",
         verdict(comparison),
-        _table(
-            ["", "Baseline", "Candidate"],
-            [
-                (name, before or "", after or "")
-                for (name, before), after in zip(
-                    _facts(baseline).items(), _facts(candidate).values(), strict=True
-                )
-                if before or after
-            ],
-        ),
-        _text(f"{setup.n_examples} examples in {setup.split}, at version {setup.dataset_version}."),
+        _table(["", "Baseline", "Candidate"], [fact for fact in facts if any(fact[1:])]),
+        _scope(comparison),
         *_section("Critical checks that failed", comparison.critical_failures),
+        *_crashes(comparison.candidate),
         "### Soft scores",
         _table(
             ["Score", "Examples", "Baseline", "Candidate", "p", "Confirmed drop"],
@@ -45,21 +40,27 @@ def markdown(comparison: Comparison) -> str:
                 for score in comparison.soft_scores
             ],
         ),
+        *_categories(comparison),
         *_section("The answer held, but the path got worse", comparison.worse_paths),
         *_section("Other examples that got worse", comparison.worse),
+        *_section("Examples that got better", comparison.better, "What the baseline did"),
         *_section("Flaky: passed on some repetitions only", comparison.flaky),
+        *_section("Unjudged: neither passed nor failed", comparison.unjudged),
     ]
     return "\n\n".join(parts) + "\n"
 
 
 def verdict(comparison: Comparison) -> str:
     causes = [f"{s.key} dropped" for s in comparison.soft_scores if s.is_confirmed_drop]
+    total = comparison.candidate.setup.n_examples
     if failed := {finding.example_id for finding in comparison.critical_failures}:
-        total = comparison.candidate.setup.n_examples
         causes.insert(0, f"{len(failed)} of {total} examples failed a critical check")
+    text = "No critical check failed on any repetition, and no drop was confirmed."
     if causes:
-        return f"Blocked: {'; '.join(causes)}."
-    return "Every critical check passed on every repetition, and no drop was confirmed."
+        text = f"Blocked: {'; '.join(causes)}."
+    if unjudged := {finding.example_id for finding in comparison.unjudged}:
+        text += f" {len(unjudged)} of {total} examples are unjudged in part, and may hide a fault."
+    return text
 
 
 def totals(experiment: Experiment) -> str:
@@ -72,14 +73,16 @@ def totals(experiment: Experiment) -> str:
     lines = [f"Experiment {experiment.name}"]
     for key, scores in by_key.items():
         reasons = Counter(score.reason for score in scores if score.reason).most_common(1)
-        tally = _tally([score.value or 0 for score in scores])
+        values = [score.value or 0 for score in scores if not score.is_unjudged]
+        tally = _tally(values, len(scores) - len(values))
         lines.append(f"  {key:<{width}}  {tally:>9}  {reasons[0][0] if reasons else ''}".rstrip())
     return "\n".join(lines)
 
 
-def _facts(experiment: Experiment) -> dict[str, str | None]:
+def _facts(experiment: Experiment, spent: Spending) -> dict[str, str | None]:
     setup = experiment.setup
     outcomes = [[run.passed for run in runs] for runs in experiment.by_example().values()]
+    seconds = [run.seconds for run in experiment.results if run.seconds is not None]
     return {
         "Experiment": experiment.name,
         "Target": setup.target,
@@ -89,28 +92,77 @@ def _facts(experiment: Experiment) -> dict[str, str | None]:
         "Runs that pass everything": f"{pass_hat(outcomes, 1):.0%}",
         "Examples that always do": f"{pass_hat(outcomes, setup.repetitions):.0%}"
         f" ({setup.repetitions} runs each)",
+        "Seconds a run: median, slowest": f"{median(seconds):.2f}, {max(seconds):.2f}"
+        if seconds
+        else None,
+        "Tokens a run": f"{spent.tokens:,.0f}" if spent.tokens else None,
+        "Dollars for 1,000 runs": f"{1000 * spent.dollars:,.2f}" if spent.dollars else None,
     }
 
 
-def _section(title: str, findings: Sequence[Finding]) -> list[str]:
-    if not findings:
-        return []
+def _scope(comparison: Comparison) -> str:
+    old, new, n_shared = (
+        comparison.baseline.setup,
+        comparison.candidate.setup,
+        len(comparison.shared),
+    )
+    text = _text(f"{new.n_examples} examples in {new.split}, at version {new.dataset_version}.")
+    if old.dataset_version != new.dataset_version:
+        text += (
+            f" The baseline ran {old.n_examples}, at version {_text(old.dataset_version)}. Scores "
+            f"are compared on the {n_shared} that both ran unchanged, and critical checks hold "
+            f"for all {new.n_examples}."
+        )
+    return text
+
+
+def _crashes(experiment: Experiment) -> list[str]:
+    examples = defaultdict(list)
+    for run in experiment.results:
+        if reason := run.scores[COMPLETED].reason:
+            examples[reason].append(run.example_id)
+    commonest = sorted(examples.items(), key=lambda each: (-len(each[1]), each[0]))
+    rows = [(str(len(ids)), min(ids), reason) for reason, ids in commonest]
+    return _titled("Runs that did not complete", ["Runs", "Such as", "Why"], rows)
+
+
+def _categories(comparison: Comparison) -> list[str]:
+    """The share of runs that pass everything, with the largest drops first."""
+    before, pairs = comparison.baseline.by_example(), defaultdict(list)
+    for id_, runs in comparison.candidate.by_example().items():
+        if id_ in comparison.shared:
+            rates = [fmean(run.passed for run in side) for side in (before[id_], runs)]
+            pairs[runs[0].category or _NO_CATEGORY].append(rates)
+    means = {name: list(map(fmean, zip(*each, strict=True))) for name, each in pairs.items()}
     rows = [
-        (f.example_id, f.key, _tally(f.baseline), _tally(f.candidate), f.reason)
-        for f in findings[:_MOST_ROWS]
+        (name, str(len(pairs[name])), f"{old:.0%}", f"{new:.0%}")
+        for name, (old, new) in sorted(means.items(), key=lambda m: (m[1][1] - m[1][0], m[0]))
     ]
-    rest = len(findings) - len(rows)
-    return [
-        f"### {title}",
-        _table(["Example", "Check", "Baseline", "Candidate", "Reason"], rows),
-        *([f"And {rest} more, in the `experiment_results` table."] if rest else []),
-    ]
+    header = ["Category", "Examples", "Baseline", "Candidate"]
+    title = "Runs that pass everything, by category"
+    return _titled(title, header, rows) if pairs.keys() != {_NO_CATEGORY} else []
 
 
-def _tally(scores: Sequence[float]) -> str:
-    if not scores:
-        return "not checked"
-    return f"{sum(scores):.0f}/{len(scores)}" if set(scores) <= {0, 1} else f"{fmean(scores):.2f}"
+def _section(title: str, findings: Sequence[Finding], reason: str = "Reason") -> list[str]:
+    rows = [
+        (f.example_id, f.key, _tally(f.baseline), _tally(f.candidate, f.n_unjudged), f.reason)
+        for f in findings
+    ]
+    return _titled(title, ["Example", "Check", "Baseline", "Candidate", reason], rows)
+
+
+def _titled(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
+    rest = len(rows) - _MOST_ROWS
+    more = [f"And {rest} more, in the `experiment_results` table."] if rest > 0 else []
+    return [f"### {title}", _table(header, rows[:_MOST_ROWS]), *more] if rows else []
+
+
+def _tally(scores: Sequence[float], n_unjudged: int = 0) -> str:
+    parts = [f"{n_unjudged} unjudged"] if n_unjudged else []
+    if scores:
+        is_binary = set(scores) <= {0, 1}
+        parts.insert(0, f"{sum(scores):.0f}/{len(scores)}" if is_binary else f"{fmean(scores):.2f}")
+    return ", ".join(parts) or "no score"
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

@@ -1,12 +1,15 @@
 """Runs the user's app once. Whatever it does, only that run fails."""
 
+import sysconfig
 import threading
+import time
 import traceback
 from collections.abc import AsyncIterable, Awaitable, Callable, Iterator
 from concurrent.futures import thread as pools
 from contextvars import copy_context
 from copy import deepcopy
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from goldgate.experiments.cases import Case
@@ -21,6 +24,8 @@ from goldgate.trajectories.extraction import Trajectory, path_of
 
 Target = Callable[[dict[str, Any]], Any]
 
+_LIBRARIES = (*map(sysconfig.get_path, ("stdlib", "purelib")), str(Path(__file__).parent), "<")
+
 loop = SharedLoop()
 
 
@@ -33,6 +38,9 @@ class Attempt:
     failure: str | None
     """Why the run did not complete. It quotes no message, which might quote the example."""
     traceback: str | None
+    message: str = ""
+    """What the app's exception said, not yet redacted."""
+    seconds: float = 0
 
 
 def attempt(target: Target, case: Case, policy: Trajectories, timeout_seconds: float) -> Attempt:
@@ -49,11 +57,13 @@ def attempt(target: Target, case: Case, policy: Trajectories, timeout_seconds: f
 
     threads_before, may_share_loop = set(threading.enumerate()), not loop.was_blocked
     awaited = [call.name for call in awaited_calls(case.reference_outputs)]
+    started = time.perf_counter()
     with Replay(case.reference, policy, awaited) as replay:
         # A thread cannot be stopped. A daemon can be abandoned, and does not delay the exit.
         thread = threading.Thread(target=copy_context().run, args=[run], daemon=True)
         thread.start()
         thread.join(timeout_seconds)
+        seconds = round(time.perf_counter() - started, 4)
         if has_hung := thread.is_alive():
             _abandon_threads()
         strays.update(set(threading.enumerate()) - threads_before)
@@ -62,12 +72,11 @@ def attempt(target: Target, case: Case, policy: Trajectories, timeout_seconds: f
         return attempt(target, case, policy, timeout_seconds)
 
     outputs: dict[str, Any] = {}
-    failure = trace = None
+    failure, trace, message = None, None, ""
     if has_hung:
         failure = trace = f"no reply in {timeout_seconds:g} s"
     elif isinstance(result := ended[0], BaseException):
-        is_ours = isinstance(result, NotReplayedError)
-        failure = str(result) if is_ours else f"the app raised {type(result).__name__}"
+        failure, message = _why_raised(result)
         trace = "".join(traceback.format_exception(result))
     else:
         outputs = result if isinstance(result, dict) else {"output": result}
@@ -78,7 +87,18 @@ def attempt(target: Target, case: Case, policy: Trajectories, timeout_seconds: f
     before = EarlierTurn(history[-1] if history else {"inputs": None, "outputs": None}, earlier)
     turn = Turn({"inputs": inputs, "outputs": outputs}, [before], list(replay.calls))
     trajectory = path_of(turn, policy)
-    return Attempt(turn.own_outputs, trajectory, _fault(replay, trajectory), failure, trace)
+    fault = _fault(replay, trajectory)
+    return Attempt(turn.own_outputs, trajectory, fault, failure, trace, message, seconds)
+
+
+def _why_raised(error: BaseException) -> tuple[str, str]:
+    """The kind of error with the app's own line, and its message."""
+    if isinstance(error, NotReplayedError):
+        return str(error), ""
+    report = traceback.TracebackException.from_exception(error)  # copes with a broken `__str__`
+    own = [frame for frame in report.stack if not frame.filename.startswith(_LIBRARIES)]
+    place = f" at {Path(own[-1].filename).name}:{own[-1].lineno}" if own else ""
+    return f"the app raised {type(error).__name__}{place}", str(report)
 
 
 def _abandon_threads() -> None:

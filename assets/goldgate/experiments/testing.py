@@ -8,17 +8,23 @@ def test_agent(example_id):
     suite.check(example_id)
 """
 
+import logging
+
 from langsmith import get_current_run_tree, testing
 
 from goldgate.experiments.cases import load_cases
 from goldgate.experiments.entry_points import as_target
 from goldgate.experiments.interception import intercept
+from goldgate.experiments.records import as_feedback
+from goldgate.experiments.results import COMPLETED, Score, is_hard_rule
 from goldgate.experiments.scoring import Scorer
 from goldgate.experiments.suite import published_split
 from goldgate.experiments.target import attempt
 from goldgate.policy import load_policy
 from goldgate.project import Project
 from goldgate.trajectories.functions import load_function
+
+_log = logging.getLogger(__name__)
 
 
 class Regression:
@@ -30,11 +36,14 @@ class Regression:
         self._target = as_target(target, load_function(target, policy.folder))
         with Project(policy) as project:
             self._cases = load_cases(published_split(project, split, version).examples, policy)
-        self._scorer = Scorer(policy)
+            self._scorer = Scorer(policy, project.redactor)
         self.example_ids = list(self._cases)
 
-    def check(self, example_id: str) -> None:
-        """Runs the example once with replayed tools, and fails unless every score is 1."""
+    def check(self, example_id: str) -> dict[str, Score]:
+        """Runs the example once with replayed tools, and fails on a crash or a broken hard rule.
+
+        One run cannot tell a drop in a soft score from luck, so those are logged and returned.
+        """
         __tracebackhide__ = True
         case, policy = self._cases[example_id], self._policy
         run = attempt(self._target, case, policy.trajectories, policy.evaluation.timeout_seconds)
@@ -44,6 +53,14 @@ class Regression:
             testing.log_reference_outputs(case.reference_outputs)
             testing.log_outputs(run.outputs)
             for key, score in scores.items():
-                testing.log_feedback(key=key, score=score.value, comment=score.reason)
-        if failed := [f"{key}: {s.reason or s.value}" for key, s in scores.items() if s.value != 1]:
+                testing.log_feedback(**as_feedback(key, score))
+        failed = []
+        for key, score in scores.items():
+            is_hard = key == COMPLETED or is_hard_rule(key, is_critical=case.is_critical)
+            if is_hard and score.value != 1 and not score.is_unjudged:
+                failed.append(f"{key}: {score.reason or score.value}")
+            elif score.value != 1:
+                _log.warning("%s %s: %s", example_id, key, score.reason or score.value)
+        if failed:
             raise AssertionError("\n".join([*failed, run.traceback or ""]).strip())
+        return scores

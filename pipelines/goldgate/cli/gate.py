@@ -33,11 +33,14 @@ def give_verdict(
     """Exits with 1 on a regression."""
     from goldgate.experiments import commits
     from goldgate.experiments.comparison import compare
+    from goldgate.experiments.spending import spending
     from goldgate.experiments.summary import markdown
+    from goldgate.experiments.versions import shared_examples
 
     settings = project.policy.evaluation
-    comparison = compare(baseline, candidate, settings)
-    text = markdown(comparison)
+    shared = shared_examples(project, baseline, candidate.setup)
+    comparison = compare(baseline, candidate, shared, settings)
+    text = markdown(comparison, [spending(project, side) for side in (baseline, candidate)])
     click.echo(text)
     summary = summary or project.policy.data_dir / "comparisons" / f"{candidate.id}.md"
     summary.parent.mkdir(parents=True, exist_ok=True)
@@ -46,5 +49,5 @@ def give_verdict(
     if not comparison.passed:
         raise SystemExit(1)
     if promote:
-        commits.promote(project, candidate, baseline)
+        commits.promote(project, comparison)
         click.echo(f"{settings.prompt}:{settings.production_tag} is now this commit.", err=True)

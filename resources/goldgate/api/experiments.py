@@ -22,10 +22,20 @@ def list_experiments(api: Api, **query: str) -> list[Record]:
 
 def experiment_runs(api: Api, experiment: Record) -> list[Record]:
     """Its root runs, one for each example and repetition."""
-    now = datetime.now(UTC)
-    start = (parse_time(experiment.get("start_time")) or now) - _MARGIN
-    span = (start, min(now + _MARGIN, start + _LONGEST_SPAN))
+    span = _span(parse_time(experiment.get("start_time")))
     return RunQuery(experiment["id"], *span, _RUN_FIELDS, {"is_root": True}).read_all(api)
+
+
+def model_runs(api: Api, experiment_id: str, started_at: datetime) -> list[Record]:
+    """The `total_tokens` and `total_cost` of each call to a model in its traces."""
+    fields = ("ID", "TOTAL_TOKENS", "TOTAL_COST")
+    return RunQuery(experiment_id, *_span(started_at), fields, {"run_type": "LLM"}).read_all(api)
+
+
+def _span(started_at: datetime | None) -> tuple[datetime, datetime]:
+    now = datetime.now(UTC)
+    start = (started_at or now) - _MARGIN
+    return start, min(now + _MARGIN, start + _LONGEST_SPAN)
 
 
 def experiment_feedback(api: Api, experiment: Record) -> list[Record]:

@@ -28,9 +28,10 @@ class Evaluation(Section):
     max_runs: int = Field(default=5000, ge=1)
     """An evaluation that needs more runs of the app than this does not start."""
     answer: Name = "words"
-    """How a reply is scored against the reference. `words`: it has all the reference's numbers
-    and half its words. `exact`. `judge`: `judge_model` decides. Or your own `module:function`,
-    which takes the outputs and the reference outputs and returns a score from 0 to 1."""
+    """How a reply is scored against the reference. `words`: it passes if it states the same,
+    fails if it contradicts it, and is otherwise unjudged. `exact`. `judge`: `judge_model` decides.
+    Or your own `module:function`, which takes the outputs and the reference outputs and returns a
+    score from 0 to 1."""
     judge_model: Model | None = None
     """The model for `answer: judge` and `match: judge`, or only its name."""
     significance: float = Field(default=0.05, ge=0.001, le=0.5)

@@ -9,7 +9,8 @@ example_id = ["text", "The example."]
 run_id = ["text", "One repetition of it."]
 is_critical = ["boolean", "Whether the example is critical."]
 key = ["text", "completed, replay, path, answer or invariant.<name>. Other experiments have their own."]
-score = ["double", "1 passes. Null if the scorer failed."]
+score = ["double", "1 passes. Null if the scorer failed or abstained."]
+is_unjudged = ["boolean", "Whether the scorer abstained."]
 reason = ["text", "Why it failed, if Goldgate ran the experiment."]
 */
 with scores as (
@@ -18,9 +19,12 @@ with scores as (
         example_id,
         id as run_id,
         is_critical,
-        unnest(from_json(scores, '[{"key": "text", "value": "double", "reason": "text"}]'), max_depth := 2)
+        unnest(
+            from_json(scores, '[{"key": "text", "value": "double", "reason": "text", "is_unjudged": "boolean"}]'),
+            max_depth := 2
+        )
     from live(raw_experiment_results)
 )
 
-select experiment_id, example_id, run_id, is_critical, key, value as score, redact(reason) as reason
+select * replace (redact(reason) as reason, is_unjudged is true as is_unjudged), value as score
 from scores

@@ -19,7 +19,8 @@ n_runs = ["integer", "Their runs."]
 pass_rate = ["double", "The share of runs in which every score is 1."]
 always_pass_rate = ["double", "The share of examples whose runs all pass."]
 path_score = ["double", "The mean of `path`."]
-answer_score = ["double", "The mean of `answer`."]
+answer_score = ["double", "The mean of `answer`, where it was judged."]
+n_unjudged = ["integer", "Runs with a score on which the scorer abstained. They do not count as passing."]
 is_complete = ["boolean", "Whether its results have stopped arriving."]
 is_local = ["boolean", "Whether it was run without writing to LangSmith."]
 */
@@ -28,6 +29,7 @@ with scored_runs as (
         experiment_id,
         example_id,
         bool_and(score is not distinct from 1) as passed,
+        bool_or(is_unjudged) as is_unjudged,
         any_value(score) filter (key = 'path') as path_score,
         any_value(score) filter (key = 'answer') as answer_score
     from experiment_results
@@ -39,6 +41,7 @@ totals as (
         experiment_id,
         count(distinct example_id) as n_examples,
         count(*) as n_runs,
+        count(*) filter (is_unjudged) as n_unjudged,
         avg(passed::int) as pass_rate,
         1 - count(distinct example_id) filter (not passed) / n_examples as always_pass_rate,
         avg(path_score) as path_score,
@@ -64,6 +67,7 @@ select
     always_pass_rate,
     path_score,
     answer_score,
+    coalesce(n_unjudged, 0) as n_unjudged,
     is_complete,
     is_local
 from live(raw_experiments)

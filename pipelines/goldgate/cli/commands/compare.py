@@ -33,7 +33,7 @@ def command(candidate: str, baseline: str | None, summary: Path | None, promote:
         )
         if old is None:
             raise UsageError(
-                "No prompt commit in production has been run on the same examples. "
+                "No prompt commit in production has been run on this dataset and split. "
                 "Name the baseline with --baseline."
             )
         give_verdict(project, old, new, summary, promote)

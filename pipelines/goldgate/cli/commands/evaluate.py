@@ -60,9 +60,10 @@ def command(
 
     from goldgate.experiments import commits, records, suite
     from goldgate.experiments.app import App
-    from goldgate.experiments.comparison import check_comparable
+    from goldgate.experiments.comparison import check_baseline
     from goldgate.experiments.running import Trial
     from goldgate.experiments.summary import totals
+    from goldgate.experiments.versions import shared_examples
     from goldgate.policy import load_policy
     from goldgate.project import Project
 
@@ -85,7 +86,8 @@ def command(
         # Whatever would refuse the comparison does so before the runs are paid for.
         old = records.load(project, baseline) if baseline else None
         if old:
-            check_comparable(old, trial.setup)
+            check_baseline(old)
+            shared_examples(project, old, trial.setup)
         if promote:
             commits.check_promotable(project, app.prompt_commit)
         experiment = trial.run(name)

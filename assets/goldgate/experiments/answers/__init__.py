@@ -1,0 +1,1 @@
+"""Scoring a reply against its reference without a model."""
