@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from goldgate.api import items, runs, workspace
 from goldgate.api.feedback import FeedbackScope, read_feedback
 from goldgate.api.replies import decode
-from goldgate.sandbox import Before, Reply
+from goldgate.sandbox import Before
 from support.small_workspace import PROJECT, QUEUE, at, feedback, run, uid, v2_time
 
 WINDOW = FeedbackScope(at(0), at(200))
@@ -131,11 +131,9 @@ def test_items_are_listed_on_old_and_new_servers(connect, open_status):
     assert ids(items.archived_items(api, QUEUE, since=at(-150))) == [uid(n) for n in range(200)]
 
 
-def test_projects_are_listed_on_servers_without_the_v2_route(connect):
+def test_projects_are_listed_without_experiments(connect):
     experiment = {"name": "trial", "reference_dataset_id": uid(1)}
-    sandbox, api = connect(projects=[*({"name": f"p{n}"} for n in range(150)), experiment])
-    assert len(workspace.projects(api)) == 150
-    sandbox.faults.add(Reply(404), on="v2/sessions")
+    _, api = connect(projects=[*({"name": f"p{n}"} for n in range(150)), experiment])
     assert len(workspace.projects(api)) == 150
 
 

@@ -157,6 +157,22 @@ def test_a_failed_check_is_reported_and_stops_the_write(stage, monkeypatch, sele
     assert approved(staged) == {}
 
 
+def test_a_host_projects_asset_runs_after_the_table_that_it_needs(stage):
+    project = stage(writing_story()).ingest().project
+    defs = build_definitions(project.policy, project)
+
+    @dg.asset(deps=[asset_key("rubric")])
+    def dashboard():
+        pass
+
+    selection = [asset_key("rubric"), asset_key("runs"), dashboard.key]
+    result = dg.materialize(
+        [*defs.assets, dashboard], selection=selection, resources=defs.resources
+    )
+
+    assert {event.asset_key for event in result.get_asset_materialization_events()} >= {*selection}
+
+
 def test_a_check_launched_alone_never_writes(stage):
     story = writing_story()
     story.reviewed()

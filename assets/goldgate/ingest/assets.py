@@ -26,7 +26,7 @@ def raw_feedback(run: Run) -> Result:
 
 
 def _days_to_read(run: Run, source: DailySource) -> frozenset[date]:
-    return run.days if run.is_backfill else run.days & due_days(run.project, source)
+    return run.days if run.is_backfill else frozenset(due_days(run.project, source))
 
 
 def _rows_by_day(run: Run, table: str, time: str) -> dict[date, int]:

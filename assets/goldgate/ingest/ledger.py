@@ -91,5 +91,6 @@ def due_days(project: Project, source: DailySource) -> set[date]:
 
 
 def first_due_day(project: Project) -> date:
-    sources: tuple[DailySource, ...] = ("runs", "feedback", "human_feedback")
+    """The first to be read in full. People's feedback is looked at again for longer."""
+    sources: tuple[DailySource, ...] = ("runs", "feedback")
     return min(min(due_days(project, source)) for source in sources)

@@ -7,7 +7,7 @@ from goldgate.steps import Phase, Result, Run, step
 
 
 @step(
-    after=["judge_labels"],
+    after=["judge_labels", "judge_prompt_versions"],
     writes=["raw_judge_placements"],
     options={"choose_again": "Choose the judge's sets anew, even though there are some."},
 )

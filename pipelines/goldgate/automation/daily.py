@@ -15,7 +15,7 @@ JOB_NAME = "goldgate_daily"
 
 
 def catch_up(project: Project) -> dict[str, Any]:
-    """Run arguments for every day that is still due, through today."""
+    """Run arguments that read whatever is due. Its partitions are the days to read in full."""
     return {"tags": range_tags(first_due_day(project), today()) | CATCH_UP}
 
 

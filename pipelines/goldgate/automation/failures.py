@@ -19,7 +19,8 @@ def definitions(scope: Scope) -> dg.Definitions:
 
 def _sensor(scope: Scope, status: dg.DagsterRunStatus) -> dg.SensorDefinition:
     @explaining
-    def report(context: dg.RunStatusSensorContext) -> None:
+    def report(context: dg.RunStatusSensorContext, **_: object) -> None:
+        """Dagster passes the resource by name too, when a sensor is called directly."""
         run = context.dagster_run
         if run.job_name in map(scope.own, _WATCHED) and not marks_backfill(run.tags):
             has_failed = status == dg.DagsterRunStatus.FAILURE
