@@ -85,6 +85,8 @@ def observe(project: Project, listing: Listing) -> Observed:
         dataset_id = regression_dataset(project.policy).find(listing.datasets)
         return dataset_id, *listing.latest(dataset_id)
 
+    # This parses source files, which some Python 3.11 releases cannot do beside another thread.
+    project.tables.version("examples")
     with ThreadPoolExecutor(1) as pool:
         answer = pool.submit(listed)
         project.tables.ensure("examples")  # Needed next, and built while LangSmith answers.
