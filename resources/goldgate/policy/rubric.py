@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from goldgate.errors import suggest
+from goldgate.policy.judge import HUB_NAME
 from goldgate.policy.section import Section
 
 FINAL_SUFFIX = ".final"
@@ -35,6 +36,8 @@ class JudgeScores(Section):
     """The judge's score that stands for the rubric's `min`. Default: the same."""
     max: float | None = None
     """The judge's score that stands for the rubric's `max`. Below `min`, it reverses the scale."""
+    prompt: str | None = Field(default=None, pattern=HUB_NAME)
+    """The prompt in the Prompt Hub that scores this key. Default: `judge.prompt`."""
 
     @model_validator(mode="after")
     def _whole_range(self) -> Self:
@@ -82,7 +85,7 @@ class RubricKey(Section):
     )
     """What a score or a label means, such as `{1: Useless, 5: Leaves nothing to ask}`."""
     judge: JudgeScores = JudgeScores()
-    """The judge's key and scale, when they differ."""
+    """The judge's prompt, and its key and scale when they differ."""
 
     @property
     def judge_ends(self) -> tuple[float, float]:
