@@ -10,7 +10,7 @@ from goldgate.policy.section import Cron, Section
 CASE_PARTS = ("inputs", "outputs", "trajectory", "retrieved")
 """What a judge can be shown of a run."""
 
-_HUB_NAME = r"^[a-z][a-z0-9_-]*$"
+HUB_NAME = r"^[a-z][a-z0-9_-]*$"
 _TAG = r"^[A-Za-z0-9][A-Za-z0-9_.-]*$"
 
 
@@ -55,8 +55,8 @@ class Model(Section):
 class Judge(Section):
     """How the LLM judge learns from reviews, and what a new version must show to go live."""
 
-    prompt: str | None = Field(default=None, pattern=_HUB_NAME)
-    """The judge's prompt in the Prompt Hub. Default: `<project>-judge`."""
+    prompt: str | None = Field(default=None, pattern=HUB_NAME)
+    """The prompt in the Prompt Hub for the keys that name none. Default: `<project>-judge`."""
 
     dataset: str | None = Field(default=None, min_length=1)
     """The dataset that holds the few-shot and held-out splits. Default: the prompt's name."""
