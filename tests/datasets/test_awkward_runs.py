@@ -96,6 +96,7 @@ def test_the_runs_that_stopped_a_release(stage):
     photo = {"url": "data:image/png;base64," + "iVBO" * 2_750_000}
     story.run(thread_id="photos", inputs=photo)
     story.reviewed("large", thread_id="photos", inputs=photo)
+    story.reviewed("blank", outputs={"messages": [{"type": "ai", "content": ""}]})
     story.reviewed("unknown", outputs={"steps": [{"action": "delete", "params": {}}]})
     staged = stage(story).ingest()
 
@@ -109,6 +110,7 @@ def test_the_runs_that_stopped_a_release(stage):
         assert found[uid("run", name)][0] == "unreadable"
         assert "too many digits" in found[uid("run", name)][1]
     assert found[uid("run", "large")] == ("not_uploadable", "Its example would be over 20 MB.")
+    assert found[uid("run", "blank")][0] == "run_incomplete"
     assert found[uid("run", "unknown")][0] == "unsafe_trajectory"
     stored = staged.column(
         "select outputs::text from raw_payloads where id = $id", id=uid("run", "long")
@@ -269,5 +271,9 @@ def test_forgetting_a_turn_takes_the_later_turns_that_hold_it(stage):
 
     forget(staged.project, [secret["id"]])
 
+    later = story.run(age=1, thread_id="chat", outputs={"so far": "my secret recipe"})
+    staged.workspace.add_run(later)
+    staged.workspace.add_run(inside(story, later, "LLM", inputs={"prompt": "my secret recipe"}))
+    staged.workspace.add_item(story.item(later))
     assert staged.ingest().column("select source_run_id from examples") == [first["id"]]
     assert "secret recipe" not in str(staged.rows("from raw_payloads"))

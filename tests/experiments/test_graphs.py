@@ -9,7 +9,7 @@ from langchain.agents import create_agent
 from langchain.tools import ToolRuntime, tool
 from langchain_core.chat_history import InMemoryChatMessageHistory
 from langchain_core.language_models import FakeMessagesListChatModel
-from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
+from langchain_core.messages import AIMessage, HumanMessage, RemoveMessage, ToolMessage
 from langchain_core.output_parsers import StrOutputParser
 from langchain_core.prompts import ChatPromptTemplate
 from langchain_core.runnables import (
@@ -73,7 +73,7 @@ def examples(app, *turns):
         policy = POLICY.trajectories
         stored = json.loads(json.dumps(Reference.of(path_of(turn, policy), policy).to_json()))
         inputs, reference = (
-            with_history(turn.inputs, turn.history),
+            with_history(turn.own_inputs, turn.history),
             Reference.from_json(stored, policy),
         )
         cases.append(Case("id", inputs, turn.own_outputs, reference, False))
@@ -312,3 +312,38 @@ def test_a_plain_function_gets_the_history_and_a_traced_one_its_own_arguments():
     assert_passes(traced, [case])
     assert_passes(lambda inputs: "cd" if inputs == case.inputs else "", [case])
     assert_passes(traceable(lambda inputs: "cd" if inputs == case.inputs else ""), [case])
+
+
+def test_a_turn_that_edits_the_conversation():
+    def edit(returned):
+        removed = [RemoveMessage(message.id) for message in returned["messages"]]
+        return {"messages": [*removed, HumanMessage("Where is order 6?")]}
+
+    assert_passes(desk().invoke, examples(desk(), "Where is order 5?", edit, "Bye"))
+
+
+def test_a_write_asked_for_together_with_one_that_pauses():
+    @tool
+    def drop(name: str) -> str:
+        """Drops a record."""
+        return f"Dropped: {interrupt('Sure?')}"
+
+    @tool
+    def put(name: str) -> str:
+        """Puts a record."""
+        return "Put."
+
+    def model(state):
+        calls = [{"name": name, "args": {"name": "a"}, "id": name} for name in ("drop", "put")]
+        is_asked = isinstance(state["messages"][-1], HumanMessage)
+        return {"messages": [AIMessage("", tool_calls=calls) if is_asked else AIMessage("Done.")]}
+
+    graph = StateGraph(MessagesState).add_node(model).add_node("tools", ToolNode([drop, put]))
+    graph.set_entry_point("model").add_conditional_edges("model", tools_condition)
+    app = graph.add_edge("tools", "model").compile(InMemorySaver())
+    paused, resumed = examples(app, "Swap a", Command(resume="yes"))
+    # The pause can come before the other tool has started, and then its trace has no such run.
+    for call in (*paused.reference.calls, *resumed.reference.earlier):
+        if call.name == "put":
+            call.outcome, call.result = "unknown", None
+    assert_passes(app.invoke, [paused, resumed])

@@ -100,3 +100,21 @@ def test_what_was_asked_is_all_part_of_it():
         *(identity_of(last_turn(checkpointed(f"Cancel {order}", "Yes"))) for order in "AB"),
     ]
     assert len(set(different)) == len(different)
+
+
+def test_a_turn_that_failed_leaves_the_state_that_it_reached():
+    first, second, third = checkpointed("Hello", "Use staging", "Where am I?")
+    reached = {"messages": second["outputs"]["messages"], "place": "staging"}
+    node = {"name": "model", "tags": ["graph:step:3"], "inputs": reached}
+    failed = second | {"outputs": {}, "error": "TimeoutError()", "children": [node]}
+    turn = last_turn([first, failed, third])
+    assert texts(turn) == ["Hello", "reply 0", "Use staging", "reply 1"]
+    assert turn.history[-1]["outputs"]["place"] == "staging"
+    assert not turn.is_retry
+    assert last_turn([first, failed, third | {"inputs": {"input": None}}]).is_retry
+
+
+def test_an_order_to_remove_a_message_is_no_part_of_what_was_asked():
+    asked = said("human", "Fixed")
+    turn = Turn({"inputs": {"messages": [{"type": "remove", "id": "1", "content": ""}, asked]}})
+    assert turn.own_inputs == {"messages": [asked]}

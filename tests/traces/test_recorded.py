@@ -62,6 +62,7 @@ def test_a_resume_is_read_alike_with_and_without_the_turn_before(thread):
     paused, resumed = Turn(recorded(f"{thread}_1_paused")), recorded(f"{thread}_2_resumed")
     assert paused.calls[-1].is_interrupted
     alone, in_thread = Turn(resumed), Turn(resumed, [paused.as_earlier()])
+    assert not in_thread.is_retry
     assert alone.calls == in_thread.calls
     assert alone.own_outputs == in_thread.own_outputs != resumed["outputs"]
     assert in_thread.history == [paused.as_earlier().exchange]

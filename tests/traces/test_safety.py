@@ -35,7 +35,15 @@ def broken(outputs):
 FAILURES = [
     *({"status": word} for word in ("failure", "FAILED", "error", 404)),
     *({"is_error": True}, {"isError": True}, {"errors": ["no"]}, {"success": False}),
-    *({"status_code": 503}, {"content": [block({"error": {"code": 1}})]}),
+    *(
+        {"status": "503"},
+        {"success": "false"},
+        {"ok": 0},
+        {"result": {"error": "denied"}},
+        [{"error": "denied"}],
+        {"status_code": 503},
+        {"content": [block({"error": {"code": 1}})]},
+    ),
 ]
 
 

@@ -12,7 +12,7 @@ import orjson
 
 from goldgate.errors import GoldgateError
 from goldgate.policy.trajectories import Trajectories
-from goldgate.traces.calls import ToolCall
+from goldgate.traces.calls import ToolCall, batches
 from goldgate.traces.executed import settle_by_error
 from goldgate.trajectories.matching import is_same_call
 from goldgate.trajectories.reference import Reference
@@ -58,7 +58,9 @@ class Replay:
         self.faults: list[str] = []
         """What the app tried that the example does not allow."""
         self._policy = policy
-        self._awaited = set(map(self._current_name, awaited))
+        # Once a tool has paused the graph from inside, those asked for with it may run or not.
+        is_inside_tools = reference and any(call.is_interrupted for call in reference.calls)
+        self._awaited = set() if is_inside_tools else set(map(self._current_name, awaited))
         self._earlier = reference.earlier if reference else ()
         self._unused = [*reference.calls, *reference.other_responses] if reference else []
         # A read may be repeated, even one from an earlier turn. A write is answered once.
@@ -174,7 +176,15 @@ def _latest(earlier: Sequence[ToolCall], requested: list[str]) -> list[ToolCall]
         )
         if call.name in requested and not is_first_try:
             requested.remove(call.name)
-    return [c for c in earlier[start:] if c.outcome != "unknown" or c.is_interrupted or c.command]
+    calls = earlier[start:]
+    return [
+        call
+        for batch in batches(calls)
+        for call in calls[batch.start : batch.stop]
+        if call.outcome != "unknown"
+        or call.command
+        or any(calls[at].is_interrupted for at in batch)
+    ]
 
 
 def _pause(question: Any) -> None:

@@ -13,6 +13,7 @@ from goldgate.api.datasets import Datasets, Example, Examples
 from goldgate.api.runs import root_runs
 from goldgate.api.times import format_time, parse_time
 from goldgate.errors import UsageError
+from goldgate.lake.forgotten import thread_marks
 from goldgate.mirror.identity import example_id
 from goldgate.mirror.writing import APPROVED_TAG, mirror
 from goldgate.project import Project
@@ -96,7 +97,7 @@ def _production_examples(
         for page in root_runs(project.api, project.id, start, end)
         for run in page
         if run.get("end_time") and run.get("status") != "ERROR"
-        if forgotten.isdisjoint([run["id"], _digest(str(run.get("thread_id")))])
+        if forgotten.isdisjoint([run["id"], *thread_marks(run.get("thread_id"))])
     }
     # By hash, so that the same days always give the same sample.
     sample = sorted(finished, key=_digest)[:limit]

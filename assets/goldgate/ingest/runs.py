@@ -7,7 +7,9 @@ from typing import Any
 
 from goldgate.api import runs as api_runs
 from goldgate.api import traces as api_traces
+from goldgate.api.client import Record
 from goldgate.ingest.ledger import last_read, reading, spans
+from goldgate.lake.forgotten import FORGOTTEN, thread_marks
 from goldgate.lake.loading import Counts, Load, load, store, tombstone
 from goldgate.project import Project
 
@@ -83,6 +85,7 @@ def read_payloads(project: Project, runs: api_runs.StartTimes) -> Counts:
     tables = project.tables
     with Load(tables, "raw_payloads") as payloads, Load(tables, "raw_runs") as summaries:
         for page in api_traces.whole(project.api, project.id, runs):
+            _forget_later_turns(project, page)
             # Child runs, and runs from before `start_date`, reach `raw_runs` only this way.
             summaries.add(_summary(run) for run in page if run.get("id") in runs)
             payloads.add(run for run in page if api_traces.PROBLEM not in run)
@@ -90,6 +93,26 @@ def read_payloads(project: Project, runs: api_runs.StartTimes) -> Counts:
                 if api_traces.PROBLEM in run:
                     payloads.set_aside(run, run[api_traces.PROBLEM])
     return payloads.counts
+
+
+def _forget_later_turns(project: Project, page: list[Record]) -> None:
+    """A thread that goes on after a forgotten turn may repeat it. Loads then drop those runs."""
+    tables = project.tables
+    if not project.lake.version_now(FORGOTTEN):
+        return
+    forgotten = set(tables.value(f"select list(id) from {FORGOTTEN}") or ())
+    traces = {
+        run.get("trace_id") or run["id"]
+        for run in page
+        if not forgotten.isdisjoint(thread_marks(run.get("thread_id")))
+    }
+    # One that is stored already came before that turn, or `forget` would have taken it.
+    new = tables.rows(
+        "select id, false as awaits_langsmith from (select unnest($ids::text[]) as id) "
+        "anti join raw_payloads using (id)",
+        ids=list(traces - forgotten),
+    )
+    store(tables, FORGOTTEN, new)
 
 
 def start_times(rows: Iterable[Mapping[str, Any]]) -> dict[str, datetime | None]:

@@ -19,6 +19,7 @@ from goldgate.tables.session import Row
 from goldgate.tables.warehouse import write_warehouse
 
 _TO_FORGET = Path(__file__).with_name("queries") / "to_forget.sql"
+_LONGEST_CONVERSATION = 500
 
 
 def forget(project: Project, ids: Iterable[str]) -> Counter[str]:
@@ -58,6 +59,13 @@ def _resolved(project: Project, id_: str) -> list[Row]:
         raise UsageError(
             f"The lake has no run or thread {id_!r}, so nothing was erased. Check the id, or "
             "read recent days first with `goldgate run`."
+        )
+    kinds = Counter(row["kind"] for row in rows)
+    if kinds["rest of thread"] and not kinds["thread"] and kinds["run"] > _LONGEST_CONVERSATION:
+        raise UsageError(
+            f"{kinds['run'] - 1:,} later runs of its thread would go with {id_}, so nothing was "
+            "erased. If they are unrelated requests, set `dataset.thread_input: last_message`. "
+            "Otherwise give the thread's id."
         )
     return rows
 

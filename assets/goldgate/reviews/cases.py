@@ -13,6 +13,7 @@ from goldgate.tables.session import Row, Tables
 from goldgate.traces.faults import Unreadable, contained, require_exact
 from goldgate.traces.history import Exchange, with_history
 from goldgate.traces.identity import content_hash, identity
+from goldgate.traces.messages import as_reply
 from goldgate.traces.stored import stored_traces
 from goldgate.traces.turn import Turn
 
@@ -64,11 +65,12 @@ def _case(run: Row, turn: Turn, tables: Tables) -> Row:
     return {name: orjson.Fragment(text) for name, text in texts.items()} | {
         "tags": content.tags,
         "has_output": content.outputs is not None,
-        "has_reference": reference is not None,
+        "has_reference": reference is not None and not (correction is None and turn.is_blank),
+        "is_retry": turn.is_retry,
         "lacks_history": needs_history and run["n_missing_turns"] > 0 and not turn.shows_history,
         "n_bytes": len(texts["inputs"]) + len(texts["reference_outputs"]),
         # As recorded: what redaction finds in an input depends on the rest of its trace.
-        "input_hash": identity(_as_object(turn.inputs or {}, "input"), turn.history),
+        "input_hash": identity(_as_object(turn.own_inputs or {}, "input"), turn.history),
         "reference_hash": content_hash(reference_outputs(turn.own_outputs, written[0], policy)),
         "pii_kinds": pii_kinds,
         "is_output_clean": is_output_clean and not has_long_number([content.outputs, calls]),
@@ -100,7 +102,10 @@ def reference_outputs(outputs: Any, correction: Any, policy: Policy) -> dict[str
     fields = list(outputs) if isinstance(outputs, dict) else []
     usual = [name for name in _REPLY_FIELDS if name in fields]
     only = fields if len(fields) == 1 and isinstance(outputs[fields[0]], str) else []
-    return _as_object(correction, policy.reviews.output_field or [*usual, *only, "output"][0])
+    field = next(iter([*filter(None, [policy.reviews.output_field]), *usual, *only]), None)
+    if field is None and "messages" in fields and isinstance(correction, str):
+        return {"messages": [as_reply(correction)]}
+    return _as_object(correction, field or "output")
 
 
 def _parsed(correction: str | None) -> Any:

@@ -28,7 +28,7 @@ class Content:
 
 def redact_turn(turn: Turn, redactor: Redactor, beside: Sequence[Any] = ()) -> Content:
     """All in one go, as a name that one step gives away must be hidden in the others."""
-    own = [turn.inputs, turn.own_outputs, turn.run.get("metadata"), turn.run.get("tags") or []]
+    own = [turn.own_inputs, turn.own_outputs, turn.run.get("metadata"), turn.run.get("tags") or []]
     history = [[exchange["inputs"], exchange["outputs"]] for exchange in turn.history]
     calls = [
         [[call.args, call.result, _update(call)] for call in path]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypedDict
 
 from goldgate.traces.conversation import gist, is_resume
+from goldgate.traces.faults import Unreadable
 from goldgate.traces.messages import Message, as_recorded, find_messages, is_question
 
 _KEYS = ("goldgate_history", "history")
@@ -18,6 +19,8 @@ class Exchange(TypedDict):
 
 def with_history(inputs: dict[str, Any], history: Sequence[Exchange]) -> dict[str, Any]:
     key = "goldgate_history" if "history" in inputs else "history"
+    if history and key in inputs:
+        raise Unreadable("Its inputs use both of the names that earlier turns may be put under.")
     return {key: list(history)} | inputs if history else inputs
 
 

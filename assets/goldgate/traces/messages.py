@@ -81,6 +81,17 @@ def find_messages(payload: Any) -> list[Message]:
     return []
 
 
+def as_reply(words: str) -> Message:
+    return {"role": "assistant", "content": words}
+
+
+def removals(inputs: Any) -> list[Message]:
+    """LangGraph's `RemoveMessage`s, with which an app edits its conversation."""
+    given = inputs.get("messages") if isinstance(inputs, dict) else None
+    listed = given if isinstance(given, list) else ()
+    return [each for each in listed if isinstance(each, dict) and each.get("type") == "remove"]
+
+
 def without(payload: Any, messages: Collection[Message]) -> Any:
     """The payload less those messages, which `find_messages` found in it."""
     cut = {id(as_recorded(message)) for message in messages}

@@ -10,12 +10,14 @@ _FAILURE_TEXT = re.compile(
     r"\s*(?:(?i:(?:mcp |tool )?error(?![^\W_])|(?:failed|failure|exception)(?::| to |\.?\s*$))"
     r"|[A-Z]\w*(?:Error|Exception)[:(]|An error occurred|Traceback \(most recent)"
 )
-_FAILURE_WORDS = ("error", "failure", "failed", "fail")
+_HINT = re.compile(r"rror|tatus|ailed|ccess|ok\b|text")
+_FAILURE_STATUS = re.compile(r"error|fail(ure|ed)?|[45]\d\d", re.IGNORECASE)
 _FAILURE_FLAGS = ("error", "errors", "isError", "is_error")
 _SUCCESS_FLAGS = ("ok", "success")
 _STATUS_FIELDS = ("status", "status_code", "statusCode")
-# Where MCP puts the result itself.
-_WRAPPERS = ("content", "structuredContent", "structured_content")
+_NO = (False, "false", "False")  # Zero equals False.
+# Where MCP, JSON-RPC and the like put the result itself.
+_WRAPPERS = ("content", "structuredContent", "structured_content", "result", "response")
 _LONGEST_LITERAL = 100_000
 
 
@@ -24,11 +26,13 @@ def reports_failure(result: Any) -> bool:
         if not result.lstrip().startswith(("{", "[")):
             return _FAILURE_TEXT.match(result) is not None
         # Cheaper than decoding, and rules out most results.
-        if not ("rror" in result or "alse" in result or "tatus" in result or "ailed" in result):
+        if not _HINT.search(result):
             return False
         result = structured(result)
     if isinstance(result, list):
-        return any(_is_text_block(item) and reports_failure(item) for item in result)
+        # Among several records, one about a failure is only data.
+        parts = result if len(result) == 1 else filter(_is_text_block, result)
+        return any(isinstance(part, dict) and reports_failure(part) for part in parts)
     if not isinstance(result, dict):
         return False
     if _is_text_block(result):
@@ -36,7 +40,7 @@ def reports_failure(result: Any) -> bool:
     for name, value in result.items():
         if (
             (name in _FAILURE_FLAGS and value)
-            or (name in _SUCCESS_FLAGS and value is False)
+            or (name in _SUCCESS_FLAGS and value in _NO)
             or (name in _STATUS_FIELDS and _is_failure_status(value))
             or (name in _WRAPPERS and not isinstance(value, str) and reports_failure(value))
         ):
@@ -70,6 +74,4 @@ def _is_text_block(value: Any) -> bool:
 
 
 def _is_failure_status(status: Any) -> bool:
-    if isinstance(status, str):
-        return status.lower() in _FAILURE_WORDS
-    return isinstance(status, int) and 400 <= status < 600
+    return isinstance(status, str | int) and _FAILURE_STATUS.fullmatch(str(status)) is not None

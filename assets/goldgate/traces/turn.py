@@ -10,12 +10,20 @@ import orjson
 
 from goldgate.jsontext import dumps, leaves
 from goldgate.traces.calls import ToolCall
-from goldgate.traces.conversation import read_conversation
+from goldgate.traces.conversation import is_resume, read_conversation
 from goldgate.traces.conversation import resume_of as resume_of
 from goldgate.traces.documents import retrieved_texts
 from goldgate.traces.executed import Run, executed_calls, merged, model_calls
 from goldgate.traces.history import Exchange, as_remembered, messages_in
-from goldgate.traces.messages import find_messages, is_question, role, without, words
+from goldgate.traces.messages import (
+    blocks,
+    find_messages,
+    is_question,
+    removals,
+    role,
+    without,
+    words,
+)
 from goldgate.traces.requested import tool_calls
 from goldgate.traces.unread import apparent_calls, identifiers
 
@@ -32,6 +40,7 @@ class EarlierTurn:
 
     exchange: Exchange
     calls: Sequence[ToolCall] = ()
+    has_failed: bool = False
 
 
 class Turn:
@@ -105,6 +114,28 @@ class Turn:
         return bool(self._messages.remembered) or self._is_given_history
 
     @property
+    def own_inputs(self) -> Any:
+        """The inputs, less any order to remove a message, which `history` has carried out."""
+        return without(self.inputs, removals(self.inputs))
+
+    @property
+    def is_retry(self) -> bool:
+        """Whether it only picks up a run that failed, at a point that cannot be set up again."""
+        return is_resume(self.inputs) and bool(self._earlier) and self._earlier[-1].has_failed
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether the outputs hold nothing but messages, of which the new ones are empty."""
+        new = self._messages.new
+        rest = without(self.outputs, find_messages(self.outputs))
+        return bool(new) and not (
+            self.reply.strip()
+            or self.calls
+            or any(block.get("type") != "text" for message in new for block in blocks(message))
+            or any(leaves(rest))
+        )
+
+    @property
     def own_outputs(self) -> Any:
         """The outputs, less the messages that `history` has."""
         return without(self.outputs, self._messages.remembered)
@@ -131,12 +162,18 @@ class Turn:
         return sorted((named - known) | (known & {""}))
 
     def as_earlier(self) -> EarlierTurn:
+        has_failed = bool(self.run.get("error"))
+        # A graph that fails returns nothing, but keeps the state that its last node was given.
+        states = (child.get("inputs") for child in reversed(self.children) if _is_node(child))
+        if has_failed and not self.outputs and (state := next(states, None)):
+            before = {"inputs": self.inputs, "outputs": state}
+            return EarlierTurn(Turn(before, self._earlier).as_earlier().exchange, self.calls, True)
         messages = self._messages
         asked = max((at for at, each in enumerate(messages.given) if is_question(each)), default=0)
         resent = messages.given[:asked] if self._is_given_history else ()
         repeated = [*messages.remembered, *(messages.echoed if messages.given else ())]
-        inputs, outputs = without(self.inputs, resent), without(self.outputs, repeated)
-        return EarlierTurn({"inputs": inputs, "outputs": outputs}, self.calls)
+        inputs, outputs = without(self.own_inputs, resent), without(self.outputs, repeated)
+        return EarlierTurn({"inputs": inputs, "outputs": outputs}, self.calls, has_failed)
 
     @property
     def _is_given_history(self) -> bool:
@@ -144,6 +181,14 @@ class Turn:
         return any(role(message) == "assistant" for message in self._messages.given) or any(
             isinstance(fields.get(key), list) and fields[key] for key in _HISTORY_KEYS
         )
+
+
+def _is_node(child: Run) -> bool:
+    """Whether it is a step of a graph that was given the graph's whole state."""
+    inputs = child.get("inputs")
+    is_step = any(str(tag).startswith("graph:step:") for tag in child.get("tags") or ())
+    is_outermost = len(child.get("parent_run_ids") or ()) <= 1
+    return is_step and is_outermost and isinstance(inputs, dict) and "messages" in inputs
 
 
 def _signature(call: ToolCall) -> tuple[str, bytes]:

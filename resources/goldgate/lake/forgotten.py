@@ -1,10 +1,18 @@
 """Recognises the rows that belong to a forgotten run or thread."""
 
+from hashlib import sha256
+
 from goldgate.tables.catalog import Table
 
 FORGOTTEN = "raw_forgotten"
 
 _ID_COLUMNS = ("id", "run_id", "trace_id", "source_run_id", "example_id", "record_id")
+
+
+def thread_marks(thread_id: object) -> set[str]:
+    """The ids under which a thread is forgotten: whole, or from one of its turns on."""
+    names = (thread_id, f"rest of {thread_id}") if isinstance(thread_id, str) else ()
+    return {sha256(name.encode(errors="replace")).hexdigest() for name in names}
 
 
 def is_forgotten_sql(table: Table) -> str:

@@ -72,7 +72,9 @@ gated as (
         coalesce(cases.fault, paths.fault) as unreadable,
         coalesce(
             set_aside.reason,
-            if(cases.lacks_history and not is_inherited, 'An earlier turn had expired before it was read.', null)
+            if(cases.lacks_history and not is_inherited, 'An earlier turn had expired before it was read.', null),
+            if(cases.is_retry and not is_inherited, 'It only retries a run that failed, so cannot be run again.', null),
+            if(runs.status = 'ERROR' and not cases.has_reference, 'It raised an error, and has no output.', null)
         ) as incomplete,
         coalesce(
             if(cases.n_bytes + paths.n_bytes > 20e6, 'Its example would be over 20 MB.', null), refusals.reason

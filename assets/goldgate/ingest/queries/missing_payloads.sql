@@ -14,6 +14,8 @@ with wanted as (
 stored_or_rejected as (
     select id as run_id from raw_payloads anti join live(raw_stale_payloads) using (id) where end_time is not null
     union all
+    select id from raw_forgotten
+    union all
     -- A record that was set aside is tried again each week, in case it or the limit has changed.
     select record_id
     from live(raw_rejections)

@@ -27,9 +27,17 @@ threads as (
         and thread_id in (select thread_id from raw_runs semi join named_traces using (trace_id))
 ),
 
--- Later turns in review have it in their history, and the stored turns in between may repeat it.
-carriers as (
-    select run_id, start_time as carried_from from earlier_turns semi join named_traces on trace_id = turn_id
+-- Later turns may repeat it, and have it in their history. So may those that are still to come.
+continued as (
+    select thread_id, min(start_time) as since
+    from raw_runs
+    semi join named_traces using (trace_id)
+    where is_root and thread_id is not null and setting('dataset.thread_input') = 'history'
+    group by thread_id
+),
+
+later_turns as (
+    select coalesce(trace_id, id) as trace_id from raw_runs join continued using (thread_id) where start_time > since
 ),
 
 traces as (
@@ -37,9 +45,7 @@ traces as (
     union
     select coalesce(trace_id, id) from raw_runs semi join threads using (thread_id)
     union
-    select run_id from carriers
-    union
-    select turn_id from earlier_turns join carriers using (run_id) where start_time > carried_from
+    select trace_id from later_turns
 ),
 
 -- Roots, and child runs that were reviewed: those that an example could come from.
@@ -50,6 +56,8 @@ sources as (
 )
 
 select id, 'run' as kind from sources
+union
+select sha256('rest of ' || thread_id), 'rest of thread' from continued
 union
 select id, 'item' from stg_assignment_versions
 where run_id in (select id from sources) or thread_id in (select thread_id from threads)
