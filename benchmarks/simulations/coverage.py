@@ -4,6 +4,7 @@ from collections import Counter
 from itertools import product
 
 import numpy as np
+from benchmarks.simulations.pass_rate import corrected_pass_rate
 from benchmarks.simulations.study import Rows
 from scipy.special import ndtri
 
@@ -13,7 +14,6 @@ from goldgate.stats.alpha import Level
 from goldgate.stats.arrays import Floats
 from goldgate.stats.association import cohen_kappa, spearman
 from goldgate.stats.intervals import Estimate
-from goldgate.stats.pass_rate import corrected_pass_rate
 from goldgate.stats.sample import Sample
 from goldgate.stats.verdicts import rubric_verdict
 
@@ -89,7 +89,7 @@ def judge_figures(
         "Spearman": spearman(sample, judge, human),
         "Difference": sample.mean(judge - human),
         "Pass rate": corrected_pass_rate(
-            sample, judge_passes, human_passes * 1.0, judge_rate, 20 * n_runs
+            sample, judge_passes, human_passes, judge_rate, 20 * n_runs
         ),
     }
 

@@ -8,11 +8,22 @@ from collections import defaultdict
 import numpy as np
 from benchmarks.simulations.study import Rows
 
-from goldgate.stats.pass_rate import corrected_pass_rate
+from goldgate.stats.arrays import Flags
+from goldgate.stats.intervals import Estimate
+from goldgate.stats.pass_rate import overall_rate
+from goldgate.stats.predictor import fit
 from goldgate.stats.sample import Sample
 
 TRUE_RATE, N_RUNS, N_RANDOM = 0.8, 20_000, 200
-CORRECTED = "Corrected (PPI++)"
+CORRECTED = "Corrected"
+
+
+def corrected_pass_rate(
+    sample: Sample, judge: Flags, human: Flags, judge_rate: float, n_runs: int
+) -> Estimate:
+    predictor = fit(sample, 3.0 * judge[:, None], 1.0 * human)
+    totals = np.array([3 * judge_rate * n_runs])
+    return overall_rate(sample, 1.0 * human, predictor, n_runs, totals)
 
 
 def estimators(rng: np.random.Generator, trials: int) -> Rows:
@@ -23,7 +34,7 @@ def estimators(rng: np.random.Generator, trials: int) -> Rows:
         drawn = rng.choice(N_RUNS, N_RANDOM, replace=False)
         flagged = rng.choice(np.flatnonzero(~judge), 2 * N_RANDOM, replace=False)
         corrected = corrected_pass_rate(
-            Sample.simple(N_RANDOM), judge[drawn], human[drawn] * 1.0, judge.mean(), N_RUNS
+            Sample.simple(N_RANDOM), judge[drawn], human[drawn], judge.mean(), N_RUNS
         )
         found["The judge's raw rate"].append(judge.mean())
         found["All reviews pooled"].append(human[np.union1d(drawn, flagged)].mean())

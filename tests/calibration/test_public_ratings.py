@@ -46,6 +46,12 @@ def assert_reference_values(name, rows):
             )
     assert not judges
 
+    # Every run is reviewed here, so no predictor may move a rate from the people's own.
+    shares = rows("select key, avg(human_passes) as share from judge_comparisons group by key")
+    rates = {row["key"]: row["rate"] for row in rows("from quality where dimension = 'all'")}
+    for row in shares:
+        assert rates.get(row["key"]) == pytest.approx(row["share"], abs=0.015)
+
     if name == "llm_rubric_synth":
         verdicts = {key: row["verdict"] for key, row in reviewers.items()}
         assert verdicts == dict.fromkeys(expected, "unclear_rubric") | {"Q3": "too_few_runs"}

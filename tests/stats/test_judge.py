@@ -3,12 +3,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
-from sklearn.linear_model import LinearRegression
 from sklearn.metrics import cohen_kappa_score
 
 from goldgate.stats.association import _kappa, _spearman, cohen_kappa, spearman
 from goldgate.stats.ceiling import Panel, alt_test, human_ceiling
-from goldgate.stats.pass_rate import corrected_pass_rate
 from goldgate.stats.sample import Sample
 
 seeded = settings(derandomize=True, deadline=None, max_examples=20)
@@ -83,26 +81,6 @@ def test_a_judge_that_passes_everything_has_no_kappa_to_its_credit():
     assert spearman(sample, judge, human) is None
     assert cohen_kappa(sample, np.eye(2)[judge], np.eye(2)[judge]) is None
     assert sample.share(judge == 1, among=judge == 0) is None
-
-
-@seeded
-@given(seeds)
-def test_the_corrected_rate_is_the_regression_estimate(seed):
-    sample, table = scored(seed)
-    judge, human = table.T >= 2
-    line = LinearRegression().fit(judge[:, None], human, sample_weight=sample.weights)
-
-    rate = corrected_pass_rate(sample, judge, human * 1.0, 0.55, 5000)
-
-    assert rate.value == pytest.approx(line.predict([[0.55]])[0], abs=1e-9)
-    assert 0 <= rate.low < rate.value < rate.high <= 1
-
-
-def test_a_verdict_that_was_never_sampled_widens_the_corrected_rate():
-    rate = corrected_pass_rate(Sample.simple(500), np.ones(500, bool), np.ones(500), 0.7, 10**6)
-
-    assert rate == pytest.approx((1, 0.7, 1), abs=0.001)
-    assert corrected_pass_rate(Sample.simple(0), np.ones(0, bool), np.ones(0), 0.7, 9) is None
 
 
 def panel_of(table):

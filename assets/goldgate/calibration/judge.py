@@ -8,13 +8,15 @@ import pandas as pd
 import pyarrow as pa
 
 from goldgate.calibration import readings
+from goldgate.calibration.sampled import numbers, sample_of, with_limits
 from goldgate.calibration.scales import Scale, scales
 from goldgate.policy import Policy
 from goldgate.stats.arrays import Floats
 from goldgate.stats.association import cohen_kappa, spearman
 from goldgate.stats.ceiling import ALT_TEST_MARGINS, Panel, alt_test, human_ceiling
 from goldgate.stats.intervals import Estimate
-from goldgate.stats.pass_rate import corrected_pass_rate
+from goldgate.stats.pass_rate import overall_rate
+from goldgate.stats.predictor import Encoding, fit
 from goldgate.stats.sample import Sample
 from goldgate.tables.session import Row, Tables
 
@@ -40,15 +42,21 @@ def pass_rates(totals: pa.Table, tables: Tables) -> Iterator[Row]:
     for row in totals.to_pylist():
         is_theirs = (compared[_VERSION] == [row[name] for name in _VERSION]).all(axis="columns")
         runs = compared[is_theirs]
-        rate = None
-        if len(runs):
-            judge, human = runs["judge_passes"].to_numpy(bool), _numbers(runs, "human_passes")
-            rate = corrected_pass_rate(
-                _sample(runs), judge, human, row["judge_rate"], row["n_runs"]
-            )
+        rate = _corrected(runs, row) if len(runs) else (None,) * 3
         names = ("corrected_rate", "corrected_low", "corrected_high")
-        row |= dict(zip(names, rate or (None,) * 3, strict=True), n_reviewed=len(runs))
+        row |= dict(zip(names, rate, strict=True), n_reviewed=len(runs))
         yield row | {"reading": readings.of_pass_rate(row)}
+
+
+def _corrected(runs: pd.DataFrame, scored: Row) -> Estimate:
+    """The estimator of `quality`, on the runs that one judge scored and with only its scores."""
+    scores = runs["judge_score"].fillna(0).to_numpy(float)
+    signals = np.column_stack([np.ones(len(runs)), scores, numbers(runs, "judge_passes")])[:, None]
+    totals = scored["n_runs"] * np.array([[[1, scored["mean_score"], scored["judge_rate"]]]])
+    encode = Encoding.of(signals, is_direct=np.array([True]))
+    sample, passes = sample_of(runs), numbers(runs, "human_passes")
+    predictor = fit(sample, encode(signals), passes)
+    return overall_rate(sample, passes, predictor, scored["n_runs"], encode(totals)[0])
 
 
 def _figures_by(
@@ -69,23 +77,6 @@ def _compared(runs: pd.DataFrame) -> pd.DataFrame:
     return runs[runs["agreement"].notna()]
 
 
-def _numbers(runs: pd.DataFrame, column: str) -> Floats:
-    return runs[column].to_numpy(float)
-
-
-def _sample(runs: pd.DataFrame) -> Sample:
-    return Sample(_numbers(runs, "weight"), pd.factorize(runs["cluster_id"])[0])
-
-
-def _with_limits(**estimates: Estimate | None) -> Row:
-    """The columns `x`, `x_low` and `x_high` for each estimate `x`."""
-    return {
-        name + suffix: figure
-        for name, estimate in estimates.items()
-        for suffix, figure in zip(("", "_low", "_high"), estimate or (None,) * 3, strict=True)
-    }
-
-
 def _figures(sampled: pd.DataFrame, scale: Scale) -> Row:
     runs, problems = _compared(sampled), sampled["judge_problem"]
     n_unreviewed = int(sampled["is_unreviewed"].sum())
@@ -99,9 +90,9 @@ def _figures(sampled: pd.DataFrame, scale: Scale) -> Row:
     }
     if runs.empty:
         return row
-    sample, agrees = _sample(runs), _numbers(runs, "agreement")
+    sample, agrees = sample_of(runs), numbers(runs, "agreement")
     is_open = runs["is_open_dispute"].to_numpy(bool)
-    row |= _with_limits(agreement=sample.share(agrees)) | {
+    row |= with_limits(agreement=sample.share(agrees)) | {
         "effective_items": sample.effective_size,
         "open_dispute_share": sample.average(is_open),
         "agreement_at_worst": sample.average(np.where(is_open, 0, agrees)),
@@ -109,8 +100,8 @@ def _figures(sampled: pd.DataFrame, scale: Scale) -> Row:
     }
     row |= _on_verdicts(runs, sample) if scale.can_fail else _on_labels(runs, sample)
     if not scale.is_categorical:
-        judge, human = _numbers(runs, "judge_score"), _numbers(runs, "human_score")
-        row |= _with_limits(
+        judge, human = numbers(runs, "judge_score"), numbers(runs, "human_score")
+        row |= with_limits(
             spearman=spearman(sample, judge, human), mean_difference=sample.mean(judge - human)
         )
         row["mean_difference"] = sample.average(judge - human)
@@ -118,7 +109,7 @@ def _figures(sampled: pd.DataFrame, scale: Scale) -> Row:
 
 
 def _on_verdicts(runs: pd.DataFrame, sample: Sample) -> Row:
-    judge, human = _numbers(runs, "judge_passes"), _numbers(runs, "human_passes")
+    judge, human = numbers(runs, "judge_passes"), numbers(runs, "human_passes")
     counts = {
         "n_blind_spots": np.sum(judge - human == 1),
         "n_both_pass": judge @ human,
@@ -126,7 +117,7 @@ def _on_verdicts(runs: pd.DataFrame, sample: Sample) -> Row:
         "n_only_people_pass": (1 - judge) @ human,
         "n_both_fail": (1 - judge) @ (1 - human),
     }
-    return counts | _with_limits(
+    return counts | with_limits(
         kappa=cohen_kappa(sample, *(np.column_stack([1 - side, side]) for side in (judge, human))),
         tpr=sample.share(judge, among=human),
         tnr=sample.share(1 - judge, among=1 - human),
@@ -137,12 +128,12 @@ def _on_labels(runs: pd.DataFrame, sample: Sample) -> Row:
     labels = sorted({*runs["judge_label"], *runs["human_labels"].explode()})
     judge = np.equal.outer(runs["judge_label"].to_numpy(str), labels).astype(float)
     human = np.array([np.isin(labels, tied) / len(tied) for tied in runs["human_labels"]])
-    return _with_limits(kappa=cohen_kappa(sample, judge, human))
+    return with_limits(kappa=cohen_kappa(sample, judge, human))
 
 
 def _against_reviewers(rated: pd.DataFrame, scale: Scale, policy: Policy) -> Row:
     items, reviewers = (pd.factorize(rated[name])[0] for name in ("run_id", "reviewer"))
-    panel = Panel(_sample(rated.drop_duplicates("run_id")), items, reviewers)
+    panel = Panel(sample_of(rated.drop_duplicates("run_id")), items, reviewers)
 
     def sides(column: str) -> tuple[Floats, Floats]:
         both = pd.concat([rated[column], rated[f"judge_{column}"]])
@@ -150,7 +141,7 @@ def _against_reviewers(rated: pd.DataFrame, scale: Scale, policy: Policy) -> Row
         return values[: len(rated)], values[len(rated) :]
 
     ceiling = human_ceiling(panel, *sides("passes" if scale.can_fail else "label"))
-    row = _with_limits(ceiling=ceiling.human, ceiling_gap=ceiling.gap)
+    row = with_limits(ceiling=ceiling.human, ceiling_gap=ceiling.gap)
     answer = "score" if scale.is_ordered else "label" if scale.is_categorical else "passes"
     margin = ALT_TEST_MARGINS[policy.calibration.reviewer_expertise]
     if test := alt_test(panel, *sides(answer), is_ordered=scale.is_ordered, margin=margin):

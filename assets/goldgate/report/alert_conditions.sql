@@ -28,6 +28,19 @@ where is_flood and day >= current_date - 1
 qualify day = max(day) over (partition by queue)
 
 union all
+select 'quality_drop', key, arg_min(reading, (not is_headline, difference))
+from quality_changes
+where is_current and (
+    verdict = 'worse'
+    -- A firing alert clears only when the fall is well short of sure, so that it does not come and go.
+    or (
+        difference + 0.75 * (difference_high - difference) < 0
+        and key in (select subject from live(raw_alerts) where kind = 'quality_drop' and is_firing)
+    )
+)
+group by key
+
+union all
 select 'backlog', queue, format('{} items are open, the oldest for {} days.', backlog, oldest_age_days)
 from queue_health
 where day = current_date and (backlog >= $backlog_items or oldest_age_days >= $backlog_age_days)

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import get_args
@@ -18,6 +18,10 @@ _CONDITIONS = Path(__file__).with_name("alert_conditions.sql")
 _THRESHOLDS = {"backlog_items", "backlog_age_days", "open_disputes", "score_drop"}
 # Categories come from traces. In a chat message they must not mention anyone, or be a link.
 _MARKUP = re.compile(r"[<>@\[\]`\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]|(?<=:)/")
+_FALL: AlertKind = "quality_drop"
+_FAILING_RUNS = """
+select failing_run_ids from quality_changes where key = $key and is_headline and verdict = 'worse'
+"""
 _FINDINGS = frozenset(get_args(AlertKind)) - {"failed_run"}
 
 _log = logging.getLogger(__name__)
@@ -28,7 +32,7 @@ class Alert:
     kind: str
     subject: str
     detail: str
-    link: str | None = None
+    links: Sequence[str] = ()
 
 
 @dataclass
@@ -46,7 +50,7 @@ def current_alerts(project: Project) -> list[Alert]:
 def report_findings(project: Project, kinds: Collection[str] = _FINDINGS) -> Deliveries:
     if not project.policy.alerts.to:
         return Deliveries()
-    linked = [replace(alert, link=_link(project, alert)) for alert in current_alerts(project)]
+    linked = [replace(alert, links=_links(project, alert)) for alert in current_alerts(project)]
     return _announce(project, linked, kinds)
 
 
@@ -75,7 +79,7 @@ def _announce(
                 for kind, subject in _told(project, destination)
                 if kind in watched and only_subject in (None, subject)
             }
-            news = sorted(told ^ firing.keys())
+            news = sorted(told ^ firing.keys(), key=lambda topic: (topic[0] != _FALL, topic))
             for done, topic in enumerate(news):
                 if not _tell(project, destination, *topic, firing.get(topic)):
                     deliveries.failed += len(news) - done
@@ -94,7 +98,7 @@ def _tell(
 ) -> bool:
     what = kind.replace("_", " ") + ("" if alert else " cleared")
     title = _plain(f"Goldgate, {project.policy.project}: {what} ({subject})")
-    lines = [_plain(alert.detail), alert.link] if alert else ["This no longer holds."]
+    lines = [_plain(alert.detail), *alert.links] if alert else ["This no longer holds."]
     body = "\n".join(filter(None, [*lines, project.policy.alerts.link]))
     try:
         if not destination.send(title, body, is_good_news=alert is None):
@@ -113,9 +117,11 @@ def _plain(text: str) -> str:
     return _MARKUP.sub("?", text)[:300]
 
 
-def _link(project: Project, alert: Alert) -> str:
+def _links(project: Project, alert: Alert) -> list[str]:
     links = Links(project.api.connection, project.tracing_project["tenant_id"], project.id)
+    if alert.kind == _FALL and (failing := project.tables.value(_FAILING_RUNS, key=alert.subject)):
+        return [links.run(run_id) for run_id in failing]
     if alert.kind not in ("flood", "backlog"):
-        return links.project()
+        return [links.project()]
     query = "select queue_id from stg_queues where queue = $name"
-    return links.queue(project.tables.value(query, name=alert.subject))
+    return [links.queue(project.tables.value(query, name=alert.subject))]

@@ -5,7 +5,7 @@ from goldgate.report.alerting import report_findings
 from goldgate.steps import Result, Run, step
 from goldgate.tables.warehouse import public_tables, write_warehouse
 
-_FINDINGS = ("queue_health", "judge_drift", "audit_findings")
+_FINDINGS = ("quality_changes", "queue_health", "judge_drift", "audit_findings")
 
 
 @step(after=[*SIGNALS, *_FINDINGS, "review_outcomes"], writes=["raw_alerts"])

@@ -21,3 +21,9 @@ def renumber(labels: Codes) -> Codes:
     ascending, codes = labels[order], np.zeros(len(labels), np.int64)
     codes[order[1:]] = np.cumsum(ascending[1:] != ascending[:-1])
     return codes
+
+
+def centred(table: Floats, groups: Codes, weights: Floats) -> Floats:
+    """Each row less the weighted mean of the rows in its group."""
+    totals = np.column_stack([sum_by(groups, weights * column) for column in table.T])
+    return table - totals[groups] / sum_by(groups, weights)[groups, None]

@@ -27,6 +27,11 @@ class Sample:
         return type(self)(self.weights[kept], renumber(self.threads[kept]))
 
     @property
+    def clusters(self) -> Codes:
+        """The threads, unless all runs share one: that id is taken to be hard-coded."""
+        return self.threads if self.threads.any() else np.arange(len(self.threads))
+
+    @property
     def effective_size(self) -> float:
         """Kish's: the size of an equally weighted sample that is as precise."""
         return float(self.weights.sum() ** 2 / (self.weights @ self.weights))

@@ -8,12 +8,15 @@ from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 from decimal import Decimal
 from math import isfinite
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
 
 Rows = Iterable[Sequence[Any]]
 
@@ -49,6 +52,10 @@ def print_table(names: Sequence[str], rows: Rows) -> None:
     for row in rows:
         table.add_row(*(Text(shown(value)) for value in row))
     console().print(table)
+
+
+def print_result(result: "DuckDBPyConnection") -> None:
+    print_table([column[0] for column in result.description], result.fetchall())
 
 
 def print_csv(names: Sequence[str], rows: Rows) -> None:

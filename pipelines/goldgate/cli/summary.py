@@ -23,7 +23,8 @@ def print_summary(policy: Policy) -> None:
             "select n_runs, hold_reason from hold_reasons where n_runs > 0 order by position"
         ).fetchall()
         findings = warehouse.sql(
-            "select finding, next_step from attention order by position"
+            "select finding, next_step, if(kind = 'quality_drop', run_ids, []) "
+            "from attention order by position"
         ).fetchall()
     built_at = datetime.fromtimestamp((policy.data_dir / FILE_NAME).stat().st_mtime, UTC)
     out.print(f"{shown(policy.project)}, as of {built_at:%Y-%m-%d %H:%M} UTC", style="bold")
@@ -31,12 +32,14 @@ def print_summary(policy: Policy) -> None:
     if held:
         out.print("  Held: " + ", ".join(f"{count:,} {reason}" for count, reason in held) + ".")
     out.print("\nNeeds attention" if findings else "\nNothing needs attention.", style="bold")
-    for finding, next_step in findings[:_MOST_FINDINGS]:
+    for finding, next_step, run_ids in findings[:_MOST_FINDINGS]:
         out.print(
             Padding(
                 Text.assemble(shown(finding), " ", (next_step, "dim")), (0, 0, 0, 2), expand=False
             )
         )
+        if run_ids:
+            out.print(f"    {shown(', '.join(run_ids))}", style="dim")
     if len(findings) > _MOST_FINDINGS:
         out.print(f"  And {len(findings) - _MOST_FINDINGS} more, in the report.")
     if (report := policy.data_dir / "report.html").exists():

@@ -7,6 +7,7 @@ from pydantic import Field
 from goldgate.policy.section import Section
 
 AlertKind = Literal[
+    "quality_drop",
     "flood",
     "backlog",
     "disputes",

@@ -22,17 +22,7 @@ is_open_dispute = ["boolean", "Whether the key waits for a lead's final."]
 is_pending = ["boolean", "Whether the run waits for more reviews."]
 is_unreviewed = ["boolean", "Whether it waits, and has no answer to this key yet."]
 */
-with sampled as (
-    select
-        run_id,
-        coalesce(runs.start_time, queued_at) as start_time,
-        coalesce(runs.thread_id, run_id) as cluster_id,
-        1 / coalesce(inclusion_probability, median(inclusion_probability) over (), 1) as weight,
-        state = 'pending' as is_pending
-    from calibration_sample
-    join review_outcomes using (run_id)
-    left join runs using (run_id)
-),
+with sampled as (select distinct run_id, start_time from sampled_verdicts),
 
 scored as (
     select run_id, key, judge_version, start_time, score, label, passes, problem
@@ -51,19 +41,7 @@ unscored as (
     asof left join versions using (key, start_time)
 ),
 
-judged as (select * exclude (start_time) from scored union all by name from unscored),
-
-people as (
-    select
-        run_id,
-        key,
-        if(has_final, verdicts.score, panel.score) as human_score,
-        if(has_final and label is not null, [label], panel.labels) as human_labels,
-        if(has_final, verdicts.passes::integer, panel.passes) as human_passes,
-        is_disputed
-    from verdicts
-    left join panel_scores as panel using (run_id, key)
-)
+judged as (select * exclude (start_time) from scored union all by name from unscored)
 
 select
     run_id,
@@ -80,9 +58,8 @@ select
     human_labels,
     human_passes,
     verdict_agreement(passes, label, human_passes, human_labels) as agreement,
-    coalesce(is_disputed, false) as is_open_dispute,
+    is_open_dispute,
     is_pending,
     is_pending and human_score is null and human_labels is null as is_unreviewed
 from judged
-join sampled using (run_id)
-left join people using (run_id, key)
+join sampled_verdicts using (run_id, key)

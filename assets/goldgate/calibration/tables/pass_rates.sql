@@ -14,7 +14,7 @@ n_runs = ["integer", "Runs that it scored."]
 n_judge_errors = ["integer", "Runs on which it failed or gave no usable score. They are in neither rate."]
 n_reviewed = ["integer", "Scored runs in the calibration sample that people have answered."]
 judge_rate = ["double", "The share of scored runs that it passed."]
-corrected_rate = ["double", "The share that reviewers would pass, by PPI++. Null with no reviewed sample."]
+corrected_rate = ["double", "The share that reviewers would pass, estimated as in `quality` from this judge alone. Null with no reviewed sample."]
 corrected_low = ["double", "Its lower 95% limit."]
 corrected_high = ["double", "Its upper 95% limit."]
 reading = ["text", "The row in plain words."]
@@ -24,7 +24,8 @@ select
     judge_version,
     count(passes) as n_runs,
     count(problem) as n_judge_errors,
-    avg(passes::integer) as judge_rate
+    avg(passes::integer) as judge_rate,
+    coalesce(avg(score), 0) as mean_score
 from judge_scores
 group by key, judge_version
 having n_runs > 0

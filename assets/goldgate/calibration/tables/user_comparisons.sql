@@ -1,7 +1,7 @@
 /*
 kind = "public"
 about = """One row per reviewed run and key of user feedback on it: where users and reviewers differ. \
-User feedback enters no other statistic, and reviewed runs are no random sample of it."""
+Reviewed runs are no random sample of user feedback."""
 key = ["run_id", "user_key"]
 metrics = "select difference, count(*) from this where difference is not null group by all"
 

@@ -11,7 +11,25 @@ finding = ["text", "What is the matter, in a sentence."]
 next_step = ["text", "What to do about it."]
 run_ids = ["text[]", "Up to three runs that show it."]
 */
-with audit as (
+with falls as (
+    select
+        'quality_drop' as kind,
+        reading as finding,
+        'Read the failing runs; `goldgate quality` has the figures.' as next_step,
+        failing_run_ids as run_ids
+    from quality_changes
+    where verdict = 'worse' and is_headline
+),
+
+weak_segments as (
+    select 'weak_segment', reading, 'Read its failing runs.', failing_run_ids
+    from quality_changes
+    where verdict = 'worse' and baseline = 'rest'
+    order by difference, key, dimension, slice
+    limit 3
+),
+
+audit as (
     select
         'audit' as kind,
         format('The audit found {} in the dataset.', counted(count(*), 'unrepaired problem')) as finding,
@@ -140,7 +158,8 @@ rejected as (
 ),
 
 findings as (
-    select 1 as rank, * from audit
+    select 0 as rank, * from falls
+    union all select 1, * from audit
     union all select 2, * from unsafe
     union all select 3, * from drifting
     union all select 4, * from floods
@@ -151,6 +170,7 @@ findings as (
     union all select 9, * from outliers
     union all select 10, * from stale
     union all select 11, * from rejected
+    union all select 7.5, * from weak_segments
 )
 
 select

@@ -117,13 +117,12 @@ def _recorded(project: "Project", name: str, work: Callable[[], object]) -> obje
 
 
 def _print(query: str) -> None:
-    from goldgate.cli.output import print_table
+    from goldgate.cli.output import print_result
     from goldgate.policy import load_policy
     from goldgate.tables.warehouse import open_warehouse
 
     with open_warehouse(load_policy().data_dir) as warehouse:
-        result = warehouse.execute(query)
-        print_table([column[0] for column in result.description], result.fetchall())
+        print_result(warehouse.execute(query))
 
 
 def _open_project() -> "Project":

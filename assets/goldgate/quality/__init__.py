@@ -1,0 +1,1 @@
+"""Corrected pass rates, their changes, and why runs fail."""

@@ -1,0 +1,57 @@
+"""Each row's figures in a few sentences, for a lead who is not a statistician."""
+
+from goldgate.stats.changes import MIN_REVIEWS
+from goldgate.tables.session import Row
+
+_WELL_COVERED = 0.8
+
+
+def of_rate(row: Row) -> str:
+    judged = "" if row["judge_rate"] is None else f" The judge passes {row['judge_rate']:.0%}."
+    if row["rate"] is None:
+        return f"No run of its {row['n_runs']:,} has been drawn at random and reviewed.{judged}"
+    text = (
+        f"Reviewers would pass {row['rate']:.0%} ({row['rate_low']:.0%} to "
+        f"{row['rate_high']:.0%}), going by {row['n_reviewed']:,} of {row['n_runs']:,} runs drawn "
+        f"at random.{judged}"
+    )
+    if row["covered_share"] < _WELL_COVERED:
+        text += (
+            f" The rate is about the {row['covered_share']:.0%} of runs from days whose sample has "
+            "been reviewed."
+        )
+    return text
+
+
+def of_change(row: Row) -> str:
+    own, baseline = _sides(row)
+    if row["difference"] is None:
+        facts = f"{row['key']} {own} cannot be set against {baseline}: one has no sampled review."
+    else:
+        verb = {"worse": "is worse", "better": "is better", "unclear": "does not clearly differ"}
+        facts = (
+            f"{row['key']} {verb[row['verdict']]} {own}: {row['rate']:.0%} pass, against "
+            f"{row['baseline_rate']:.0%} for {baseline} ({100 * row['difference_low']:+z.0f} to "
+            f"{100 * row['difference_high']:+z.0f} points)."
+        )
+    if row.get("concentrated_in"):
+        return f"{facts} Most of the fall is in {row['concentrated_in']}."
+    if row["verdict"] != "unclear":
+        return facts
+    if not row["more_reviews_needed"]:
+        return f"{facts} Any change is small."
+    is_short = min(row["n_reviewed"], row["n_baseline_reviewed"]) < MIN_REVIEWS
+    amount = "At least" if is_short else "About"
+    return f"{facts} {amount} {row['more_reviews_needed']:,} more sampled reviews would settle it."
+
+
+def _sides(row: Row) -> tuple[str, str]:
+    match row["dimension"]:
+        case "version":
+            return f"in version {row['slice']}", f"version {row['baseline']}"
+        case "week":
+            return f"in the week of {row['slice']}", "the four weeks before"
+        case "since":
+            return f"since {row['slice']}", "the four weeks before"
+        case dimension:
+            return f"in {dimension} {row['slice']}", "the rest"

@@ -1,0 +1,34 @@
+/*
+kind = "public"
+about = "One row per version of the app: how fast, costly and error-prone its root runs are."
+key = ["agent_version"]
+
+[columns]
+agent_version = ["text", "The version, or unknown."]
+first_seen = ["timestamptz", "When its first run started."]
+last_seen = ["timestamptz", "When its last run started."]
+n_runs = ["bigint", "Its runs."]
+error_rate = ["double", "The share that ended in an error."]
+median_latency_seconds = ["double", "Half of the finished runs took no longer."]
+p95_latency_seconds = ["double", "95% took no longer."]
+mean_tokens = ["double", "Tokens a run, over the runs that record any."]
+mean_cost_usd = ["double", "Cost a run, likewise."]
+mean_tool_calls = ["double", "Tool calls a run."]
+tool_error_rate = ["double", "The share of those calls that raised an error."]
+*/
+select
+    coalesce(agent_version, 'unknown') as agent_version,
+    min(start_time) as first_seen,
+    max(start_time) as last_seen,
+    count(*) as n_runs,
+    avg((status = 'ERROR')::integer) as error_rate,
+    median(latency_seconds) as median_latency_seconds,
+    quantile_cont(latency_seconds, 0.95) as p95_latency_seconds,
+    avg(total_tokens) as mean_tokens,
+    round(avg(cost_usd), 9) as mean_cost_usd,
+    avg(n_tool_calls) as mean_tool_calls,
+    sum(n_tool_errors) / nullif(sum(n_tool_calls), 0) as tool_error_rate
+from runs
+where is_root
+group by coalesce(agent_version, 'unknown')
+order by first_seen, agent_version

@@ -1,0 +1,92 @@
+"""What `goldgate quality` prints."""
+
+from duckdb import DuckDBPyConnection
+
+from goldgate.cli.output import console, print_result, shown
+from goldgate.errors import UsageError, suggest
+
+_FINDINGS = """
+select reading, failing_run_ids from quality_changes
+where is_headline or (baseline = 'rest' and verdict = 'worse')
+order by verdict desc, baseline = 'rest', difference
+"""
+_RATES = """
+select
+    key,
+    slice,
+    n_runs as runs,
+    quality.n_reviewed as reviewed,
+    format('{:.0f}%', 100 * judge_rate) as "judge says",
+    format('{:.0f}% ({:.0f} to {:.0f})', 100 * quality.rate, 100 * rate_low, 100 * rate_high)
+        as "reviewers would pass",
+    concat(
+        verdict,
+        if(verdict = 'unclear', ' against ', ' than ') || baseline,
+        format(': {:,} more reviews', nullif(more_reviews_needed, 0))
+    ) as change
+from quality
+left join quality_changes using (key, dimension, slice)
+where dimension in ('all', $dimension)
+qualify position > max(position) over (partition by key, dimension) - $most
+order by key, dimension != 'all', position
+"""
+_VERSIONS = """
+select
+    agent_version as version,
+    round(median_latency_seconds, 2) as "median seconds",
+    round(p95_latency_seconds, 2) as "95% within",
+    round(mean_tokens) as tokens,
+    round(mean_cost_usd, 5) as USD,
+    round(mean_tool_calls, 2) as "tool calls",
+    format('{:.1f}%', 100 * tool_error_rate) as "tool errors",
+    format('{:.1f}%', 100 * error_rate) as "run errors"
+from (from app_versions order by first_seen desc limit $most)
+order by first_seen
+"""
+_LATEST = 8
+
+
+def print_quality(warehouse: DuckDBPyConnection, dimension: str | None) -> None:
+    """The latest few versions, or weeks if runs name no version, or all slices of `dimension`."""
+    known = {name for (name,) in warehouse.sql("select distinct dimension from quality").fetchall()}
+    if dimension and dimension not in known:
+        raise UsageError(f"--by: no run has a {dimension!r}. {suggest(dimension, known)}")
+    out = console()
+    for reading, run_ids in warehouse.sql(_FINDINGS).fetchall():
+        out.print(shown(reading), style="bold")
+        if run_ids:
+            out.print(f"  Failing runs: {shown(', '.join(run_ids))}")
+    if not warehouse.sql("from quality where n_reviewed > 0 limit 1").fetchall():
+        out.print("No run from the random sample has been reviewed, so the pass rate is unknown.")
+    most = 10**6 if dimension else _LATEST
+    dimension = dimension or ("version" if "version" in known else "week")
+    print_result(warehouse.execute(_RATES, {"dimension": dimension, "most": most}))
+    if dimension == "version":
+        out.print()
+        print_result(warehouse.execute(_VERSIONS, {"most": most}))
+
+
+def print_comparison(
+    warehouse: DuckDBPyConnection, baseline: str, candidate: str, margin: float | None
+) -> bool:
+    """Whether the candidate may roll out."""
+    from goldgate.quality.comparison import compare_versions
+    from goldgate.stats.changes import MIN_REVIEWS
+
+    out, rows = console(), compare_versions(warehouse, baseline, candidate)
+    for row in rows:
+        out.print(shown(row["reading"]))
+    measured = [r for r in rows if min(r["n_reviewed"], r["n_baseline_reviewed"]) >= MIN_REVIEWS]
+    if worse := [row["key"] for row in rows if row["verdict"] == "worse"]:
+        problem = f"it is worse on {', '.join(worse)}"
+    elif not measured:
+        problem = f"no key has {MIN_REVIEWS} sampled reviews on each version"
+    elif margin is not None and (
+        unsure := [r["key"] for r in rows if r not in measured or r["difference_low"] < -margin]
+    ):
+        problem = f"a fall of over {100 * margin:g} points is not ruled out on {', '.join(unsure)}"
+    else:
+        out.print(shown(f"{candidate} passes: no key is surely worse."), style="bold")
+        return True
+    out.print(shown(f"{candidate} does not pass: {problem}."), style="bold")
+    return False
