@@ -104,6 +104,7 @@ def test_commands_that_change_things_are_in_the_history(stage):
         history = History(staged.project.policy)
         assert (history.runs[0].job_name, history.runs[0].is_success) == (job, True)
         assert {table for table, _ in on_disk(staged) - before} <= history.assets.keys()
+        assert "warehouse" in history.assets
         assert {each for each in history.writes() if each[0] in steps()} <= declared_writes()
     everything = History(staged.project.policy, limit=None).assets["examples"]
     assert {told["dagster/row_count"] for told in everything} == {3, 2, 1}

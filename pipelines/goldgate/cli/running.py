@@ -65,9 +65,15 @@ def run_job(
 
 
 def run_command(
-    project: Project, name: str, work: Callable[[], Outcome], then: Collection[str] = ()
+    project: Project,
+    name: str,
+    work: Callable[[], Outcome],
+    then: Collection[str] = (),
+    covers: Collection[str] = (),
 ) -> tuple[Outcome, dict[str, Result]]:
     """Runs `work`, and then those steps, as a job of its own. Returns what each gave.
+
+    `covers` names the steps whose assets `work` itself brings up to date.
 
     A command's arguments may be personal, as the id of a thread to forget is, and its errors may
     quote them. So neither goes to Dagster.
@@ -81,6 +87,8 @@ def run_command(
         with suppress(Exception), recording(scope, context) as recorder:
             outcomes.append((yield from recorder.attempt(name, work)))
             if not recorder.failures:
+                for step in covers:
+                    yield from recorder.covered(step, name)
                 for step in filter(then.__contains__, order()):
                     yield from recorder.perform(step, Run(project, recorder.say))
         if terminal.errors:

@@ -83,6 +83,10 @@ class Recorder:
         if result := (yield from self.attempt(name, work)):
             yield from self._own_events(name, result, run)
 
+    def covered(self, name: str, cause: str) -> Events:
+        """Reports a step whose work was done as part of other work."""
+        yield dg.AssetMaterialization(self._scope.key(name), metadata={"by": cause})
+
     def attempt(self, name: str, work: Callable[[], Any]) -> Generator[Any, None, Any]:
         """Yields what `work` built and wrote. Returns what it did, or None if it failed."""
         self._scope.observer.starting(name)
@@ -110,7 +114,11 @@ class Recorder:
     def _table(self, name: str) -> Result:
         tables = self._project.tables
         tables.ensure(name)
-        return self._built.pop(name, None) or describe(tables, catalog()[name])
+        if built := self._built.pop(name, None):
+            return built
+        table = catalog()[name]
+        stored = describe(tables, table)
+        return replace(stored, checks={check: stored.checks[check] for check in table.checks})
 
     def _own_events(self, name: str, result: Result, run: Run) -> Events:
         key, context = self._scope.key(name), self._context

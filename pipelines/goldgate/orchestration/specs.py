@@ -34,11 +34,12 @@ def asset_spec(scope: Scope, name: str) -> dg.AssetSpec:
 
 
 def check_specs(scope: Scope, name: str) -> list[dg.AssetCheckSpec]:
+    """A table's key is checked as part of each build, and reported only then."""
     key = scope.key(name)
     if is_built(name):
         return [
             dg.AssetCheckSpec(each, asset=key, description=check.about, blocking=check.blocking)
-            for each, check in catalog()[name].all_checks.items()
+            for each, check in catalog()[name].checks.items()
         ]
     checks = steps()[name].checks
     return [dg.AssetCheckSpec(each, asset=key, description=checks[each]) for each in checks]

@@ -35,4 +35,5 @@ def command(ids: tuple[str, ...]) -> None:
             )
 
     with Project(policy) as project:
-        run_command(project, "forget", lambda: erase(project))
+        rewritten = ["exports", "warehouse", *(["golden_dataset"] if policy.write else [])]
+        run_command(project, "forget", lambda: erase(project), covers=rewritten)
