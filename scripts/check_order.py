@@ -33,7 +33,8 @@ FOLDERS = {
 
 LANGSMITH_WORDS = re.compile(
     r"'(app|auto_eval|archived|RUN|THREAD|RULE)'|\.final\$?'"
-    r"|\b(ls_user_id|user_id|rubric_items|feedback_key|source_rule_id)\b|(?<!as )\bsource_type\b"
+    r"|\b(ls_user_id|user_id|rubric_items|feedback_key|source_rule_id)\b"
+    r"|\bsource_type\s*(=|!=|in\b|not\b)"
 )
 # `traces` is the reader of payloads, and `oversight` erases from the lake itself.
 MAY_SKIP_STAGING = {"ingest", "traces", "oversight"}

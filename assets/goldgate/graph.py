@@ -103,4 +103,6 @@ def _phase(name: str) -> Phase:
 
 def run_steps(run: Run, names: Collection[str]) -> dict[str, Result]:
     """Without Dagster, and up to the first failure. Tables are built as the steps ask for them."""
-    return {name: steps()[name].body(run) for name in order() if name in names and name in steps()}
+    return {
+        name: steps()[name].perform(run) for name in order() if name in names and name in steps()
+    }

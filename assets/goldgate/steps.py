@@ -82,8 +82,15 @@ class Step:
     by_day: bool = False
     on_demand: bool = False
     """The daily job leaves it out."""
+    is_local: bool = False
+    """It fills the lake without LangSmith."""
     subject: str = ""
     """Filled in from the folder that it is found in."""
+
+    def perform(self, run: Run) -> Result:
+        if self.phase <= Phase.WRITE and not (self.is_local or run.project.policy.langsmith):
+            return Result({"skipped": "The policy reads only files."})
+        return self.body(run)
 
 
 def step(phase: Phase = Phase.DERIVE, **fields: Any) -> Callable[[Body], Step]:

@@ -32,6 +32,8 @@ class Project:
 
     @cached_property
     def api(self) -> Api:
+        if not self.policy.langsmith:
+            raise UsageError("This needs LangSmith, and the policy reads only files.")
         connection = self._connection or Connection.from_environment()
         budget = shared_folder(connection, fallback=self.policy.data_dir / "request_budget")
         api = Api(connection, self.policy.ingest, budget)

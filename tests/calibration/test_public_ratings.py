@@ -10,7 +10,12 @@ from pathlib import Path
 import duckdb
 import pytest
 
+from goldgate.graph import GATE, ancestors, run_steps
+from goldgate.onboarding.from_file import draft_from_file
+from goldgate.policy import load_policy
+from goldgate.project import Project
 from goldgate.sandbox import Scenario
+from goldgate.steps import Run
 
 SHARED = Path(__file__).parents[3] / "shared"
 GOLDGATE = [sys.executable, "-m", "goldgate.cli"]
@@ -58,7 +63,7 @@ def assert_reference_values(name, rows):
         lenient = rows(
             "select reviewer from reviewer_bias where key = 'Q0' and leaning = 'lenient'"
         )
-        assert {"reviewer": "h08@example.com"} in lenient
+        assert "h08" in [row["reviewer"].partition("@")[0] for row in lenient]
 
 
 @pytest.mark.parametrize("name", ["textbook", "hanna_explanations", "llm_rubric_real"])
@@ -86,3 +91,15 @@ def test_the_commands_give_the_reference_values(name, tmp_path):
 
     with duckdb.connect(tmp_path / "data" / "warehouse.duckdb", read_only=True) as warehouse:
         assert_reference_values(name, lambda sql: warehouse.sql(sql).to_arrow_table().to_pylist())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "name", ["textbook", "hanna", "hanna_explanations", "llm_rubric_real", "llm_rubric_synth"]
+)
+def test_the_ratings_file_gives_the_reference_values(name, tmp_path):
+    entry = {"path": str(SHARED / "data" / name / "ratings.csv"), "random_sample": True}
+    (tmp_path / "goldgate.yaml").write_text(draft_from_file(entry, tmp_path))
+    with Project(load_policy(tmp_path / "goldgate.yaml")) as project:
+        run_steps(Run(project), ancestors(GATE))
+        assert_reference_values(name, project.tables.rows)

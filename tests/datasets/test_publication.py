@@ -37,7 +37,11 @@ def test_an_example_follows_its_reviews(stage):
     staged = stage(story).ingest()
     project = staged.project
 
-    plan = staged.goldgate("plan").output
+    summary = staged.goldgate("plan").output
+    assert summary.startswith("Pending writes")
+    assert "add      1 (see --ids)  disputed" in summary
+    assert agreed["id"] not in summary
+    plan = staged.goldgate("plan", "--ids").output
     assert plan.count(agreed["id"]) == 2  # The example and its mark.
     assert f"{split['id']}  disputed" in plan
     assert writes(staged) == []

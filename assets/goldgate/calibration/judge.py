@@ -28,6 +28,7 @@ def judge_agreement(comparisons: pa.Table, tables: Tables) -> Iterator[Row]:
     unclear = {row["key"] for row in tables.rows("from unreliable_keys")}
     drifts = dict(tables.query(_LAST_DRIFTS).fetchall())
     for (key, version), row in _figures_by(_VERSION, comparisons, tables):
+        row["looks_reversed"] = (row.get("spearman_high") or row.get("kappa_high") or 0) < 0
         row["verdict"] = "unclear_rubric" if key in unclear else _verdict(row, tables.policy)
         yield row | {"reading": readings.of_judge(row, drifts[key, version], tables.policy)}
 

@@ -114,7 +114,9 @@ def of_judge(row: Row, drifts: Sequence[str], policy: Policy) -> str:
         return f"No sampled run has both a review and a score from this judge.{left_out}"
     is_close = row["verdict"] == "too_few_runs" and row["n_items"] >= policy.calibration.min_runs
     opening = "No verdict on the judge yet" if is_close else _JUDGE_VERDICTS[row["verdict"]]
-    if drifts and row["verdict"] in ("reliable", "too_few_runs"):
+    if row.get("looks_reversed"):
+        opening = "The judge looks reversed, so swap its judge.min and judge.max:"
+    elif drifts and row["verdict"] in ("reliable", "too_few_runs"):
         opening = f"The judge has drifted: it {_changes(drifts)}. Over its whole life,"
     else:
         opening += ":"

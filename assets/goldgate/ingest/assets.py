@@ -3,6 +3,7 @@
 from datetime import date, timedelta
 
 from goldgate.ingest import feedback, finals, items, prompts, runs, workspace
+from goldgate.ingest.files.loading import BESIDE_RATINGS, read_files
 from goldgate.ingest.ledger import DailySource, due_days
 from goldgate.lake.loading import Counts
 from goldgate.project import Project
@@ -72,6 +73,7 @@ snapshots = [
         about="Reads again every final, and the feedback on open work, however old.",
     ),
     reader("raw_score_corrections", feedback.pick_out_corrections, "raw_review_feedback"),
+    reader("raw_ratings", read_files, writes=BESIDE_RATINGS, is_local=True),
     reader("raw_item_finals", finals.read_final_authors, "stg_answers", "stg_assignments"),
     reader("raw_judge_versions", prompts.read_versions, "raw_projects"),
 ]

@@ -46,3 +46,8 @@ create macro author_kind(source_type, author_id, key) as case
     when source_type = 'app' and author_id is not null then 'reviewer'
     else 'user'
 end;
+
+-- Whether a rule picks runs by their scores or errors. Quoted values are left out, so that a filter
+-- on a tag named "feedback" stays a fair one.
+create macro is_selective(conditions) as
+    regexp_matches(regexp_replace(conditions, '"(?:[^"\\]|\\.)*"', '', 'g'), '\b(feedback|error|has_error|status)', 'i');

@@ -1,19 +1,25 @@
-"""Checks a policy against the live workspace. Nothing is written, here or there."""
+"""Checks a policy against the live workspace, its files, and what the last run read."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from typing import Literal, NamedTuple
 
 from goldgate.api import workspace
 from goldgate.api.client import Api, Record
+from goldgate.api.connection import Connection
 from goldgate.api.failures import LangSmithFailure
 from goldgate.api.items import open_items
 from goldgate.api.runs import RunQuery
 from goldgate.api.times import parse_time
 from goldgate.errors import GoldgateError, suggest
-from goldgate.onboarding.survey import has_filter
+from goldgate.ingest.files.ratings import read_ratings
+from goldgate.onboarding.effects import approvals, has_run, unused_feedback
+from goldgate.onboarding.survey import has_filter, latest_feedback
 from goldgate.policy import Policy
+from goldgate.policy.rubric import is_question
+from goldgate.project import Project
 from goldgate.queues.setup import plan_setup
 from goldgate.services.alerts import destinations
 
@@ -35,20 +41,70 @@ class Finding(NamedTuple):
     message: str
 
 
-def examine(api: Api, policy: Policy) -> Iterator[Finding]:
+def examine(policy: Policy) -> Iterator[Finding]:
     """Raises if LangSmith or the project cannot be reached, as nothing else can then be checked."""
-    doctor = _Doctor(api, policy, workspace.find_project(api, policy.project))
-    yield Finding("ok", "connection", f"{api.connection.host} has the project {policy.project!r}.")
-    checks: list[Callable[[], Notes]] = [
-        *(doctor.server, doctor.reading, doctor.writing),
-        *(doctor.leads, doctor.queues, doctor.sample, doctor.expiry, doctor.alerts),
-    ]
+    with Project(policy) as project:
+        if policy.langsmith:
+            yield from _examine_workspace(policy, is_first=not has_run(project))
+        stored = _Stored(project)
+        yield from _findings([stored.files])
+        if has_run(project):
+            yield from _findings([stored.feedback, stored.judges, stored.approvals])
+
+
+def _examine_workspace(policy: Policy, *, is_first: bool) -> Iterator[Finding]:
+    # Someone is waiting for the answer, so a failing request is not retried for minutes.
+    impatient = policy.ingest.model_copy(update={"retry_seconds": 5, "timeout_seconds": 20})
+    with closing(Api(Connection.from_environment(), impatient)) as api:
+        doctor = _Doctor(api, policy, workspace.find_project(api, policy.project))
+        host = api.connection.host
+        yield Finding("ok", "connection", f"{host} has the project {policy.project!r}.")
+        checks: list[Callable[[], Notes]] = [
+            *(doctor.server, doctor.reading, doctor.writing),
+            *(doctor.leads, doctor.queues, doctor.sample, doctor.expiry, doctor.alerts),
+        ]
+        yield from _findings([*checks, doctor.feedback] if is_first else checks)
+
+
+def _findings(checks: Iterable[Callable[[], Notes]]) -> Iterator[Finding]:
     for check in checks:
         try:
             for level, message in check():
                 yield Finding(level, check.__name__, message)
         except GoldgateError as error:
             yield Finding("failed", check.__name__, str(error))
+
+
+class _Stored:
+    """The checks that need no LangSmith."""
+
+    def __init__(self, project: Project) -> None:
+        self.project, self.policy = project, project.policy
+
+    def files(self) -> Notes:
+        policy = self.policy
+        for file in policy.files:
+            read = read_ratings(file, policy.folder, policy.rubric, policy.segments)
+            yield "ok", f"{file.name} has {len(read.ratings):,} ratings."
+            if faults := list(read.faults["fault"]):
+                yield "warning", f"{len(faults):,} more cannot be read, such as {faults[0]}."
+
+    def feedback(self) -> Notes:
+        unused = unused_feedback(self.project)
+        yield from (("warning", line) for line in unused)
+        if not unused:
+            yield "ok", "No feedback is unused for want of a setting."
+
+    def judges(self) -> Notes:
+        tables = self.project.tables
+        for row in tables.rows("from unmeasured_judges where is_expected"):
+            yield "warning", "{key!r} is not measured. {cause} {next_step}".format_map(row)
+        for row in tables.rows("select distinct key from judge_agreement where looks_reversed"):
+            yield "warning", f"The judge of {row['key']!r} looks reversed. Swap its min and max."
+
+    def approvals(self) -> Notes:
+        is_kept, words = approvals(self.project)
+        yield "ok" if is_kept else "warning", words
 
 
 class _Doctor:
@@ -159,6 +215,20 @@ class _Doctor:
         for destination in destinations(self.policy.alerts.to):
             destination.connect()
             yield "ok", f"{destination} is a valid Apprise URL."
+
+    def feedback(self) -> Notes:
+        """Until a run has filled `feedback_usage`, the latest rows can show a key left out."""
+        policy = self.policy
+        known = {
+            *policy.rubric,
+            *(rules.judge.key for rules in policy.rubric.values()),
+            *(key for queue in policy.queues for key in queue.notes),
+            *policy.routing.user_keys,
+            *policy.calibration.user_pass_at,
+        }
+        rows = latest_feedback(self.api, self.project["id"], pages=5)
+        if keys := sorted(filter(is_question, {row["key"] for row in rows} - known)):
+            yield "warning", f"The policy has no use for these keys: {', '.join(keys)}."
 
     def _permissions(self) -> list[str] | None:
         try:

@@ -1,5 +1,6 @@
 """Works out a rubric key's scale from its feedback config, or else from the answers given."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil, floor
@@ -9,6 +10,11 @@ from goldgate.queues.configs import labels
 
 _GOOD = {"yes", "true", "pass", "passed", "correct", "good", "great", "excellent", "ok", "safe"}
 _BAD = {"no", "false", "fail", "failed", "incorrect", "wrong", "bad", "unsafe"}
+_FAULT = re.compile(
+    r"(?<![a-z])(hallucinat|toxic|harm(?!less)|unsafe|incorrect|wrong|error|rude|irrelevant|fabricat"
+    r"|unhelpful|violat|leak|off.?topic|verbos|jailbr|bias)"
+)
+_NEGATED = re.compile(r"(?<![a-z])(no|not|non|free|without)(?![a-z])")
 _PASS_SHARE = 0.7
 _MOST_LABELS, _LONGEST_LABEL = 12, 40
 
@@ -19,6 +25,23 @@ class Guess:
 
     fields: Record
     doubt: str = ""
+
+
+def names_a_fault(key: str) -> bool:
+    """Whether a high score under this key is likely to be bad."""
+    return bool(_FAULT.search(key.casefold())) and not _NEGATED.search(key.casefold())
+
+
+def joined(*doubts: str) -> str:
+    return "; ".join(filter(None, doubts))
+
+
+def infer_key(key: str, config: Record | None, answers: Sequence[Record]) -> Guess | None:
+    """As `infer_scale`. With no config to give the direction, the key's name may."""
+    if config or not names_a_fault(key):
+        return infer_scale(config, answers)
+    guess = infer_scale({"feedback_config": {}, "is_lower_score_better": True}, answers)
+    return guess and Guess(guess.fields, joined(guess.doubt, "by its name, that low is good"))
 
 
 def infer_scale(config: Record | None, answers: Sequence[Record]) -> Guess | None:
@@ -34,7 +57,7 @@ def infer_scale(config: Record | None, answers: Sequence[Record]) -> Guess | Non
         return _from_categories(labels(shape), is_multi, is_lower_better)
     if shape or not (seen := _from_labelled_answers(answers)):
         return _from_numbers(shape.get("min"), shape.get("max"), scores, is_lower_better)
-    return Guess(seen.fields, "; ".join(filter(None, ["the scale, from its answers", seen.doubt])))
+    return Guess(seen.fields, joined("the scale, from its answers", seen.doubt))
 
 
 def _from_labelled_answers(answers: Sequence[Record]) -> Guess | None:
@@ -82,9 +105,7 @@ def _from_numbers(
     top = next((usual for usual in (1, 3, 5, 10, 100) if most <= usual), most)
     low = min(least, 1 if 1 < top <= 10 else 0) if low is None else low
     found = _numeric(low, max(top, low + 1) if high is None else high, scores, is_lower_better)
-    return Guess(
-        found.fields, "; ".join(filter(None, ["the scale, from its answers", found.doubt]))
-    )
+    return Guess(found.fields, joined("the scale, from its answers", found.doubt))
 
 
 def _numeric(low: float, high: float, scores: Sequence[float], is_lower_better: bool) -> Guess:

@@ -2,16 +2,34 @@
 
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
-from itertools import islice
+from http import HTTPStatus
+from itertools import islice, pairwise
+from typing import Any, NamedTuple
+
+import duckdb
 
 from goldgate.api import workspace
 from goldgate.api.client import PAGE_SIZE, Api, Record
+from goldgate.api.feedback import FeedbackScope, read_feedback
 from goldgate.api.items import archived_items, open_items
+from goldgate.api.prompts import unless
+from goldgate.api.runs import RunQuery
+from goldgate.ingest.ledger import midnight
+from goldgate.tables.references import macros
+from goldgate.tables.sql import OFFLINE
 
 # LangSmith makes these projects for its own traces.
 _BUILT_IN_PROJECTS = {"evaluators", "playground"}
-_FEEDBACK_PAGES = 50
+_FEEDBACK_PAGES, _MACHINE_PAGES = 50, 10
+_MACHINES = ("api", "model", "auto_eval")
+_MOST_COMPARED, _STRETCHES = 1000, 6
 _FEWEST_WEEKS, _MOST_WEEKS = 2, 13
+
+
+class Evaluator(NamedTuple):
+    name: str
+    keys: list[str]
+    prompt: str | None
 
 
 @dataclass(frozen=True)
@@ -26,6 +44,11 @@ class Survey:
     """The latest feedback given in LangSmith's interface."""
     first_day: date
     """Early enough to take in all of that feedback, within reason."""
+    by_machines: list[Record]
+    """Other feedback: the latest, and that on the reviewed runs."""
+    evaluators: list[Evaluator]
+    metadata: list[Record]
+    """Of some root runs."""
 
 
 def project_names(api: Api) -> list[str]:
@@ -45,14 +68,37 @@ def survey(api: Api, name: str) -> Survey:
         if ours or listed["id"] in fed or (is_only_project and not items):
             queues.append(workspace.queue(api, listed["id"]) | {"items": ours})
     configs = {config["feedback_key"]: config for config in workspace.feedback_configs(api)}
-    reviews = _latest_reviews(api, project["id"])
+    reviews = latest_feedback(api, project["id"], _FEEDBACK_PAGES, source=["app"])
     members, first_day = workspace.members(api), _first_day(api, project["id"])
-    return Survey(project, members, rules, configs, queues, reviews, first_day)
+    return Survey(
+        project,
+        members,
+        rules,
+        configs,
+        queues,
+        reviews,
+        first_day,
+        _by_machines(api, project["id"], reviews),
+        _evaluators(api, rules),
+        _metadata(api, project["id"], first_day),
+    )
 
 
 def has_filter(rule: Record) -> bool:
-    filters = {rule.get(f"{scope}filter") or "" for scope in ("", "trace_", "tree_", "thread_")}
-    return not {text.replace(" ", "") for text in filters} <= {"", "eq(is_root,true)"}
+    return not {text.replace(" ", "") for text in _filters(rule)} <= {"", "eq(is_root,true)"}
+
+
+def is_fair(rule: Record) -> bool:
+    """Whether it sends every run, or a random share of runs whatever their scores and errors."""
+    with duckdb.connect(config=OFFLINE) as database:
+        database.execute(macros()["is_selective"].definition)
+        asked = database.execute("select is_selective(?)", [" ".join(_filters(rule))])
+        [(is_selective,)] = asked.fetchall()
+    return not has_filter(rule) or (rule["sampling_rate"] < 1 and not is_selective)
+
+
+def _filters(rule: Record) -> list[str]:
+    return [rule.get(f"{scope}filter") or "" for scope in ("", "trace_", "tree_", "thread_")]
 
 
 def _some_items(api: Api, queue_id: str) -> list[Record]:
@@ -60,25 +106,62 @@ def _some_items(api: Api, queue_id: str) -> list[Record]:
     return completed or open_items(api, queue_id)
 
 
-def _latest_reviews(api: Api, project_id: str) -> list[Record]:
+def latest_feedback(api: Api, project_id: str, pages: int, **query: Any) -> list[Record]:
     """Only a sample is wanted, so a row skipped between pages does no harm."""
     rows: list[Record] = []
-    for _ in range(_FEEDBACK_PAGES):
-        page = _reviews(api, project_id, limit=PAGE_SIZE, offset=len(rows))
+    for _ in range(pages):
+        page = _feedback(api, project_id, limit=PAGE_SIZE, offset=len(rows), **query)
         rows += page
         if len(page) < PAGE_SIZE:
             break
     return rows
 
 
+def _by_machines(api: Api, project_id: str, reviews: list[Record]) -> list[Record]:
+    reviewed = list(dict.fromkeys(row["run_id"] for row in reviews if row.get("run_id")))
+    scope = FeedbackScope(sources=_MACHINES, run_ids=reviewed[:_MOST_COMPARED])
+    rows = [row for page in read_feedback(api, project_id, scope) for row in page]
+    for source in _MACHINES:
+        rows += latest_feedback(api, project_id, _MACHINE_PAGES, source=[source])
+    return list({row["id"]: row for row in rows}.values())
+
+
+def _evaluators(api: Api, rules: list[Record]) -> list[Evaluator]:
+    found = []
+    for rule in rules:
+        for each in rule.get("evaluators") or ():
+            given = each.get("structured") or {}
+            keys = list((given.get("schema") or {}).get("properties") or ())
+            found.append(Evaluator(rule["display_name"], keys, given.get("hub_ref")))
+        if id_ := rule.get("evaluator_id"):
+            with unless(HTTPStatus.FORBIDDEN), unless(HTTPStatus.NOT_FOUND):
+                given = api.get(f"/api/v1/platform/evaluators/{id_}")
+                prompt = (given.get("llm_evaluator") or {}).get("prompt_repo_handle")
+                found.append(Evaluator(given["name"], given.get("feedback_keys") or [], prompt))
+    return found
+
+
+def _metadata(api: Api, project_id: str, first_day: date) -> list[Record]:
+    """A page from each of several stretches, as one hour's runs may all be of one version."""
+    start, end = midnight(first_day), datetime.now(UTC)
+    edges = [start + (end - start) * n / _STRETCHES for n in range(_STRETCHES + 1)]
+    queries = (
+        RunQuery(project_id, *stretch, ["ID", "METADATA"], {"is_root": True})
+        for stretch in pairwise(edges)
+    )
+    return [run.get("metadata") or {} for query in queries for run in query(api)[0]]
+
+
 def _first_day(api: Api, project_id: str) -> date:
     for weeks in range(_FEWEST_WEEKS, _MOST_WEEKS + 1):
         day = datetime.now(UTC).date() - timedelta(weeks=weeks)
-        if not _reviews(api, project_id, limit=1, max_created_at=f"{day}T00:00:00Z"):
+        if not _feedback(
+            api, project_id, source=["app"], limit=1, max_created_at=f"{day}T00:00:00Z"
+        ):
             break
     return day
 
 
-def _reviews(api: Api, project_id: str, **query: int | str) -> list[Record]:
-    rows: list[Record] = api.get("/api/v1/feedback", session=[project_id], source=["app"], **query)
+def _feedback(api: Api, project_id: str, **query: Any) -> list[Record]:
+    rows: list[Record] = api.get("/api/v1/feedback", session=[project_id], **query)
     return rows

@@ -118,6 +118,8 @@ def _plain(text: str) -> str:
 
 
 def _links(project: Project, alert: Alert) -> list[str]:
+    if not project.policy.langsmith:
+        return []
     links = Links(project.api.connection, project.tracing_project["tenant_id"], project.id)
     if alert.kind == _FALL and (failing := project.tables.value(_FAILING_RUNS, key=alert.subject)):
         return [links.run(run_id) for run_id in failing]

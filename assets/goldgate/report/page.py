@@ -35,7 +35,9 @@ def render(project: Project) -> str:
         lstrip_blocks=True,
     )
     pages.filters |= {"svg": charts.svg, "shown": _shown}
-    links = Links(project.api.connection, str(project.tracing_project["tenant_id"]), project.id)
+    links = None
+    if project.policy.langsmith:
+        links = Links(project.api.connection, str(project.tracing_project["tenant_id"]), project.id)
     # Altair would check every piece of every chart against its schema, which takes seconds.
     with debug_mode(False):
         return pages.get_template("report.html").render(

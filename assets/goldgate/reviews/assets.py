@@ -5,7 +5,7 @@ from goldgate.reviews.lead_finals import remember_lead_finals
 from goldgate.reviews.rereading import READ_WITH_ITEMS, REREAD, read_decisions
 from goldgate.steps import reader
 
-raw_asked_keys = reader("raw_asked_keys", remember_asked_keys, "queue_questions")
+raw_asked_keys = reader("raw_asked_keys", remember_asked_keys, "queue_questions", is_local=True)
 
 raw_lead_finals = reader("raw_lead_finals", remember_lead_finals, "raw_item_finals")
 

@@ -22,6 +22,10 @@ def print_summary(policy: Policy) -> None:
         held = warehouse.sql(
             "select n_runs, hold_reason from hold_reasons where n_runs > 0 order by position"
         ).fetchall()
+        [(used, total)] = warehouse.sql(
+            "select coalesce(sum(n_rows) filter (is_used), 0), coalesce(sum(n_rows), 0) "
+            "from feedback_usage"
+        ).fetchall()
         findings = warehouse.sql(
             "select finding, next_step, if(kind = 'quality_drop', run_ids, []) "
             "from attention order by position"
@@ -31,6 +35,7 @@ def print_summary(policy: Policy) -> None:
     out.print(f"  {runs:,} runs, {queued:,} queued for review, {examples:,} approved as examples.")
     if held:
         out.print("  Held: " + ", ".join(f"{count:,} {reason}" for count, reason in held) + ".")
+    out.print(f"  {used:,} of {total:,} feedback rows are used; `feedback_usage` accounts for all.")
     out.print("\nNeeds attention" if findings else "\nNothing needs attention.", style="bold")
     for finding, next_step, run_ids in findings[:_MOST_FINDINGS]:
         out.print(

@@ -101,7 +101,7 @@ class Recorder:
 
     def _step(self, name: str, run: Run) -> Result:
         step = steps()[name]
-        result = step.body(run)
+        result = step.perform(run)
         if name in catalog():
             metadata = {**result.metadata, **self._project.lake.written.pop(name, {})}
             if not step.by_day:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import count
 from typing import Any, TypeVar
+from uuid import UUID
 
 import langsmith
 import orjson
@@ -200,8 +201,7 @@ class Datasets:
 
     def create(self, dataset_id: str, batch: Examples) -> None:
         creations = [
-            _body(id_, each)
-            | {"reference_outputs": each.outputs, "source_run_id": each.source_run_id}
+            _body(id_, each) | {"reference_outputs": each.outputs, "source_run_id": _link(each)}
             for id_, each in batch.items()
         ]
         with _explained("create examples"):
@@ -253,6 +253,13 @@ class Datasets:
 def _owner_of(dataset: dict[str, Any]) -> Any:
     metadata = dataset.get("metadata") or (dataset.get("extra") or {}).get("metadata") or {}
     return metadata.get(_OWNER)
+
+
+def _link(example: Example) -> str | None:
+    """An item from a file of ratings is no run, and is named only in the metadata."""
+    with suppress(ValueError):
+        return str(UUID(example.source_run_id or ""))
+    return None
 
 
 def _body(id_: str, example: Example) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from goldgate.lake.batch import Batch, Record
 from goldgate.lake.forgotten import FORGOTTEN, is_forgotten_sql
 from goldgate.tables.catalog import LAKE_COLUMNS, catalog
 from goldgate.tables.session import Tables
+from goldgate.tables.sql import typed_columns
 from goldgate.tables.streaming import PORTION_BYTES, release_memory
 
 # Storing a batch takes several times its size in memory, and most of all for short records.
@@ -174,6 +175,30 @@ def store_snapshot(tables: Tables, name: str, records: Iterable[Record]) -> Coun
         )
         tombstone(tables, name, gone or [])
     return loading.counts + Counts(deleted=len(gone or []))
+
+
+def store_table(tables: Tables, name: str, query: str) -> Counts:
+    """As `store_snapshot`, for a collection that is already typed, and is given by a query."""
+    table = catalog()[name]
+    types = {n: column.type for n, column in table.columns.items() if n not in LAKE_COLUMNS}
+    tables.query(
+        f"create or replace table wanted as from (select {typed_columns(types)} from ({query})) "
+        f"where ({is_forgotten_sql(table)}) is not true"
+    )
+    stored = f"(select {typed_columns(types)} from live({name}))"
+    changes = tables.arrow(
+        f"""
+        select *, $now as observed_at, false as is_deleted from (from wanted except all {stored})
+        union all
+        select *, $now, true from {stored} anti join wanted using (id)
+        """,
+        now=datetime.now(UTC),
+    )
+    n_read = tables.value("select count(*) from wanted")
+    tables.database.execute("drop table wanted")
+    tables.lake.append(name, changes)
+    n_deleted = int(changes["is_deleted"].to_numpy().sum())
+    return Counts(read=n_read, stored=changes.num_rows - n_deleted, deleted=n_deleted)
 
 
 def tombstone(tables: Tables, name: str, ids: list[str]) -> None:

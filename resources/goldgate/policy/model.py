@@ -4,7 +4,7 @@ import re
 from datetime import UTC, date, datetime
 from hashlib import sha256
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, PrivateAttr, field_validator, model_validator
 
@@ -13,6 +13,7 @@ from goldgate.policy.alerts import Alerts
 from goldgate.policy.calibration import Calibration
 from goldgate.policy.dataset import Dataset
 from goldgate.policy.evaluation import Evaluation
+from goldgate.policy.files import RatingsFile
 from goldgate.policy.ingest import Ingest
 from goldgate.policy.judge import Judge
 from goldgate.policy.queues import Queue
@@ -34,9 +35,13 @@ class Policy(Section):
     """One tracing project, its rubric, its queues and its dataset."""
 
     project: str = Field(min_length=1)
-    """The LangSmith tracing project."""
+    """The LangSmith tracing project. A policy with `files` may leave it out, to read only those."""
     start_date: date
-    """The first day to read, in UTC."""
+    """The first day to read, in UTC. Files are read whole, and need none."""
+    langsmith: bool = True
+    """Whether LangSmith is used at all. It is not when `project` is left out."""
+    files: tuple[RatingsFile, ...] = ()
+    """Files of ratings."""
     data_dir: Path = Path("data")
     """Holds the lake, `warehouse.duckdb`, `report.html` and `exports/`. Relative to this file."""
     lake_url: str | None = None
@@ -89,6 +94,26 @@ class Policy(Section):
     def digest(self) -> str:
         """Identifies the rules, whatever the file's layout and wherever the job runs."""
         return sha256(self.model_dump_json(exclude=_OPERATIONAL).encode()).hexdigest()[:12]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _files_alone(cls, given: Any) -> Any:
+        if not (isinstance(given, dict) and given.get("files")):
+            return given
+        if given.get("langsmith", "project" in given) is not False:
+            return given
+        today = datetime.now(UTC).date()
+        return {"project": "ratings", "start_date": today, "langsmith": False} | given
+
+    @model_validator(mode="after")
+    def _sources_fit(self) -> Self:
+        if not self.langsmith and (self.write or self.queues):
+            raise ValueError("write and queues need LangSmith; give its project")
+        names = [(file.path, file.sheet) for file in self.files]
+        for index, file in enumerate(self.files):
+            if names.count((file.path, file.sheet)) > 1:
+                raise ValueError(f"files[{index}].path: {file.path} is listed twice; keep one")
+        return self
 
     @field_validator("start_date")
     @classmethod

@@ -26,6 +26,12 @@ _TRUTHS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false
 _VERDICTS = {"pass": True, "passed": True, "fail": False, "failed": False}
 
 
+def is_question(key: str) -> bool:
+    """Whether a feedback key could be in the rubric."""
+    is_ours = key in CONTROL_KEYS or key.endswith(FINAL_SUFFIX) or key.startswith("goldgate.")
+    return not is_ours and key != NOTE_KEY and 0 < len(key) <= MAX_KEY_LENGTH
+
+
 class JudgeScores(Section):
     """Where the judge's score for a rubric key is found, when that differs from the reviewers'."""
 

@@ -7,10 +7,10 @@ traffic in `orders.py` or `help_centre.py`. A new project is a new module, liste
 import shutil
 from pathlib import Path
 
-from support.rough import help_centre, orders
+from support.rough import billing, help_centre, orders
 from support.rough.recording import Recording
 
-PROJECTS = (help_centre, orders)
+PROJECTS = (help_centre, orders, billing)
 
 
 def simulate():

@@ -66,6 +66,7 @@ class Traffic:
 
     def __init__(self, recording, project):
         self._recording, self._project = recording, project
+        self.story = recording.story
 
     def send(self, label, app, inputs, thread=None, review="run", scores=(1, 1)):
         """Invokes `app`. `review` says how the turn is queued: as a `run`, a `thread`, or not."""

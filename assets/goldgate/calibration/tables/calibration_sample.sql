@@ -16,12 +16,13 @@ candidates as (
         draws.probability as drawn_rate,
         nullif(coalesce(rules.sampling_rate, first_rate), 0) as rule_rate,
         draw('calibration', items.run_id) as draw,
-        items.added_by = 'rule' and coalesce(items.rule_id not in (select id from stg_rules where is_selective), true)
+        items.source = 'file'
+            or (items.added_by = 'rule' and coalesce(items.rule_id not in (select id from stg_rules where is_selective), true))
             as is_from_fair_rule
     from review_items as items
-    join stg_queues as queues using (queue_id)
+    left join stg_queues as queues using (queue_id)
     left join runs using (run_id)
-    left join live(raw_draws) as draws on draws.day = runs.start_time::date
+    left join live(raw_draws) as draws on draws.day = runs.start_time::date and items.source != 'file'
     left join first_rates on first_rates.id = items.rule_id
     asof left join stg_rules as rules on rules.id = items.rule_id and items.added_at >= rules.observed_at
     where items.role = 'calibration'

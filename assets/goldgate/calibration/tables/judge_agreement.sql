@@ -17,6 +17,7 @@ alt_test_winning_rate = ["double", "The share of reviewers whom the judge can st
 alt_test_advantage = ["double", "How often the judge is at least as close to the others as the reviewer left out."]
 passes_alt_test = ["boolean", "Whether the winning rate is one half or more."]
 verdict = ["text", "reliable, unreliable or too_few_runs, by kappa's limits over the version's whole life; or unclear_rubric."]
+looks_reversed = ["boolean", "Whether it clearly runs against the reviewers, as when its 1 means bad."]
 reading = ["text", "The row in plain words."]
 
 [checks.judge_is_reliable]

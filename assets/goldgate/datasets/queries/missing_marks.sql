@@ -5,4 +5,4 @@ with published as (
     where id not in (select example_id from live(raw_export_marks) where is_intended is not true)
 )
 
-select example_id, run_id, trace_id, start_time from published join runs using (run_id)
+select example_id, run_id, trace_id, start_time from published join runs using (run_id) where source != 'file'

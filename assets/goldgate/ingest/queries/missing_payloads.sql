@@ -1,7 +1,9 @@
 -- Runs in review, and turns of threads in review, that are not stored in their finished form,
 -- or that a migration wants read again.
 with wanted as (
-    select run_id, start_time from assignments where not is_thread and is_in_review
+    select run_id, start_time from assignments where not is_thread and is_in_review and source != 'file'
+    union all
+    select id, start_time from raw_runs where id in (select run_id from assignments where source = 'file')
     union all
     select id, start_time
     from raw_runs

@@ -50,3 +50,25 @@ select
     created_at,
     modified_at
 from raw_feedback
+union all by name
+select
+    'file' as source,
+    id,
+    observed_at,
+    is_deleted,
+    kind = 'reviewer' as is_by_person,
+    run_id,
+    run_id as trace_id,
+    key,
+    is_final_key(key) as is_final,
+    score,
+    value,
+    note as comment,
+    if(kind = 'reviewer', 'file:' || rater, null) as author_id,
+    kind as author_kind,
+    'file' as channel,
+    if(kind = 'judge', rater, null) as judge_version,
+    false as is_error,
+    created_at,
+    if(is_edited, observed_at, created_at) as modified_at
+from raw_ratings

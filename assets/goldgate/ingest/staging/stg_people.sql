@@ -39,3 +39,5 @@ everyone as (
 )
 
 select 'langsmith' as source, id, person from everyone where id is not null
+union all
+select distinct 'file', 'file:' || rater, rater from raw_ratings where kind = 'reviewer'

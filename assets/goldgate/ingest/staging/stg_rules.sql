@@ -20,7 +20,5 @@ select
     observed_at,
     display_name as name,
     sampling_rate,
-    -- Quoted values are left out, so that a filter on a tag named "feedback" stays a fair one.
-    regexp_matches(regexp_replace(conditions, '"(?:[^"\\]|\\.)*"', '', 'g'), '\b(feedback|error|has_error|status)', 'i')
-        as is_selective
+    is_selective(conditions) as is_selective
 from versions

@@ -40,3 +40,19 @@ select
     total_cost as cost_usd,
     (select arg_max(url, observed_at) from raw_projects) || '/r/' || url_encode(id) as url
 from live(raw_runs)
+union all by name
+select
+    'file' as source,
+    id as run_id,
+    id as trace_id,
+    setting('project') as name,
+    'CHAIN' as run_type,
+    'SUCCESS' as status,
+    true as is_root,
+    start_time,
+    start_time as end_time,
+    category,
+    version as agent_version,
+    map(setting_list('segments'), [segments ->> ('/' || field) for field in setting_list('segments')]) as segments
+from live(raw_rated_items)
+anti join raw_runs using (id)

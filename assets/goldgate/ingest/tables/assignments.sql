@@ -1,6 +1,6 @@
 /*
 kind = "internal"
-about = """One row per queue item, and per run or thread that people reviewed without one. \
+about = """One row per queue item, and per run or thread that people reviewed inline or in a file. \
 A run of the second kind is given an item here, so that the review rules need no other way in."""
 key = ["item_id"]
 
@@ -59,6 +59,30 @@ inline as (
     anti join queued on subject = coalesce(run_id, thread_id)
     where coalesce(run_id, thread_id) is not null
     group by item_id
+),
+
+-- These have no time of completion, so statistics follow a file's edits.
+in_files as (
+    select
+        source,
+        queue_id || ':' || run_id as item_id,
+        queue_id,
+        queue,
+        role,
+        reviewers,
+        false as is_thread,
+        run_id,
+        min(created_at) as added_at,
+        'person' as added_by,
+        'completed' as status,
+        true as is_in_review,
+        list_sort(list_distinct(list('file:' || rater) filter (coalesce(score::text, value::text) is not null)))
+            as completed_by,
+        max(observed_at) as changed_at
+    from live(raw_ratings)
+    join stg_files on queue = file
+    where kind = 'reviewer'
+    group by all
 )
 
-from stg_assignments union all by name from inline
+from stg_assignments union all by name from inline union all by name from in_files

@@ -5,6 +5,7 @@ key = ["run_id"]
 
 [columns]
 run_id = ["text", "The run's id in LangSmith."]
+source = ["text", "langsmith, or file for an item that only a ratings file has."]
 trace_id = ["text", "Its trace."]
 thread_id = ["text", "Its thread, if it has one. A pseudonym if it might hold a name."]
 name = ["text", "Its name. A pseudonym if it might hold a person's."]
@@ -33,6 +34,7 @@ with tools as (
 
 select
     run_id,
+    source,
     trace_id,
     redact_thread(thread_id) as thread_id,
     redact_run_name(name) as name,

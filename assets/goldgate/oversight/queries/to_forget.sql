@@ -8,6 +8,8 @@ with named_traces as (
     select coalesce(trace_id, run_id), null from raw_feedback where run_id = lower($id)
     union
     select run_id, null from stg_assignment_versions where run_id = lower($id)
+    union
+    select id, null from raw_rated_items where id = $id
 ),
 
 known_threads as (

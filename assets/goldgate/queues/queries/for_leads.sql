@@ -21,4 +21,5 @@ left join threads using (run_id)
 left join latest(raw_rereviews) as rereview on rereview.id = run_id
 where hold_reason in ('disputed', 'needs_correction', 'unsafe_trajectory', 'conflicting_reference')
     and not starts_with(run_id, 'thread:')
+    and run_id not in (select run_id from runs where source = 'file')
 order by states.start_time, run_id

@@ -1,5 +1,5 @@
 -- Recent runs that deserve a review and have had none, each with the first of $queues that takes it.
-with recent as (from runs where is_root and start_time >= $since),
+with recent as (from runs where is_root and source != 'file' and start_time >= $since),
 
 last_turns as (select thread_id, arg_max(run_id, start_time) as run_id from recent group by thread_id),
 

@@ -14,5 +14,5 @@ select
 from runs
 anti join already_queued using (run_id)
 left join live(raw_draws) as days on days.day = runs.start_time::date
-where is_root and start_time >= $since and draw('calibration', run_id) < coalesce(days.probability, $rate)
+where is_root and source != 'file' and start_time >= $since and draw('calibration', run_id) < coalesce(days.probability, $rate)
 order by draw

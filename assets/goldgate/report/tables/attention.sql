@@ -117,6 +117,7 @@ untrusted as (
         null
     from judge_agreement
     where verdict = 'unreliable'
+        and not looks_reversed
         and (key, judge_version) in (select (key, judge_version) from judge_comparisons where day >= current_date - 14)
 ),
 
@@ -150,10 +151,50 @@ stale as (
 rejected as (
     select
         'rejected_records',
-        format('{} could not be loaded.', counted(count(*), 'record')),
+        format('{} could not be loaded, such as: {}.', counted(count(*), 'record'), rtrim(min(reason), '.')),
         '`rejected_records` gives each reason.',
         min(run_id, 3)
     from rejected_records
+    having count(*) > 0
+),
+
+reversed as (
+    select
+        'reversed_judge',
+        format('Judge {} looks reversed on {}: it fails what reviewers pass.', judge_version, key),
+        format('Set `min: {:g}, max: {:g}` under this key''s `judge`.', judge_max, judge_min),
+        null
+    from judge_agreement
+    join rubric using (key)
+    where looks_reversed
+),
+
+unmeasured as (
+    select 'unmeasured_judge', format('No judge is measured on {}. {}', string_agg(key, ', ' order by key), cause), next_step, null
+    from unmeasured_judges
+    where is_expected
+    group by cause, next_step
+),
+
+unused as (
+    select
+        'unused_feedback',
+        format('Unused: {} under {}. {}', counted(sum(n_rows)::bigint, 'row'), array_to_string(min(distinct key, 5), ', '), meaning),
+        format('To use them, add `{}` to the policy. `feedback_usage` has every key.', arg_min(policy_line, key)),
+        null
+    from feedback_usage
+    where policy_line is not null
+    group by meaning
+),
+
+single_reviews as (
+    select
+        'single_reviews',
+        format('No run has two reviews of {}, so whether reviewers agree is unknown.', string_agg(key, ', ' order by key)),
+        format('A second review of about {} runs would give a first verdict.', max(more_runs_needed)),
+        null
+    from reviewer_agreement
+    where n_items = 0 and n_reviewed > 0
     having count(*) > 0
 ),
 
@@ -166,11 +207,15 @@ findings as (
     union all select 5, * from for_leads
     union all select 6, * from unclear
     union all select 7, * from untrusted
+    union all select 7, * from reversed
+    union all select 7, * from unmeasured
+    union all select 7, * from unused
     union all select 8, * from promotable
     union all select 9, * from outliers
     union all select 10, * from stale
     union all select 11, * from rejected
     union all select 7.5, * from weak_segments
+    union all select 12, * from single_reviews
 )
 
 select

@@ -1,6 +1,6 @@
 -- Where the feedback on those reviewed runs can be. A thread's is on the thread itself, and its
 -- built-in finals are on whichever turn was the latest.
-with chosen as (select * from review_items where run_id in (select unnest($run_ids::text[]))),
+with chosen as (select * from review_items where source != 'file' and run_id in (select unnest($run_ids::text[]))),
 
 turns as (
     select run_id from chosen where not starts_with(run_id, 'thread:')

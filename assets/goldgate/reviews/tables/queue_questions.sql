@@ -1,8 +1,10 @@
 /*
 kind = "view"
-about = "One row per rubric key that a queue asks. A review left inline is asked them all."
+about = "One row per rubric key that a queue asks. A file, and a review left inline, are asked them all."
 */
-with queues as (select queue_id, keys from stg_queues union all select 'inline', null)
+with queues as (
+    select queue_id, keys from stg_queues union all select queue_id, null from stg_files union all select 'inline', null
+)
 
 select queues.queue_id, rubric.key, rubric.is_required, rubric.since, item.required_if, item.visible_if
 from queues

@@ -7,6 +7,7 @@ select run_id, start_time
 from runs
 left join checked using (run_id)
 where is_root
+    and source != 'file'
     and is_finished
     and (list_contains($critical::text[], category) or draw('trajectories', run_id) < $sample_rate)
     and (is_current is null or (not is_current and start_time >= current_date - $recheck_days::int))

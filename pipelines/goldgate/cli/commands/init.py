@@ -1,3 +1,4 @@
+import os
 import sys
 from collections.abc import Collection, Sequence
 from datetime import datetime
@@ -15,24 +16,63 @@ from goldgate.errors import UsageError, suggest
 @click.option(
     "--start-date", type=click.DateTime(["%Y-%m-%d"]), metavar="DAY", help="The first day to read."
 )
-def command(project: str | None, leads: Sequence[str], start_date: datetime | None) -> None:
-    """Draft goldgate.yaml from your LangSmith workspace.
+@click.option(
+    "--from",
+    "file",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A file of ratings to read in place of LangSmith.",
+)
+@click.option("--random-sample", is_flag=True, help="That file's items were picked at random.")
+@click.option("--sheet", help="That file's sheet, if it is a workbook with several.")
+def command(
+    project: str | None,
+    leads: Sequence[str],
+    start_date: datetime | None,
+    file: Path | None,
+    random_sample: bool,
+    sheet: str | None,
+) -> None:
+    """Draft goldgate.yaml from your LangSmith workspace, or from a file of ratings.
 
-    Needs LANGSMITH_ENDPOINT and LANGSMITH_API_KEY. Changes nothing in LangSmith, and never
-    overwrites a policy.
+    A workspace needs LANGSMITH_ENDPOINT and LANGSMITH_API_KEY. Changes nothing in LangSmith, and
+    never overwrites a policy.
     """
+    from goldgate.onboarding.from_file import draft_from_file
+    from goldgate.policy import load_policy, policy_path
+
+    path = policy_path()
+    if path.exists() or path.is_symlink():
+        raise UsageError(f"{path} already exists. Move it away, or set GOLDGATE_POLICY to another.")
+    if (project or leads or start_date) if file else (random_sample or sheet):
+        raise UsageError("--random-sample and --sheet go with --from, and no other option does.")
+    if file:
+        entry = {"path": os.path.relpath(file, path.parent), "random_sample": random_sample}
+        text = draft_from_file(entry | ({"sheet": sheet} if sheet else {}), path.parent)
+    else:
+        text = _from_workspace(project, leads, start_date)
+
+    with TemporaryDirectory() as folder:  # A mistaken flag must not leave a broken policy behind.
+        draft = Path(folder, path.name)
+        draft.write_text(text, "utf-8")
+        policy = load_policy(draft)
+    with path.open("x", encoding="utf-8") as written:
+        written.write(text)
+    click.echo(
+        f"Wrote {path}, with {len(policy.rubric)} rubric keys, {len(policy.queues)} queues "
+        f"and {text.count('# GUESS')} guesses to check.\n"
+        "Next: `goldgate doctor`, then `goldgate run`."
+    )
+
+
+def _from_workspace(project: str | None, leads: Sequence[str], start_date: datetime | None) -> str:
     from contextlib import closing
 
     from goldgate.api.client import Api
     from goldgate.api.connection import Connection
     from goldgate.onboarding.draft import draft_policy, likely_leads
     from goldgate.onboarding.survey import project_names, survey
-    from goldgate.policy import load_policy, policy_path
     from goldgate.policy.ingest import Ingest
 
-    path = policy_path()
-    if path.exists() or path.is_symlink():
-        raise UsageError(f"{path} already exists. Move it away, or set GOLDGATE_POLICY to another.")
     # Someone is waiting, and a mistyped address is likelier than an outage.
     with closing(Api(Connection.from_environment(), Ingest(retry_seconds=5))) as api:
         found = survey(api, project or _choose_project(project_names(api)))
@@ -40,19 +80,7 @@ def command(project: str | None, leads: Sequence[str], start_date: datetime | No
         leads = _ask_for_leads(
             {each["email"].lower() for each in found.members if each.get("email")}
         )
-
-    text = draft_policy(found, leads, start_date.date() if start_date else None)
-    with TemporaryDirectory() as folder:  # A mistaken flag must not leave a broken policy behind.
-        draft = Path(folder, path.name)
-        draft.write_text(text, "utf-8")
-        policy = load_policy(draft)
-    with path.open("x", encoding="utf-8") as file:
-        file.write(text)
-    click.echo(
-        f"Wrote {path}, with {len(policy.rubric)} rubric keys, {len(policy.queues)} queues "
-        f"and {text.count('# GUESS')} guesses to check.\n"
-        "Next: `goldgate doctor`, then `goldgate run`."
-    )
+    return draft_policy(found, leads, start_date.date() if start_date else None)
 
 
 def _choose_project(names: Sequence[str]) -> str:

@@ -1,0 +1,1 @@
+"""Ratings from files: a second source behind the staging tables."""

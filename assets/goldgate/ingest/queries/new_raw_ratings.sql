@@ -1,0 +1,15 @@
+-- The files' ratings as the lake stores them. One with no time of its own has that of its first reading.
+with identified as (select md5(concat_ws(chr(31), file, item, key, rater, kind)) as id, * from given)
+
+select
+    id,
+    item as run_id,
+    identified.* exclude (id, item, row, time),
+    coalesce(time, stored.created_at, now()) as created_at,
+    stored.id is not null and (
+        stored.is_edited
+        or (identified.score, identified.value::text, identified.note)
+            is distinct from (stored.score, stored.value::text, stored.note)
+    ) as is_edited
+from identified
+left join live(raw_ratings) as stored using (id)

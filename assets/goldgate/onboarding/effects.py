@@ -1,0 +1,36 @@
+"""What the policy, as it stands now, does with what has already been read."""
+
+from collections import Counter
+
+from goldgate.project import Project
+from goldgate.tables.warehouse import FILE_NAME, open_warehouse
+
+
+def has_run(project: Project) -> bool:
+    return (project.policy.data_dir / FILE_NAME).exists()
+
+
+def approvals(project: Project) -> tuple[bool, str]:
+    """Whether every example of the last run still stands, and the same in words."""
+    with open_warehouse(project.policy.data_dir) as warehouse:
+        before = {run for (run,) in warehouse.sql("select source_run_id from examples").fetchall()}
+    held = dict(project.tables.query("select run_id, hold_reason from review_states").fetchall())
+    lost = Counter(filter(None, (held.get(run, "no longer in review") for run in before)))
+    gained = sum(reason is None and run not in before for run, reason in held.items())
+    more = f" It approves {gained:,} more." if gained else ""
+    if not lost:
+        return True, f"The policy keeps all {len(before):,} examples of the last run.{more}"
+    causes = ", ".join(f"{count:,} {reason}" for reason, count in lost.most_common())
+    return False, (
+        f"The policy withdraws {lost.total():,} of the last run's {len(before):,} examples: "
+        f"{causes}.{more}"
+    )
+
+
+def unused_feedback(project: Project) -> list[str]:
+    """A line for each key and cause that an edit of the policy would mend."""
+    rows = project.tables.rows(
+        "from feedback_usage where policy_line is not null order by n_rows desc, key"
+    )
+    line = "{n_rows:,} rows under {key!r} ({source}) are unused. {meaning} Add: {policy_line}"
+    return list(map(line.format_map, rows))

@@ -1,0 +1,123 @@
+"""Drafts a policy from a file of ratings."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from goldgate.api.client import Record
+from goldgate.errors import UsageError
+from goldgate.ingest.files.ratings import Ratings, read_ratings
+from goldgate.jsontext import loads
+from goldgate.onboarding.draft import is_valid, render
+from goldgate.onboarding.judges import match_judges, number_in
+from goldgate.onboarding.scales import Guess, infer_key, joined
+from goldgate.policy.files import RatingsFile
+from goldgate.policy.rubric import RubricKey, is_question
+
+_A_MODEL = re.compile(
+    r"judge|(?<![a-z])(llm|gpt|chatgpt|gemini|llama|mistral|qwen|deepseek)|claude.?(\d|[ohs])"
+)
+_SAMPLED_ITEMS = 2000
+_MOSTLY = 0.9
+
+
+def draft_from_file(given: Record, folder: Path) -> str:
+    """`given` is the file's entry in the policy, as far as the user has stated it."""
+    read = read_ratings(RatingsFile(**given), folder, {})
+    guessed = _about_columns(read)
+    if guessed:
+        read = read_ratings(RatingsFile(**given, **guessed), folder, {})
+    ratings = read.ratings[
+        read.ratings["key"].isin(list(filter(is_question, read.ratings["key"].unique())))
+    ]
+    by_people = ratings[ratings["kind"] == "reviewer"]
+    if by_people.empty:
+        cause = next(iter(read.faults["fault"]), "every rater is a judge, or every cell is blank")
+        raise UsageError(f"{given['path']} holds no rating by a person: {cause}.")
+
+    n_reviews = len(by_people.drop_duplicates(["item", "rater"]))
+    rubric, unclear = {}, []
+    for key, rows in by_people.groupby("key", sort=False):
+        if (guess := _scale(str(key), rows)) and is_valid(guess):
+            optional = {} if len(rows) == n_reviews else {"required": False}
+            rubric[str(key)] = Guess(guess.fields | optional, guess.doubt)
+        else:
+            unclear.append(key)
+    sample = ratings[ratings["item"].isin(by_people["item"].unique()[:_SAMPLED_ITEMS])]
+    scales = {key: RubricKey(**guess.fields) for key, guess in rubric.items()}
+    judges = match_judges(scales, _by_key(sample, "reviewer"), _by_key(sample, "judge"), {})
+    for key, judge in judges.items():
+        if judge.doubt:
+            doubt = joined(rubric[key].doubt, judge.doubt)
+            rubric[key] = Guess(rubric[key].fields | {"judge": judge.fields}, doubt)
+
+    doubts = {
+        "judges": "by their names, that these are models",
+        "ignore": "that these hold no ratings",
+    }
+    return render(
+        "files.yaml.jinja",
+        file=Guess(given | guessed, joined(*map(doubts.__getitem__, guessed))),
+        unread=list(read.layout.others) if read.layout.others_are == "unread" else [],
+        rubric=rubric,
+        unclear=unclear,
+    )
+
+
+def _about_columns(read: Ratings) -> Record:
+    guessed, ratings, layout = {}, read.ratings, read.layout
+    if layout.others_are == "raters":
+        fitting = {str(name) for name, rows in ratings.groupby("rater") if _scale("", rows)}
+        ignored = [n for n in layout.others if n.lower() in {*ratings["rater"].unique()} - fitting]
+        if fitting and (ignored := [name for name in ignored if _is_prose(ratings, name)]):
+            guessed["ignore"] = ignored
+    if "kind" not in layout.parts:
+        raters = layout.others if layout.others_are == "raters" else ratings["rater"].unique()
+        if judges := [name for name in raters if _A_MODEL.search(name.lower())]:
+            guessed["judges"] = judges
+    return guessed
+
+
+def _is_prose(ratings: pd.DataFrame, column: str) -> bool:
+    values = ratings.loc[ratings["rater"] == column.lower(), "value"].dropna()
+    return not values.isin(ratings.loc[ratings["rater"] != column.lower(), "value"]).any()
+
+
+def _scale(key: str, rows: pd.DataFrame) -> Guess | None:
+    counts = rows.value_counts(["score", "value"], dropna=False).reset_index(name="n")
+    answers = _records(counts)
+    numbers = pd.Series(map(number_in, answers), dtype=float)
+    if counts["n"][numbers.notna()].sum() < _MOSTLY * counts["n"].sum():
+        # Each twice at most, which tells labels from free text.
+        return infer_key(key, None, [*answers, *_records(counts[counts["n"] > 1])])
+    scores = [{"score": score} for score in numbers.dropna()]
+    guess, top = infer_key(key, None, scores), numbers.max()
+    if (
+        guess
+        and guess.fields["scale"] == "ordinal"
+        and guess.fields["min"] < top < guess.fields["max"]
+        and top != 9
+    ):
+        # A file has all its answers, so a scale of four or seven steps shows as one.
+        shape = {"min": guess.fields["min"], "max": top}
+        config = {
+            "feedback_config": shape,
+            "is_lower_score_better": "lower_is_better" in guess.fields,
+        }
+        if fitted := infer_key(key, config, scores):
+            return Guess(fitted.fields, guess.doubt)
+    return guess
+
+
+def _records(rows: pd.DataFrame) -> list[Record]:
+    plain = rows.astype(object).where(rows.notna(), None).to_dict("records")
+    return [
+        {"run_id": row.get("item"), "score": row["score"], "value": loads(row["value"] or "null")}
+        for row in plain
+    ]
+
+
+def _by_key(ratings: pd.DataFrame, kind: str) -> dict[str, list[Record]]:
+    of_kind = ratings[ratings["kind"] == kind]
+    return {str(key): _records(rows) for key, rows in of_kind.groupby("key")}

@@ -1,0 +1,1 @@
+select key, is_expected, cause, next_step from unmeasured_judges order by key

@@ -1,0 +1,107 @@
+"""The reader of ratings files, on one small table saved in many ways."""
+
+import json
+
+import pandas as pd
+import pytest
+
+from goldgate.errors import UsageError
+from goldgate.ingest.files.ratings import read_ratings
+from goldgate.policy.files import RatingsFile
+from goldgate.policy.rubric import RubricKey
+
+RUBRIC = {"quality": RubricKey(scale="continuous", min=1, max=5, pass_at=3)}
+COLUMNS = ["item_id", "key", "rater", "rater_kind", "score"]
+ROWS = [
+    ["1", "quality", "ann", "human", 4.5],
+    ["1", "quality", "bob", "human", 4],
+    ["1", "quality", "GPT", "judge", 3],
+    ["2", "quality", "ann", "human", 2],
+]
+CLEAN = "\n".join(",".join(map(str, row)) for row in [COLUMNS, *ROWS]) + "\n"
+EXPECTED = {(item, key, rater, kind == "judge", score) for item, key, rater, kind, score in ROWS}
+SAVED = {
+    "clean.csv": CLEAN,
+    "tabs.tsv": CLEAN.replace(",", "\t"),
+    "european.csv": "\ufeff" + CLEAN.replace(",", ";").replace("4.5", "4,5").replace("\n", "\r\n"),
+    "title.csv": "Ratings, March\n\n" + CLEAN.replace("\n2,", "\n,,,,\n\n2,") + "\n",
+    "case.csv": CLEAN.replace(",".join(COLUMNS), "Item ID,Metric,Reviewer,Reviewer Type,SCORE")
+    .replace("2,quality,ann,human", "2, Quality ,Ann,Human"),
+    "joined.csv": CLEAN + CLEAN,
+    "wide.csv": "id,Ann,Bob,GPT\n1,4.5,4,3\n2,2,n/a,\n",
+    "by key.csv": "id,rater,Quality\n1,ann,4.5\n1,bob,4\n1,GPT,3\n2,ann,2\n",
+    "lines.jsonl": "\n".join(json.dumps(dict(zip(COLUMNS, row, strict=True))) for row in ROWS),
+}  # fmt: skip
+
+
+def read(folder, name, text=None, rubric=RUBRIC, **settings):
+    if text is not None:
+        (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    return read_ratings(RatingsFile(path=name, judges=["gpt"], **settings), folder, rubric)
+
+
+def said(found):
+    assert found.faults.empty
+    rows = found.ratings.itertuples()
+    return {(r.item, r.key, r.rater, r.kind == "judge", r.score) for r in rows}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_text_files_agree(tmp_path, name):
+    assert said(read(tmp_path, name, SAVED[name])) == EXPECTED
+
+
+def test_workbooks_and_parquet_agree(tmp_path):
+    table = pd.DataFrame(ROWS, columns=COLUMNS).astype({"item_id": int})
+    table.to_excel(tmp_path / "book.xlsx", startrow=2, index=False)
+    table.to_parquet(tmp_path / "table.parquet")
+    assert said(read(tmp_path, "book.xlsx")) == said(read(tmp_path, "table.parquet")) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("row", "fault"),
+    [
+        ("3,quality,ann,human,good", "row 8: the rating under quality is not a number"),
+        ("3,quality,ann,human,7", "row 8: the rating under quality is not on the continuous scale"),
+        (",quality,ann,human,3", "row 8: it names no item"),
+        ("3,quality,ann,robot,3", "row 8: the rater's kind is not human, judge or user"),
+        ("1,quality,bob,human,2", "row 8: it contradicts row 4"),
+    ],
+)
+def test_a_bad_row_is_named_and_the_rest_are_read(tmp_path, row, fault):
+    found = read(tmp_path, "bad.csv", f"Title\n{CLEAN}\n{row}\n")
+    [given] = found.faults["fault"]
+    assert given.startswith(f"bad.csv, {fault}")
+    assert len(found.ratings) == len(ROWS) - ("contradicts" in fault)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a.csv", CLEAN.replace("4.5", "4,5"), "row 2: column 6 has a value and no name"),
+        ("a.csv", CLEAN.encode("utf-16"), "not UTF-8"),
+        ("a.csv", "", "is empty"),
+        ("a.csv", "what,ann\n1,2\n", "no column says what was rated"),
+        ("a.csv", "id,ann,Ann\n1,2,3\n", "2 columns named"),
+        ("a.csv", "id,date,ann\n1,01/02/2026,3\n", "row 2: in '01/02/2026' the day may come first"),
+        ("a.jsonl", '{"id": 1}\n{', "row 2: this is not one JSON object"),
+        ("a.xlsx", "no workbook", "cannot be read"),
+        ("a.parquet", "no table", "cannot be read"),
+        ("a.doc", CLEAN, "must end in"),
+        ("missing.csv", None, "Cannot read"),
+    ],
+)
+def test_a_file_that_cannot_be_read_says_why(tmp_path, name, text, message):
+    with pytest.raises(UsageError, match=message):
+        read(tmp_path, name, text)
+
+
+def test_times_words_and_several_labels(tmp_path):
+    rubric = {
+        "safe": RubricKey(scale="binary"),
+        "flaws": RubricKey(scale="categorical", categories=("typo", "long"), multi_select=True),
+    }
+    text = "id,rater,date,safe,flaws\n1,ann,13/01/2026,No,Typo; long\n1,ann,01/02/2026,YES,\n"
+    found = read(tmp_path, "a.csv", text, rubric).ratings.set_index("key")
+    assert (found.score["safe"], str(found.time["safe"].date())) == (1, "2026-02-01")
+    assert json.loads(found.value["flaws"]) == ["long", "typo"]
