@@ -98,7 +98,9 @@ def test_beside_langsmith_a_file_adds_examples_and_reviews_of_real_runs(stage):
     (staged.folder / "old.csv").write_text(rows)
 
     staged.goldgate("run")
-    assert golden.approved(staged).keys() == {queued["id"], traced["id"], "old-1"}
+    published = golden.approved(staged).values()
+    sources = {example.metadata["source_run_id"] for _, example in published}
+    assert sources == {queued["id"], traced["id"], "old-1"}
     golden.writes(staged)
     publish(staged.ingest().project)
     assert golden.writes(staged) == []
