@@ -4,7 +4,7 @@
 
 Each side is one whole process on the same CSV file. The script, on pandas, krippendorff and
 scikit-learn, gives alpha (overall and by category), every pair's kappa and each reviewer's bias.
-`goldgate run` also stores the ratings, applies the review rules, and writes the warehouse and report.
+`goldgate run` also stores the ratings, applies the review rules, and writes tables and a report.
 """
 
 import json

@@ -31,7 +31,7 @@ class Authors:
 
 
 def tell_authors(found: Survey) -> Authors:
-    plain, judged = defaultdict(list), defaultdict(list)
+    plain, judged = defaultdict[str, list[Record]](list), defaultdict[str, list[Record]](list)
     for row in found.by_machines:
         if is_question(row["key"]):
             is_plain = (row.get("feedback_source") or {}).get("type", "api") == "api"

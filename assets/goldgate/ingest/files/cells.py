@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import orjson
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
@@ -37,9 +38,8 @@ def read_cells(file: RatingsFile, folder: Path) -> pd.DataFrame:
 def _tidied(cells: pd.DataFrame, file: RatingsFile) -> pd.DataFrame:
     names = [str(name).strip() for name in cells.columns]
     for place, name in enumerate(names):
-        filled = cells.index[cells.iloc[:, place] != ""] if not name else ()
         # pandas and R write their row numbers in a first column with no name.
-        if len(filled) and place:
+        if place and not name and len(filled := cells.index[cells.iloc[:, place] != ""]):
             raise UsageError(
                 f"{file.name}, row {filled[0]}: column {place + 1} has a value and no name. Name "
                 "the column, or quote any text that holds the separator."
@@ -120,7 +120,7 @@ def _as_text(table: pd.DataFrame) -> pd.DataFrame:
     def text(cell: Any) -> str:
         if isinstance(cell, dict | list):
             return dumps(cell).decode()
-        if hasattr(cell, "tolist") and getattr(cell, "ndim", 0):
+        if isinstance(cell, np.ndarray):
             return dumps(cell.tolist()).decode()
         if pd.isna(cell):
             return ""
