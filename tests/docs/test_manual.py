@@ -93,7 +93,7 @@ def test_the_readme_takes_a_new_user_from_no_policy_to_findings(stage):
     demo = simulate(days=10, scale=0.2)
     staged = stage(demo.scenario, demo.policy)
     staged.policy_path.unlink()
-    [steps] = [block for block in blocks(ROOT / "README.md", "sh") if "goldgate init" in block]
+    [steps] = [block for block in blocks(ROOT / "README.md", "sh") if "goldgate doctor" in block]
 
     printed = [staged.goldgate(*words).output for words in commands(steps) if words != ["ui"]]
 

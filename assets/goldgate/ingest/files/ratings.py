@@ -51,6 +51,7 @@ def read_ratings(
     about = rows[["item", *_ABOUT_ITEMS]].join(
         cells[list(layout.segments.values())].add_prefix("_")
     )
+    about = about[about["item"].isin(found["item"]) & (about["item"] != "")]
     items = about.mask(about == "").groupby("item", sort=False).first()
     items["time"] = rows.groupby("item", sort=False)["time"].min()
     return Ratings(

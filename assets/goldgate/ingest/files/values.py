@@ -1,6 +1,7 @@
 """Reads a cell as a rating or as a time."""
 
 import re
+import unicodedata
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -60,7 +61,7 @@ def _as_labels(text: str, rules: RubricKey) -> Answer:
 
 
 def _as_score(text: str, rules: RubricKey | None, by_judge: bool) -> Answer:
-    number = text.replace("\N{MINUS SIGN}", "-")
+    number = unicodedata.normalize("NFKC", text).replace("\N{MINUS SIGN}", "-")
     score = float(number.replace(",", ".")) if _NUMBER.fullmatch(number) else None
     if not rules:
         return Answer(score, dumps(text).decode() if score is None else None)
