@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 import click
 from benchmarks.faults.site import Broken
-from benchmarks.faults.storm import profile_of, run_clean, run_seed
+from benchmarks.faults.storm import profile_of, run_clean, run_crowd, run_seed
 
 
 @click.command()
@@ -19,6 +19,7 @@ from benchmarks.faults.storm import profile_of, run_clean, run_seed
 def main(seeds: int, first: int, at_once: int, whole: bool) -> None:
     """Runs the loop among faults, and fails if any seed ends unlike a clean run."""
     chosen, started, broken = range(first, first + seeds), time.monotonic(), []
+    run_crowd()
     with TemporaryDirectory() as kept, ThreadPoolExecutor(at_once) as pool:
         cleans = {
             profile: pool.submit(run_clean, profile, whole, Path(kept))

@@ -7,13 +7,15 @@ import signal
 import sys
 import time
 import traceback
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import nullcontext, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
 from io import StringIO
 from multiprocessing.connection import Connection
 from pkgutil import resolve_name
 from threading import Thread
 from typing import Any, Literal
+
+from benchmarks.faults import world
 
 from goldgate.automation import daily, decisions, judge, maintenance
 from goldgate.cli.running import run_job
@@ -22,6 +24,8 @@ from goldgate.errors.explaining import explained
 from goldgate.graph import GATE, ancestors, run_steps
 from goldgate.ingest.ledger import days_between, today
 from goldgate.judge.prompt import JudgePrompt, starter
+from goldgate.oversight.forgetting import forget, forget_in_langsmith
+from goldgate.oversight.recovery import recover
 from goldgate.policy import load_policy
 from goldgate.project import Project
 from goldgate.steps import Run
@@ -29,7 +33,9 @@ from goldgate.tables.catalog import catalog
 from goldgate.tables.code import code_digest, module_digest
 from goldgate.tables.warehouse import open_warehouse, write_warehouse
 
-Kind = Literal["scheduled", "sensor", "backfill", "judge", "upkeep"]
+Kind = Literal[
+    "scheduled", "sensor", "backfill", "judge", "upkeep", "forget", "recover", "reading", "queueing"
+]
 
 # Left out: ids that the server draws at random, and the times of our own writes.
 _COMPARED = {
@@ -50,6 +56,8 @@ _DAILY = {
 _STEPS = {
     "scheduled": _DAILY,
     "backfill": _DAILY | {"warehouse"},
+    "reading": {"queue_setup", *ancestors(GATE)},
+    "queueing": {"adjudication"},
     "sensor": set(decisions.STEPS),
     "judge": set(judge.STEPS) - {"warehouse"},
 }
@@ -74,6 +82,8 @@ class Job:
     after_cpu_seconds: float = 0
     largest_file: int = 0
     reports_tables: bool = False
+    has_locks: bool = True
+    """Off only to show that the harness would notice."""
 
 
 @dataclass
@@ -88,6 +98,8 @@ class Ending:
 
 def main(job: Job, environment: dict[str, str], parent: Connection) -> None:
     os.environ.update(environment)
+    if not job.has_locks:
+        Project.exclusive = lambda *_: nullcontext()  # type: ignore[method-assign,assignment]
     if job.mishap:
         Thread(target=_strike, args=(job,), daemon=True).start()
     ending, output = Ending(), StringIO()
@@ -95,7 +107,7 @@ def main(job: Job, environment: dict[str, str], parent: Connection) -> None:
         try:
             for kind in job.kinds:
                 with explained(), Project(load_policy()) as project:
-                    (_whole_job if job.is_whole else _loop)(project, kind)
+                    _perform(project, kind, job.is_whole)
             if job.reports_tables:
                 with Project(load_policy()) as project:
                     ending.tables = _compared_tables(project, job.is_whole)
@@ -129,6 +141,16 @@ def _strike(job: Job) -> None:
     if job.mishap == "kill":
         os.kill(os.getpid(), signal.SIGKILL)
     resource.setrlimit(resource.RLIMIT_FSIZE, (job.largest_file, job.largest_file))
+
+
+def _perform(project: Project, kind: Kind, is_whole: bool) -> None:
+    if kind == "forget":
+        forget(project, [world.FORGOTTEN])
+        forget_in_langsmith(project)
+    elif kind == "recover":
+        recover(project)
+    else:
+        (_whole_job if is_whole else _loop)(project, kind)
 
 
 def _whole_job(project: Project, kind: Kind) -> None:

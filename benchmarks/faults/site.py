@@ -16,6 +16,7 @@ from benchmarks.faults.jobs import Ending, Job
 from goldgate.errors.explaining import TRACEBACK_VARIABLE
 from goldgate.mirror.writing import APPROVED_TAG
 from goldgate.sandbox import Request, Sandbox, Scenario, Switches
+from goldgate.sandbox.store.datasets import Dataset
 
 API_KEY = "lsv2-not-to-be-logged"
 State = dict[str, Counter[str]]
@@ -35,6 +36,17 @@ _forks.set_forkserver_preload([*_IMPORTED_ON_FIRST_USE, jobs.__name__])
 
 class Broken(Exception):  # noqa: N818
     """A guarantee did not hold."""
+
+
+def require_same(expected: State, state: State) -> None:
+    differences = [
+        f"{name} {how}: {row}"
+        for name, rows in expected.items()
+        for how, odd in (("lacks", rows - state[name]), ("has extra", state[name] - rows))
+        for row in odd
+    ]
+    if differences:
+        raise Broken("\n".join(differences))
 
 
 def is_write(request: Request) -> bool:
@@ -75,8 +87,11 @@ class Site(ExitStack):
         self.is_whole = is_whole
         self.use_policy()
 
-    def use_policy(self, **ingest: float) -> None:
-        policy = world.first_day().policy | {"ingest": {"concurrency": 3, **ingest}}
+    def use_policy(self, data_dir: str = "data", **ingest: float) -> None:
+        policy = world.first_day().policy | {
+            "data_dir": data_dir,
+            "ingest": {"concurrency": 3, **ingest},
+        }
         (self.folder / "goldgate.yaml").write_text(json.dumps(policy), "utf-8")
 
     def start(self, job: Job) -> Running:
@@ -118,11 +133,35 @@ class Site(ExitStack):
         """Each example that any version of any dataset has held."""
         return {
             _text(_content(example))
-            for dataset in self.workspace.datasets.values()
+            for dataset in self._datasets()
             for states in dataset.history.values()
             for _, example in states
             if example
         }
+
+    def golden(self) -> State:
+        """What no accident may change: the tagged examples, and the exported ones."""
+        [dataset] = (
+            each
+            for each in self._datasets()
+            if each.settings["metadata"]["goldgate_owner"] == "app/regression"
+        )
+        tagged = dataset.examples(dataset.version(APPROVED_TAG))
+        exported = map(json.loads, self._exports()["exported examples"])
+        rows = {
+            "tagged examples": [(each["id"], *_content(each), each["metadata"]) for each in tagged],
+            "exported examples": [
+                [each[name] for name in ("source_run_id", "splits", "inputs", "reference_outputs")]
+                for each in exported
+            ],
+            "queues and datasets": [*self.workspace.queues, *self.workspace.datasets],
+        }
+        return {name: Counter(map(_text, found)) for name, found in rows.items()}
+
+    def _datasets(self) -> list[Dataset]:
+        """But for the journal, whose entries depend on how often jobs were cut off."""
+        datasets = self.workspace.datasets.values()
+        return [each for each in datasets if "-journal-" not in each.settings["name"]]
 
     def _search_history(self) -> None:
         for path in filter(Path.is_file, (self.folder / "data" / "dagster").rglob("*")):
@@ -136,7 +175,7 @@ class Site(ExitStack):
             "LangSmith's datasets": [each.settings["name"] for each in workspace.datasets.values()],
             "LangSmith's examples": [
                 (dataset.settings["name"], tag, *_content(example), example["metadata"])
-                for dataset in workspace.datasets.values()
+                for dataset in self._datasets()
                 for tag in {"latest", APPROVED_TAG} & {"latest", *dataset.tags}
                 for example in dataset.examples(dataset.version(tag))
             ],

@@ -3,17 +3,19 @@
 import re
 import shutil
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from random import Random
+from threading import Barrier, BrokenBarrierError
 from typing import Any
 
 from benchmarks.faults import world
+from benchmarks.faults.accidents import ACCIDENTS, strike
 from benchmarks.faults.jobs import Ending, Job, Kind
-from benchmarks.faults.site import Broken, Running, Site, State, is_write
+from benchmarks.faults.site import Broken, Running, Site, State, is_write, require_same
 
 from goldgate.sandbox import Before, LostReply, Reply, Request, Reset, Scenario, Truncate
 
@@ -66,7 +68,7 @@ def run_clean(profile: int, is_whole: bool, keep_in: Path) -> Clean:
         return Clean(profile, is_whole, states, approvals, scenario, written, data)
 
 
-def run_seed(seed: int, clean: Clean) -> Counter[str]:
+def run_seed(seed: int, clean: Clean, *, has_accident: bool = True) -> Counter[str]:
     """Counts what struck, or raises `Broken`. Even seeds are the first day, and odd the second."""
     dice, day = Random(seed), seed % 2
     with _second_day(clean) if day else _first_day(clean.profile, clean.is_whole) as site:
@@ -75,15 +77,51 @@ def run_seed(seed: int, clean: Clean) -> Counter[str]:
         state, expected = site.settle(), clean.states[day]
         if unapproved := site.ever_published() - clean.approved[day]:
             raise Broken(f"Published without approval: {unapproved}")
-    differences = [
-        f"{name} {how}: {row}"
-        for name, rows in expected.items()
-        for how, odd in (("lacks", rows - state[name]), ("has extra", state[name] - rows))
-        for row in odd
-    ]
-    if differences:
-        raise Broken("\n".join(differences))
+        require_same(expected, state)
+        if day and has_accident:
+            accident = ACCIDENTS[seed // 2 % len(ACCIDENTS)]
+            strike(
+                accident,
+                site,
+                clean.data / "lake",
+                dice,
+                partial(_among_faults, site, dice, struck),
+            )
+            struck[accident] += 1
     return struck
+
+
+def run_crowd(*, has_locks: bool = True, patience: float = 15) -> None:
+    """Three jobs, of which the first to add items waits for another to do the same.
+
+    Random faults seldom bring two jobs to one write at one moment, which is when locks matter.
+    """
+    with _first_day(0, False) as site:
+        meeting = Barrier(2)
+
+        def wait(_: Request) -> None:
+            with suppress(BrokenBarrierError):
+                meeting.wait(patience)
+
+        site.run(Job(("reading",), False))
+        site.sandbox.faults.add(Before(wait), "POST .*/items$", times=2)
+        job = Job(("queueing", "scheduled"), False, has_locks=has_locks)
+        for running in [site.start(job) for _ in range(3)]:
+            _outcome(True, job, running.wait())
+        items = Counter(
+            (item["queue_id"], item["run_id"]) for item in site.workspace.items.rows.values()
+        )
+        if doubled := [item for item, count in items.items() if count > 1]:
+            raise Broken(f"Queued twice: {doubled}")
+
+
+def _among_faults(site: Site, dice: Random, struck: Counter[str], job: Job) -> None:
+    injections = _spoil_replies(site, dice)
+    job = replace(job, mishap=dice.choice([None, "kill"]), after_cpu_seconds=dice.uniform(0, 3))
+    struck[_outcome(True, job, site.start(job).wait())] += 1
+    site.sandbox.faults.clear()
+    for name, injection in injections:
+        struck[name] += injection.fired
 
 
 def _first_day(profile: int, is_whole: bool) -> Site:

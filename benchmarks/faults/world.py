@@ -13,6 +13,8 @@ from goldgate.sandbox.workspace import Workspace
 CANARY = "zebrafinch"
 """A word in every trace and comment, which no log or message may repeat."""
 LEAD = "lead@example.com"
+FORGOTTEN = uid("run", "kept")
+"""An example on both days, until an accident's history forgets it."""
 PROFILES = 8
 
 _OTHER_SETTINGS: dict[str, list[Any]] = {

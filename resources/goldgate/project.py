@@ -7,7 +7,7 @@ from typing import Self
 from goldgate.api.budget import shared_folder
 from goldgate.api.client import Api, Record
 from goldgate.api.connection import Connection
-from goldgate.api.workspace import find_project
+from goldgate.api.workspace import find_project, project_with_id
 from goldgate.errors import UsageError
 from goldgate.lake.delta import Lake
 from goldgate.migrations import upgrade
@@ -56,8 +56,13 @@ class Project:
 
     @cached_property
     def tracing_project(self) -> Record:
-        """LangSmith's record of the project, once it is known to be the one in this lake."""
-        found = find_project(self.api, self.policy.project)
+        """LangSmith's record of the project, once it is known to be the one in this lake.
+
+        The policy may call it by any name that the lake has seen it under.
+        """
+        name = self.policy.project
+        known = self.tables.value("select id from raw_projects where name = $name", name=name)
+        found = (known and project_with_id(self.api, known)) or find_project(self.api, name)
         other = self.tables.value("select name from raw_projects where id != $id", id=found["id"])
         if other is not None:
             raise UsageError(

@@ -117,6 +117,7 @@ def test_someone_elses_dataset_is_refused_by_name(stage):
     staged.project.api.client.create_dataset(NAME)
     with pytest.raises(UsageError, match=f"'{NAME}' exists"):
         publish(staged.project)
+    assert f"goldgate dataset adopt {NAME}" in staged.goldgate("doctor", exit_code=1).output
 
 
 @pytest.mark.slow

@@ -91,14 +91,11 @@ def test_a_missing_lake_file_is_named(staged):
         staged.rows("from runs")
 
 
-def test_a_damaged_build_is_mended_as_the_message_says(staged):
+def test_a_damaged_build_is_built_again(staged):
     before = staged.rows("from runs")
     [path] = (staged.folder / "data" / "lake").glob("tables/runs/*.parquet")
     path.write_bytes(b"")
     staged.reopen()
-    with one_line(f"{path.name} is damaged. Delete it"):
-        staged.rows("from runs")
-    path.unlink()
     assert staged.rows("from runs") == before
 
 

@@ -6,6 +6,7 @@ from itertools import combinations
 
 import pytest
 from benchmarks.faults import storm, world
+from benchmarks.faults.accidents import ACCIDENTS
 from benchmarks.faults.site import Broken
 
 from goldgate.sandbox import Switches
@@ -25,7 +26,7 @@ def test_a_clean_run_has_something_to_compare(clean):
 
 @pytest.mark.parametrize("seed", [3, pytest.param(18, marks=pytest.mark.slow)])
 def test_a_seed_ends_as_a_clean_run_does(clean, seed):
-    struck = storm.run_seed(seed, clean)
+    struck = storm.run_seed(seed, clean, has_accident=False)
     assert struck["jobs finished"] < 3
     assert struck["replies lost after a write"]
 
@@ -42,6 +43,20 @@ def test_a_doubled_item_is_noticed(clean, monkeypatch):
     monkeypatch.setattr(world, "live_second_day", with_a_double)
     with pytest.raises(Broken, match="LangSmith's items has extra"):
         storm.run_seed(3, clean)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [3, 19, 35, 51, 67])
+def test_each_accident_leaves_the_dataset_as_it_was(clean, seed):
+    struck = storm.run_seed(seed, clean)
+    assert sum(struck[accident] for accident in ACCIDENTS) == 1
+
+
+@pytest.mark.slow
+def test_the_locks_being_taken_out_is_noticed():
+    storm.run_crowd()
+    with pytest.raises(Broken, match=r"Queued twice|at the same moment"):
+        storm.run_crowd(has_locks=False, patience=45)
 
 
 def test_any_two_unknowns_meet_in_all_four_ways():

@@ -78,7 +78,7 @@ def test_each_kind_is_found_and_then_repaired(stage):
     assert audit(staged.project).findings == staged.rows("from audit_findings") == []
 
     # With the lake lost, an example whose trace has expired is all that is left of its review.
-    staged.use_policy(story.policy | {"data_dir": "new"})
+    staged.use_policy(story.policy | {"data_dir": "new", "write": False})
     assert audit(staged.project).findings == []
     assert approved(staged).keys() == before.keys()
 

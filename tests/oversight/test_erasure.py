@@ -64,7 +64,7 @@ def test_a_forgotten_run_or_thread_is_gone_and_stays_gone(stage):
         in staged.goldgate("forget", run["id"], "typo", exit_code=2).output
     )
     output = staged.goldgate("forget", run["id"], first["id"], pseudonym).output
-    assert "runs 4, threads 2" in output
+    assert "runs 5, threads 2" in output  # With the child run that has a note of its own.
     assert files_holding(staged, "SECRET") == []
     assert "SECRET" not in str([dataset.history for dataset in staged.workspace.datasets.values()])
 

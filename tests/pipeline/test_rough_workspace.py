@@ -28,7 +28,7 @@ def published(stage, workspace, project):
     assert [each for each in sent if each[0] != "GET" and not each[1].endswith("/query")] == []
     labels = {run_id: label for label, run_id in workspace.runs.items()}
     client = staged.project.api.client
-    [dataset] = client.list_datasets()
+    dataset = client.read_dataset(dataset_name=f"{project}-golden")
     examples = client.list_examples(dataset_id=dataset.id)
     return staged, {labels[example.metadata["source_run_id"]]: example for example in examples}
 

@@ -62,7 +62,7 @@ def test_an_empty_workspace_is_set_up_and_a_second_apply_writes_nothing(stage):
     assert items["depth"]["score_descriptions"] == {"5": "Complete"}
     assert not items["cites"].get("is_assertion")
     _, finals = live_queue(staged, "Leads")
-    controls = ("corrected_output", "corrected_trajectory", "exclude")
+    controls = ("corrected_output", "corrected_trajectory", "assertions", "exclude")
     assert list(finals) == [f"{key}.final" for key in (*RUBRIC, *controls)]
     assert not any(item["is_required"] for item in finals.values())
 

@@ -1,4 +1,4 @@
-"""Gives each approved run its splits and its content."""
+"""Gives each example its content, and each approved run its splits."""
 
 from collections.abc import Iterator
 from hashlib import sha256
@@ -10,6 +10,10 @@ from goldgate.jsontext import loads
 from goldgate.policy.dataset import CRITICAL, HOLDOUT, Dataset, Traits
 from goldgate.tables.session import Row, Tables
 
+CONTENT = ("inputs", "reference_outputs", "rejected_outputs", "trajectory")
+"""The columns of `examples` that hold JSON."""
+
+_OF_CASES = ("inputs", "reference_outputs", "outputs")
 _UNSPLIT = "base"  # LangSmith's name for no split.
 
 
@@ -28,18 +32,30 @@ def assign_splits(
 def with_content(approved: pa.Table, tables: Tables) -> Iterator[Row]:
     ids = approved["source_run_id"].to_pylist()
     with (
-        tables.spool("cases", ("run_id", "inputs", "reference_outputs"), "run_id", ids) as cases,
+        tables.spool("cases", ("run_id", *_OF_CASES), "run_id", ids) as cases,
         tables.spool("reviewed_paths", ("run_id", "trajectory"), "run_id", ids) as paths,
+        tables.spool("raw_kept_examples", ("id", "observed_at", *CONTENT), "id", ids) as kept,
+        tables.spool("curated_cases", ("id", *_OF_CASES[:2]), "id", ids) as curated,
     ):
         for row in (row for batch in approved.to_batches(1000) for row in batch.to_pylist()):
-            [case], [path] = cases[row["source_run_id"]], paths[row["source_run_id"]]
-            content = {
-                k: v and orjson.Fragment(v) for k, v in (case | path).items() if k != "run_id"
+            run_id, metadata = row["source_run_id"], row.pop("metadata")
+            if row["origin"] == "kept":
+                content = max(kept[run_id], key=lambda version: version["observed_at"])
+            elif row["origin"] == "curated":
+                [content] = curated[run_id]
+            else:
+                [case], [path] = cases[run_id], paths[run_id]
+                is_shown = row["is_corrected"] and row["is_output_clean"]
+                content = case | path | {"rejected_outputs": case["outputs"] if is_shown else None}
+                row["splits"] = _splits(row, metadata, tables.policy.dataset)
+            yield row | {
+                name: (text := content.get(name)) and orjson.Fragment(text) for name in CONTENT
             }
-            traits = Traits(
-                *(row["state"], row["tags"] or (), loads(row.pop("metadata") or "null")),
-                *(row["category"], row["is_corrected"], row["is_calibration"]),
-            )
-            settings = tables.policy.dataset
-            splits = assign_splits(settings, traits, row["input_hash"], row["was_holdout"])
-            yield row | content | {"splits": splits}
+
+
+def _splits(row: Row, metadata: str | None, settings: Dataset) -> list[str]:
+    traits = Traits(
+        *(row["state"], row["tags"] or (), loads(metadata or "null")),
+        *(row["category"], row["is_corrected"], row["is_calibration"]),
+    )
+    return assign_splits(settings, traits, row["input_hash"], row["was_holdout"])

@@ -12,7 +12,7 @@ from goldgate.jsontext import loads
 from goldgate.mirror.difference import Outline, Outlines, Wanted
 from goldgate.mirror.identity import example_id, stem
 from goldgate.mirror.listing import Listing
-from goldgate.policy import Policy
+from goldgate.mirror.owned import regression_dataset
 from goldgate.project import Project
 from goldgate.tables.session import Row
 from goldgate.trajectories.reference import METADATA_KEY
@@ -21,37 +21,9 @@ PROVENANCE = (
     *("source_run_id", "thread_id", "category", "agent_version"),
     *("state", "reviewers", "approver", "is_corrected"),
 )
+ADOPTED = ("curated", "synthetic")
+"""The states of examples that come from another dataset, and not from a run."""
 METADATA = (*PROVENANCE, METADATA_KEY)
-
-
-@dataclass(frozen=True)
-class OwnDataset:
-    name: str
-    owner: str
-    description: str = ""
-
-    def find(self, datasets: Datasets) -> str | None:
-        return datasets.find_own(self.name, self.owner)
-
-    def ensure(self, datasets: Datasets) -> str:
-        return datasets.ensure_own(self.name, self.owner, self.description)
-
-
-def regression_dataset(policy: Policy) -> OwnDataset:
-    return OwnDataset(
-        policy.dataset.name_for(policy.project),
-        f"{policy.project}/regression",
-        "Approved examples, kept by Goldgate. Read the tag latest-approved. Edits are undone.",
-    )
-
-
-def quarantine_dataset(policy: Policy) -> OwnDataset:
-    name = regression_dataset(policy).name
-    return OwnDataset(
-        f"{name}-quarantine",
-        f"{policy.project}/quarantine",
-        f"Examples that Goldgate removed from {name}, as they had no approval.",
-    )
 
 
 @dataclass(frozen=True)
@@ -81,16 +53,13 @@ def regression_listing(project: Project, *, is_trusted: bool = True) -> Listing:
 
 
 def observe(project: Project, listing: Listing) -> Observed:
-    def listed() -> tuple[str | None, str | None, Outlines]:
-        dataset_id = regression_dataset(project.policy).find(listing.datasets)
-        return dataset_id, *listing.latest(dataset_id)
-
+    dataset_id = regression_dataset(project.policy).find(project)
     # This parses source files, which some Python 3.11 releases cannot do beside another thread.
     project.tables.version("examples")
     with ThreadPoolExecutor(1) as pool:
-        answer = pool.submit(listed)
+        answer = pool.submit(listing.latest, dataset_id)
         project.tables.ensure("examples")  # Needed next, and built while LangSmith answers.
-    dataset_id, version, live = answer.result()
+    version, live = answer.result()
     rows = project.tables.rows(
         "select * exclude (observed_at, is_deleted) from live(raw_publications) "
         "where dataset_id = $id",
@@ -111,7 +80,7 @@ def wanted_examples(project: Project, observed: Observed) -> Wanted:
     for id_, live in observed.live.items():
         if (source := observed.source_of(id_)) in outlines:
             outlines[source] = _as_published(project, outlines[source], live)
-        elif source and id_ not in observed.published:
+        elif source and id_ not in observed.published and not project.policy.write:
             unknown[source] = live
 
     def load(run_ids: Collection[str]) -> Iterator[tuple[str, Example]]:
@@ -129,7 +98,10 @@ def _approved(project: Project, added: dict[str, Row]) -> Iterator[tuple[str, Ex
             row[name] = loads(row[name] or "null")
         metadata = {name: row[name] for name in METADATA} | added[run_id]
         splits = frozenset(row["splits"])
-        yield run_id, Example(row["inputs"], row["reference_outputs"], metadata, splits, run_id)
+        if row["state"] in ADOPTED:
+            metadata |= {"source_run_id": None, "source_example_id": run_id}
+        source = metadata["source_run_id"]
+        yield run_id, Example(row["inputs"], row["reference_outputs"], metadata, splits, source)
 
 
 def _as_published(project: Project, wanted: Outline, live: Outline) -> Outline:
@@ -139,7 +111,7 @@ def _as_published(project: Project, wanted: Outline, live: Outline) -> Outline:
     blanked = {k: None for k in theirs.keys() - ours.keys() if is_personal(project, {k: theirs[k]})}
     # A policy edit that leaves an example as it is does not rewrite it.
     earlier = {"policy_hash": theirs.get("policy_hash") or ours["policy_hash"]}
-    unchanged = replace(wanted, other_metadata=blanked | earlier)
+    unchanged = replace(wanted, other_metadata=blanked | ours | earlier)
     return (
         unchanged if live.satisfies(unchanged) else replace(wanted, other_metadata=blanked | ours)
     )
@@ -150,7 +122,7 @@ def is_personal(project: Project, content: Any) -> bool:
 
 
 def _past_checking(project: Project, unknown: Outlines) -> Outlines:
-    """Examples older than this lake, whose traces have expired. They are kept unchecked."""
+    """Examples older than this lake, whose traces have expired. A mere reader lets them be."""
     if not unknown:
         return {}
     decided = project.tables.value(

@@ -6,17 +6,18 @@ from goldgate.api.changes import Change
 from goldgate.datasets.erasure import awaiting_erasure
 from goldgate.datasets.golden import (
     observe,
-    quarantine_dataset,
-    regression_dataset,
     regression_listing,
 )
 from goldgate.datasets.marks import MARK_KEY, pending_marks
 from goldgate.datasets.publication import Comparison, compare
+from goldgate.mirror.custody import require_custody
+from goldgate.mirror.owned import quarantine_dataset, regression_dataset
 from goldgate.mirror.writing import APPROVED_TAG
 from goldgate.project import Project
 
 
 def pending(project: Project) -> list[Change]:
+    require_custody(project)
     found = compare(project, observe(project, regression_listing(project)))
     return [*_dataset(project, found), *_marks(project, found)]
 
@@ -31,7 +32,7 @@ def _dataset(project: Project, found: Comparison) -> Iterator[Change]:
 
     faults = {finding.example_id: finding.kind for finding in reversed(found.findings)}
     held = dict(project.tables.query("select run_id, hold_reason from review_states").fetchall())
-    caveat = "; needs `goldgate audit --yes`" if found.needs_confirmation else ""
+    caveat = "; needs `goldgate audit --yes`" if found.objection else ""
     for id_ in changes.remove:
         source, fault = observed.source_of(id_), faults.get(id_)
         if fault not in (None, "approval_withdrawn"):
@@ -59,6 +60,7 @@ def _marks(project: Project, found: Comparison) -> Iterator[Change]:
         *found.wanted.outlines
     }
     to_mark = {run["run_id"] for run in missing.values()} | {*found.changes.create}
+    to_mark -= set(project.tables.value("select list(id) from raw_curated") or ())
     for action, runs in (("add", to_mark - leaving), ("remove", {*stale.values(), *leaving})):
         for run_id in sorted(filter(None, runs)):
             yield Change(f"feedback {MARK_KEY}", action, run_id)

@@ -3,22 +3,24 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from goldgate.datasets.erasure import erase_from_langsmith
+from goldgate.datasets.erasure import awaiting_erasure, erase_from_langsmith
 from goldgate.datasets.findings import WITHDRAWN, Finding, find, record
 from goldgate.datasets.golden import (
     Observed,
     observe,
-    quarantine_dataset,
-    regression_dataset,
     regression_listing,
     wanted_examples,
 )
+from goldgate.datasets.guard import APPLIED, departures, objection, remember_policy
 from goldgate.datasets.marks import sync_marks
 from goldgate.datasets.refusals import hold_refused, retry_refused
+from goldgate.lake.keys import require_same_key
 from goldgate.lake.loading import store, tombstone
 from goldgate.mirror import writing
+from goldgate.mirror.custody import Custody
 from goldgate.mirror.difference import Difference, Outlines, Wanted, difference
 from goldgate.mirror.listing import Listing
+from goldgate.mirror.owned import FOLLOWED, quarantine_dataset, regression_dataset
 from goldgate.project import Project
 from goldgate.reviews.rereading import reread_reviews
 from goldgate.tables.session import Row
@@ -31,10 +33,11 @@ WRITTEN_BY_PUBLISHING = (
     "raw_export_marks",
     "raw_forgotten",
     "raw_refusals",
+    "raw_journal_entries",
+    "raw_journaled",
+    FOLLOWED,
+    APPLIED,
 )
-
-# More removals than both of these are likelier a mistaken policy than a decision.
-_SAFE_REMOVALS, _SAFE_SHARE = 5, 0.1
 
 
 @dataclass(frozen=True)
@@ -45,12 +48,8 @@ class Comparison:
     wanted: Wanted
     changes: Difference
     findings: list[Finding]
-    unasked_removals: int
-    """Not counting those that `rereview` or `forget` asked for."""
-
-    @property
-    def needs_confirmation(self) -> bool:
-        return self.unasked_removals > max(_SAFE_REMOVALS, _SAFE_SHARE * len(self.observed.live))
+    objection: str | None
+    """Why the removals need confirming."""
 
 
 @dataclass(frozen=True)
@@ -70,31 +69,24 @@ class Outcome:
     @property
     def halt(self) -> str | None:
         """Why a publication stopped, and what to do."""
-        if not any(finding.needs_confirmation for finding in self.findings):
-            return None
-        found = self.comparison
-        return (
-            f"{found.unasked_removals} of {len(found.observed.live)} examples would be "
-            "removed at once, so the dataset was left as it is. See why with `goldgate plan`, then "
-            "mend the policy or confirm with `goldgate audit --yes`."
-        )
+        is_halted = any(finding.needs_confirmation for finding in self.findings)
+        return self.comparison.objection if is_halted else None
 
 
 def compare(project: Project, observed: Observed) -> Comparison:
     wanted = wanted_examples(project, observed)
     changes = difference(observed.dataset_id, wanted.outlines, observed.live)
-    asked = _asked_to_go(project) if changes.remove else set()
-    expected = {id_ for id_ in changes.remove if observed.source_of(id_) in asked}
+    sources = {id_: observed.source_of(id_) for id_ in changes.remove}
+    why = departures(project, {*filter(None, sources.values())} - wanted.outlines.keys())
+    expected = {id_ for id_, run in sources.items() if run in why and why[run]["is_asked"]}
+    reasons = [
+        why[run]["reason"] if run in why else "not Goldgate's own"
+        for id_, run in sources.items()
+        if id_ not in expected
+    ]
     findings = [f for f in find(project, observed, wanted, changes) if f.example_id not in expected]
-    return Comparison(observed, wanted, changes, findings, len(changes.remove) - len(expected))
-
-
-def _asked_to_go(project: Project) -> set[str]:
-    asked = project.tables.value(
-        "select list(id) from (select id from raw_forgotten union all select id from raw_rereviews "
-        "semi join (from review_states where state = 'pending') on run_id = id)"
-    )
-    return set(asked or ())
+    halt = objection(project, "dataset", reasons, len(observed.live))
+    return Comparison(observed, wanted, changes, findings, halt)
 
 
 def publish(project: Project, *, is_audit: bool = False, is_confirmed: bool = False) -> Outcome:
@@ -103,14 +95,18 @@ def publish(project: Project, *, is_audit: bool = False, is_confirmed: bool = Fa
     may_write = project.policy.write
     with project.exclusive(LOCK):
         project.lake.refresh()
-        if may_write:
+        custody = Custody.of(project).require() if may_write else None
+        require_same_key(project.lake.storage)
+        if custody:
+            if awaiting_erasure(project):
+                custody.record()  # Before the erasure, so that no backup of the lake can undo it.
             erase_from_langsmith(project, listing.datasets)
             retry_refused(project)
         repaired: list[Finding] = []
         while True:
             observed = observe(project, listing)
             found = compare(project, observed) if is_audit else _compare_afresh(project, observed)
-            is_halted = may_write and found.needs_confirmation and not is_confirmed
+            is_halted = may_write and bool(found.objection) and not is_confirmed
             is_written = may_write and not is_halted
             findings = [
                 replace(each, is_repaired=is_written, needs_confirmation=is_halted)
@@ -118,11 +114,13 @@ def publish(project: Project, *, is_audit: bool = False, is_confirmed: bool = Fa
                 # Between audits, following a withdrawn approval is the pipeline's ordinary work.
                 if is_audit or is_halted or each.kind != WITHDRAWN
             ]
-            if not is_written or _write(project, listing, found, findings):
+            if not (custody and is_written) or _write(custody, listing, found, findings):
                 break
             repaired += findings
         record(project, [*repaired, *findings], is_audit=is_audit)
-        if is_written:
+        if custody and is_written:
+            custody.record()
+            remember_policy(project, "dataset")
             sync_marks(project)
     return Outcome(found, [*repaired, *findings], is_written)
 
@@ -142,21 +140,25 @@ def _compare_afresh(project: Project, observed: Observed) -> Comparison:
     return found
 
 
-def _write(project: Project, listing: Listing, found: Comparison, findings: list[Finding]) -> bool:
+def _write(custody: Custody, listing: Listing, found: Comparison, findings: list[Finding]) -> bool:
     """False if LangSmith refused examples. They are now held, which calls for another look."""
-    observed, datasets = found.observed, listing.datasets
+    project, observed, datasets = custody.project, found.observed, listing.datasets
     if not (observed.dataset_id or found.wanted.outlines):
         return True
-    dataset_id = observed.dataset_id or regression_dataset(project.policy).ensure(datasets)
+    dataset_id = regression_dataset(project.policy).ensure(project)
     written = writing.Written(observed.version, observed.live, {}, set())
     if found.changes:
+        changing = map(observed.source_of, (*found.changes.update, *found.changes.remove))
+        custody.advance(
+            datasets.version(dataset_id, writing.APPROVED_TAG), {*filter(None, changing)}
+        )
         _quarantine(project, observed, findings)
         written = writing.write(listing, dataset_id, found.wanted, found.changes)
     if written.refused or written.altered:
         hold_refused(project, written)
         return False
     writing.verify_and_tag(datasets, dataset_id, found.wanted, written, writing.APPROVED_TAG)
-    _remember(project, dataset_id, written.live, observed.published)
+    remember(project, dataset_id, written.live, observed.published)
     return True
 
 
@@ -177,13 +179,13 @@ def _quarantine(project: Project, observed: Observed, findings: Iterable[Finding
         )
         for id_, each in observed.load(kinds)
     )
-    quarantine = quarantine_dataset(project.policy).ensure(observed.datasets)
+    quarantine = quarantine_dataset(project.policy).ensure(project)
     # Without its copy, an example must not be removed.
     for refusal in writing.add(observed.datasets, quarantine, copies).values():
         raise refusal
 
 
-def _remember(project: Project, dataset_id: str, live: Outlines, known: dict[str, Row]) -> None:
+def remember(project: Project, dataset_id: str, live: Outlines, known: dict[str, Row]) -> None:
     rows = (
         {
             "id": id_,

@@ -1,5 +1,6 @@
 """Remembers the examples that LangSmith would not store, so that the gate holds them."""
 
+from goldgate.errors import GoldgateError
 from goldgate.lake.loading import store, tombstone
 from goldgate.mirror.writing import Written
 from goldgate.project import Project
@@ -12,9 +13,15 @@ def hold_refused(project: Project, written: Written) -> None:
     for run_id, refusal in written.refused.items():
         reasons[run_id] = f"LangSmith refused its example, with status {refusal.status}."
     cases = project.tables.rows(
-        "select run_id as id, source_hash from cases where run_id in (select unnest($ids))",
+        "from (select run_id as id, source_hash from cases anti join kept_examples using (run_id) "
+        "union all select id, source_hash from curated_cases) where id in (select unnest($ids))",
         ids=list(reasons),
     )
+    if kept := reasons.keys() - {case["id"] for case in cases}:
+        raise GoldgateError(
+            f"The run {min(kept)} is kept as it was published. {reasons[min(kept)]} Run again, or "
+            "let it go with `goldgate forget`."
+        )
     records = (
         case | {"reason": reasons[case["id"]], "is_retried": case["id"] in written.refused}
         for case in cases

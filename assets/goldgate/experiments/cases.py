@@ -41,8 +41,14 @@ class Case:
                 )
             if is_critical := is_critical or reference.risk == "critical":
                 reference = replace(reference, match="strict")
-        origin = example.source_run_id, str(example.metadata.get("category") or "") or None
+        source = example.source_run_id or example.metadata.get("source_run_id")
+        origin = source, str(example.metadata.get("category") or "") or None
         return cls(example_id, example.inputs, example.outputs, reference, is_critical, *origin)
+
+    @property
+    def has_known_path(self) -> bool:
+        """With no path, a run's example made no calls. Of any other, nothing is known."""
+        return self.reference is not None or self.source_run_id is not None
 
     @property
     def reference_reply(self) -> str:

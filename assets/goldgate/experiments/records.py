@@ -9,11 +9,11 @@ from typing import Any
 
 from goldgate.api import experiments as api
 from goldgate.api.client import Record
-from goldgate.api.datasets import Datasets
 from goldgate.api.times import parse_time
 from goldgate.errors import UsageError, suggest
 from goldgate.experiments.results import Experiment, Result, Score, Setup
 from goldgate.lake.loading import Counts, store, tombstone
+from goldgate.mirror.owned import regression_dataset
 from goldgate.project import Project
 
 METADATA_KEY = "goldgate"
@@ -106,8 +106,7 @@ def read_experiments(project: Project) -> Counts:
 
 
 def _on_dataset(project: Project) -> list[Record]:
-    name = project.policy.dataset.name_for(project.policy.project)
-    dataset_id = Datasets(project.api.client).find(name)
+    dataset_id = regression_dataset(project.policy).find_to_read(project)
     return api.list_experiments(project.api, reference_dataset_id=dataset_id) if dataset_id else []
 
 

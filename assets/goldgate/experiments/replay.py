@@ -11,7 +11,7 @@ from weakref import WeakSet
 import orjson
 
 from goldgate.errors import GoldgateError
-from goldgate.policy.trajectories import Trajectories
+from goldgate.policy.trajectories import Tool, Trajectories
 from goldgate.traces.calls import ToolCall, batches
 from goldgate.traces.executed import settle_by_error
 from goldgate.trajectories.matching import is_same_call
@@ -47,9 +47,17 @@ class Replay:
     """Inside its `with` block, and in threads that copy the context, tools are answered here."""
 
     def __init__(
-        self, reference: Reference | None, policy: Trajectories, awaited: Collection[str] = ()
+        self,
+        reference: Reference | None,
+        policy: Trajectories,
+        awaited: Collection[str] = (),
+        *,
+        is_known: bool = True,
     ) -> None:
-        """`awaited` names the calls before which the recorded turn stopped for approval."""
+        """`awaited` names the calls before which the recorded turn stopped for approval.
+
+        Where the path is not known, no call is a fault, and each gets its tool's default result.
+        """
         self.calls: list[ToolCall] = []
         self.rehearsed: list[ToolCall] = []
         """The calls that only brought a graph back to its pause."""
@@ -58,6 +66,7 @@ class Replay:
         self.faults: list[str] = []
         """What the app tried that the example does not allow."""
         self._policy = policy
+        self._is_known = is_known
         # Once a tool has paused the graph from inside, those asked for with it may run or not.
         is_inside_tools = reference and any(call.is_interrupted for call in reference.calls)
         self._awaited = set() if is_inside_tools else set(map(self._current_name, awaited))
@@ -135,7 +144,7 @@ class Replay:
                         self._unused = unused
                     step = replace(recorded, args=call.args, is_parallel=False)
                     if step.outcome == "unknown" and not step.is_interrupted:
-                        step.settle(rule.default_result or {"ok": True} | rule.succeeds_when)
+                        step.settle(_by_default(rule))
                         if step.name in self._awaited and rule.effect == "write":
                             self._fault(f"{step.name} ran, where the example waits for approval")
                     return step
@@ -146,7 +155,11 @@ class Replay:
 
     def _unscripted(self, call: ToolCall) -> ToolCall:
         """Fails in the way that this tool is known to fail, or else in the shape of its results."""
-        is_write = self._policy.tool(call.name).effect == "write"
+        rule = self._policy.tool(call.name)
+        if not self._is_known:
+            call.settle(_by_default(rule))
+            return call
+        is_write = rule.effect == "write"
         if is_write:
             self._fault(f"{call.name} is a write that the example lacks")
         known = [other for other in (*self._unused, *self._used) if other.name == call.name]
@@ -162,6 +175,10 @@ class Replay:
         else:
             call.settle({"error": message})
         return call
+
+
+def _by_default(rule: Tool) -> Any:
+    return rule.default_result or {"ok": True} | rule.succeeds_when
 
 
 def _latest(earlier: Sequence[ToolCall], requested: list[str]) -> list[ToolCall]:

@@ -15,7 +15,9 @@ from goldgate.api.times import format_time, parse_time
 from goldgate.errors import UsageError
 from goldgate.lake.forgotten import thread_marks
 from goldgate.mirror.identity import example_id
+from goldgate.mirror.owned import regression_dataset
 from goldgate.mirror.writing import APPROVED_TAG, mirror
+from goldgate.policy.dataset import CURATED
 from goldgate.project import Project
 from goldgate.reviews.cases import example_inputs, reference_outputs
 from goldgate.reviews.content import redact_turn
@@ -45,7 +47,7 @@ def published_split(project: Project, split: str | None, version: str | None) ->
         policy.dataset.name_for(policy.project),
         policy.evaluation.split if split is None else split,
     )
-    if not (dataset_id := datasets.find(name)):
+    if not (dataset_id := regression_dataset(policy).find_to_read(project)):
         raise UsageError(
             f"There is no dataset {name!r}. Publish it: `goldgate run`, with write on."
         )
@@ -55,7 +57,9 @@ def published_split(project: Project, split: str | None, version: str | None) ->
         raise UsageError(
             f"The dataset {name!r} has no version {version!r}. Give one of its tags, or a time."
         )
-    return Suite(dataset_id, format_time(pinned), split, datasets.split(dataset_id, split, as_of))
+    also = [CURATED] if split == "regression" else []
+    examples = datasets.split(dataset_id, split, as_of, also)
+    return Suite(dataset_id, format_time(pinned), split, examples)
 
 
 def backtest(project: Project, first: date, last: date, limit: int) -> Suite:

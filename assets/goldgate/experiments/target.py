@@ -58,7 +58,7 @@ def attempt(target: Target, case: Case, policy: Trajectories, timeout_seconds: f
     threads_before, may_share_loop = set(threading.enumerate()), not loop.was_blocked
     awaited = [call.name for call in awaited_calls(case.reference_outputs)]
     started = time.perf_counter()
-    with Replay(case.reference, policy, awaited) as replay:
+    with Replay(case.reference, policy, awaited, is_known=case.has_known_path) as replay:
         # A thread cannot be stopped. A daemon can be abandoned, and does not delay the exit.
         thread = threading.Thread(target=copy_context().run, args=[run], daemon=True)
         thread.start()

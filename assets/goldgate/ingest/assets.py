@@ -6,6 +6,7 @@ from goldgate.ingest import feedback, finals, items, prompts, runs, workspace
 from goldgate.ingest.files.loading import BESIDE_RATINGS, read_files
 from goldgate.ingest.ledger import DailySource, due_days
 from goldgate.lake.loading import Counts
+from goldgate.mirror.custody import require_custody
 from goldgate.project import Project
 from goldgate.steps import Phase, Result, Run, reader, step
 
@@ -40,6 +41,12 @@ def _rows_by_day(run: Run, table: str, time: str) -> dict[date, int]:
     return dict(per_day.fetchall())
 
 
+def _project(project: Project) -> Counts:
+    """Every other step needs this one, so a lake that may not write is stopped here."""
+    require_custody(project)
+    return workspace.read_project(project)
+
+
 def _queues(project: Project) -> Counts:
     return workspace.read_queues(project, is_setup_to_come=project.policy.write)
 
@@ -53,7 +60,7 @@ def _finals_and_open_work(project: Project) -> Counts:
 
 
 snapshots = [
-    reader("raw_projects", workspace.read_project),
+    reader("raw_projects", _project),
     reader("raw_members", workspace.read_members, "raw_projects"),
     reader("raw_rules", workspace.read_rules, "raw_projects"),
     reader("raw_feedback_configs", workspace.read_feedback_configs, "raw_projects"),

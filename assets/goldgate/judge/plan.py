@@ -2,7 +2,7 @@
 
 from goldgate.api.changes import Change
 from goldgate.api.datasets import Datasets
-from goldgate.judge.publishing import dataset_identity, wanted_examples
+from goldgate.judge.publishing import judge_dataset, wanted_examples
 from goldgate.mirror.difference import Wanted, difference
 from goldgate.mirror.listing import Listing
 from goldgate.project import Project
@@ -10,8 +10,7 @@ from goldgate.project import Project
 
 def pending(project: Project) -> list[Change]:
     datasets, wanted = Datasets(project.api.client), Wanted.of(wanted_examples(project))
-    name, owner = dataset_identity(project)
-    dataset_id = datasets.find_own(name, owner)
+    name, dataset_id = judge_dataset(project).name, judge_dataset(project).find(project)
     _, live = Listing(datasets, wanted.own_keys).latest(dataset_id)
     changes = difference(dataset_id, wanted.outlines, live)
     outlines = {

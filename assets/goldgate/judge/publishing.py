@@ -6,6 +6,8 @@ from goldgate.api.datasets import Datasets, Example
 from goldgate.judge.labelled import digest
 from goldgate.judge.reading import read_set
 from goldgate.judge.sides import FEW_SHOT, HELD_OUT
+from goldgate.mirror.custody import require_custody
+from goldgate.mirror.owned import OwnDataset
 from goldgate.mirror.writing import mirror
 from goldgate.project import Project
 from goldgate.tables.atomic import replacing
@@ -51,12 +53,10 @@ def publish_sets(project: Project) -> tuple[str, str] | None:
     with project.exclusive("judge_dataset_writes"):
         project.lake.refresh()
         datasets, wanted = Datasets(project.api.client), wanted_examples(project)
-        name, owner = dataset_identity(project)
-        if not (wanted or datasets.find_own(name, owner)):
+        if not (wanted or judge_dataset(project).find(project)):
             return None
-        dataset_id = datasets.ensure_own(
-            name, owner, "The judge's few-shot and held-out sets. Goldgate overwrites edits."
-        )
+        require_custody(project)
+        dataset_id = judge_dataset(project).ensure(project)
         versions = project.tables.rows(
             "select distinct split, set_version from judge_sets order by all"
         )
@@ -65,7 +65,9 @@ def publish_sets(project: Project) -> tuple[str, str] | None:
         return dataset_id, tag
 
 
-def dataset_identity(project: Project) -> tuple[str, str]:
-    """The dataset's name, and the owner that marks it as ours."""
-    policy = project.policy
-    return policy.judge.dataset_name(policy.project), f"{policy.project}/judge"
+def judge_dataset(project: Project) -> OwnDataset:
+    return OwnDataset(
+        project.policy.judge.dataset_name(project.policy.project),
+        "judge",
+        "The judge's few-shot and held-out sets. Goldgate overwrites edits.",
+    )

@@ -2,19 +2,21 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from typing import Literal, NamedTuple
 
 from goldgate.api import workspace
 from goldgate.api.client import Api, Record
-from goldgate.api.connection import Connection
+from goldgate.api.datasets import Datasets, ForeignDatasetError
 from goldgate.api.failures import LangSmithFailure
 from goldgate.api.items import open_items
 from goldgate.api.runs import RunQuery
 from goldgate.api.times import parse_time
 from goldgate.errors import GoldgateError, suggest
 from goldgate.ingest.files.ratings import read_ratings
+from goldgate.ingest.workspace import followed_queues
+from goldgate.mirror.custody import Custody
+from goldgate.mirror.owned import regression_dataset
 from goldgate.onboarding.effects import approvals, has_run, unused_feedback
 from goldgate.onboarding.survey import has_filter, latest_feedback
 from goldgate.policy import Policy
@@ -43,27 +45,27 @@ class Finding(NamedTuple):
 
 def examine(policy: Policy) -> Iterator[Finding]:
     """Raises if LangSmith or the project cannot be reached, as nothing else can then be checked."""
-    with Project(policy) as project:
+    # Someone is waiting for the answer, so a failing request is not retried for minutes.
+    impatient = policy.ingest.model_copy(update={"retry_seconds": 5, "timeout_seconds": 20})
+    with Project(policy.model_copy(update={"ingest": impatient})) as project:
         if policy.langsmith:
-            yield from _examine_workspace(policy, is_first=not has_run(project))
+            yield from _examine_workspace(project)
         stored = _Stored(project)
         yield from _findings([stored.files])
         if has_run(project):
             yield from _findings([stored.feedback, stored.judges, stored.approvals])
 
 
-def _examine_workspace(policy: Policy, *, is_first: bool) -> Iterator[Finding]:
-    # Someone is waiting for the answer, so a failing request is not retried for minutes.
-    impatient = policy.ingest.model_copy(update={"retry_seconds": 5, "timeout_seconds": 20})
-    with closing(Api(Connection.from_environment(), impatient)) as api:
-        doctor = _Doctor(api, policy, workspace.find_project(api, policy.project))
-        host = api.connection.host
-        yield Finding("ok", "connection", f"{host} has the project {policy.project!r}.")
-        checks: list[Callable[[], Notes]] = [
-            *(doctor.server, doctor.reading, doctor.writing),
-            *(doctor.leads, doctor.queues, doctor.sample, doctor.expiry, doctor.alerts),
-        ]
-        yield from _findings([*checks, doctor.feedback] if is_first else checks)
+def _examine_workspace(project: Project) -> Iterator[Finding]:
+    api, policy, opened = project.api, project.policy, project if has_run(project) else None
+    found = project.tracing_project if opened else workspace.find_project(api, policy.project)
+    doctor = _Doctor(api, policy, found, opened)
+    yield Finding("ok", "connection", f"{api.connection.host} has the project {policy.project!r}.")
+    checks: list[Callable[[], Notes]] = [
+        *(doctor.server, doctor.reading, doctor.writing, doctor.dataset),
+        *(doctor.leads, doctor.queues, doctor.sample, doctor.expiry, doctor.alerts),
+    ]
+    yield from _findings(checks if opened else [*checks, doctor.feedback])
 
 
 def _findings(checks: Iterable[Callable[[], Notes]]) -> Iterator[Finding]:
@@ -108,8 +110,9 @@ class _Stored:
 
 
 class _Doctor:
-    def __init__(self, api: Api, policy: Policy, project: Record) -> None:
-        self.api, self.policy, self.project = api, policy, project
+    def __init__(self, api: Api, policy: Policy, project: Record, opened: Project | None) -> None:
+        self.api, self.policy, self.project, self.opened = api, policy, project, opened
+        self.followed = followed_queues(opened) if opened else {}
 
     def server(self) -> Notes:
         version = str(self.api.get("/api/v1/info").get("version") or "")
@@ -151,6 +154,20 @@ class _Doctor:
         else:
             yield "ok", "The key may make every write that the policy calls for."
 
+    def dataset(self) -> Notes:
+        own = regression_dataset(self.policy)
+        try:
+            if self.opened:
+                own.find(self.opened)
+            else:
+                Datasets(self.api.client).find_own(own.name, own.owner(self.policy))
+        except ForeignDatasetError as error:
+            yield "failed" if self.policy.write else "warning", str(error)
+            return
+        if self.opened and self.policy.write:
+            Custody.of(self.opened).require()
+        yield "ok", f"The dataset {own.name!r} is nobody else's."
+
     def leads(self) -> Notes:
         emails = {m["email"].lower() for m in workspace.members(self.api) if m.get("email")}
         if not self.policy.leads:
@@ -163,7 +180,7 @@ class _Doctor:
 
     def queues(self) -> Notes:
         policy = self.policy
-        changes = [step.change for step in plan_setup(self.api, policy)]
+        changes = [step.change for step in plan_setup(self.api, policy, self.followed)]
         for change in changes:
             name = repr(change.target)
             if change.action == "conflict":

@@ -5,6 +5,11 @@ from collections import Counter
 from goldgate.project import Project
 from goldgate.tables.warehouse import FILE_NAME, open_warehouse
 
+_WITHOUT_REVIEWS = """
+    select list(source_run_id) from examples
+    where source_run_id not in (select run_id from review_states where hold_reason is null)
+"""
+
 
 def has_run(project: Project) -> bool:
     return (project.policy.data_dir / FILE_NAME).exists()
@@ -15,6 +20,8 @@ def approvals(project: Project) -> tuple[bool, str]:
     with open_warehouse(project.policy.data_dir) as warehouse:
         before = {run for (run,) in warehouse.sql("select source_run_id from examples").fetchall()}
     held = dict(project.tables.query("select run_id, hold_reason from review_states").fetchall())
+    # Adopted and kept examples stand without their runs' reviews.
+    before -= set(project.tables.value(_WITHOUT_REVIEWS) or ())
     lost = Counter(filter(None, (held.get(run, "no longer in review") for run in before)))
     gained = sum(reason is None and run not in before for run, reason in held.items())
     more = f" It approves {gained:,} more." if gained else ""

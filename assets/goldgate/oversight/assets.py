@@ -1,5 +1,6 @@
 """The steps that audit the dataset, and erase payloads that are no longer needed."""
 
+from goldgate.datasets.assets import CONFIRMATION
 from goldgate.datasets.publication import LOCK, WRITTEN_BY_PUBLISHING
 from goldgate.oversight.audit import audit
 from goldgate.oversight.retention import expire_payloads
@@ -21,10 +22,10 @@ def payload_expiry(run: Run) -> Result:
     after=["golden_dataset"],
     writes=[
         *(*REREAD, *READ_WITH_ITEMS, *WRITTEN_BY_PUBLISHING),
-        *("raw_projects", "raw_feedback_configs", "raw_rules", "raw_queues"),
+        *("raw_projects", "raw_feedback_configs", "raw_rules", "raw_queues", "raw_curated"),
     ],
     checks={AUDIT_CHECK: "Whatever the audit finds is repaired."},
-    options={"confirm_removals": "Go ahead even if over a tenth of the dataset would be removed."},
+    options=CONFIRMATION,
     on_demand=True,
 )
 def dataset_audit(run: Run) -> Result:

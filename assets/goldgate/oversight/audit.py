@@ -1,19 +1,24 @@
 """Compares every live example with freshly read feedback, and repairs what differs."""
 
+from contextlib import suppress
 from dataclasses import replace
 
-from goldgate.api.datasets import Datasets
+from goldgate.api.datasets import Datasets, ForeignDatasetError
+from goldgate.datasets.adoption import read_adopted
 from goldgate.datasets.findings import Finding, record
 from goldgate.datasets.publication import Outcome, publish
-from goldgate.judge.publishing import dataset_identity, publish_sets
+from goldgate.judge.publishing import judge_dataset, publish_sets
 from goldgate.judge.sides import FEW_SHOT, HELD_OUT
+from goldgate.mirror.custody import require_custody
 from goldgate.mirror.difference import named_run
 from goldgate.project import Project
 from goldgate.reviews.rereading import read_all_reviews
 
 
 def audit(project: Project, *, is_confirmed: bool = False) -> Outcome:
+    require_custody(project)
     read_all_reviews(project)
+    read_adopted(project)
     outcome = publish(project, is_audit=True, is_confirmed=is_confirmed)
     overlaps = _in_both_judge_sets(project)
     if overlaps and project.policy.write:
@@ -27,9 +32,10 @@ def audit(project: Project, *, is_confirmed: bool = False) -> Outcome:
 
 def _in_both_judge_sets(project: Project) -> list[Finding]:
     """A run that the judge is both shown and tested on, as one example or as two."""
-    datasets, (name, owner) = Datasets(project.api.client), dataset_identity(project)
-    own = (id_ for id_, called in datasets.all_own(owner).items() if called == name)
-    live = next(map(datasets.examples, own), {})
+    name, live = judge_dataset(project).name, {}
+    with suppress(ForeignDatasetError):
+        if dataset_id := judge_dataset(project).find(project):
+            live = Datasets(project.api.client).examples(dataset_id)
     splits: dict[str, set[str]] = {}
     for id_, example in live.items():
         splits.setdefault(named_run(example) or id_, set()).update(example.splits)

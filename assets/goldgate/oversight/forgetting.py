@@ -3,15 +3,18 @@
 import shutil
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from goldgate.datasets import publication
-from goldgate.datasets.exports import write_exports
+from goldgate.datasets.exports import ExportsHeld, write_exports
 from goldgate.errors import GoldgateError, UsageError
 from goldgate.judge.hub import Hub
 from goldgate.judge.publishing import export_folder, export_sets
 from goldgate.lake.forgotten import FORGOTTEN, is_forgotten_sql
+from goldgate.lake.keys import require_same_key
 from goldgate.lake.loading import store
+from goldgate.mirror.custody import require_custody
 from goldgate.project import Project
 from goldgate.services.models import REPLY_CACHE
 from goldgate.tables.catalog import catalog
@@ -25,12 +28,13 @@ _LONGEST_CONVERSATION = 500
 def forget(project: Project, ids: Iterable[str]) -> Counter[str]:
     """Counts the runs and threads. They are recorded first, so a repeat can finish the job."""
     project.lake.storage.require_home()
+    require_same_key(project.lake.storage)
     found = {row["id"]: row["kind"] for id_ in ids for row in _resolved(project, id_.strip())}
     with project.exclusive(publication.LOCK):
         records = ({"id": id_, "awaits_langsmith": kind == "run"} for id_, kind in found.items())
         store(project.tables, FORGOTTEN, records)
-        _erase_from_lake(project)
-    _erase_from_files(project)
+        erase_from_lake(project)
+    erase_from_files(project)
     return Counter(found.values())
 
 
@@ -56,6 +60,7 @@ def _resolved(project: Project, id_: str) -> list[Row]:
     rows = tables.rows(_TO_FORGET, id=id_)
     is_known = f"select true from {FORGOTTEN} where id in (lower($id), sha256($id))"
     if not (rows or tables.value(is_known, id=id_)):
+        require_custody(project)  # A lost lake is the likelier cause, and has another cure.
         raise UsageError(
             f"The lake has no run or thread {id_!r}, so nothing was erased. Check the id, or "
             "read recent days first with `goldgate run`."
@@ -70,7 +75,7 @@ def _resolved(project: Project, id_: str) -> list[Row]:
     return rows
 
 
-def _erase_from_lake(project: Project) -> None:
+def erase_from_lake(project: Project) -> None:
     project.lake.refresh()
     for table in catalog().values():
         # These two hold ids alone: what to keep out, and which marks to delete.
@@ -81,12 +86,13 @@ def _erase_from_lake(project: Project) -> None:
     project.tables.discard_builds()
 
 
-def _erase_from_files(project: Project) -> None:
+def erase_from_files(project: Project) -> None:
     data_dir = project.policy.data_dir
     (data_dir / "report.html").unlink(missing_ok=True)
     shutil.rmtree(project.lake.root / REPLY_CACHE, ignore_errors=True)
     if export_folder(project).exists():
         shutil.rmtree(export_folder(project))
         export_sets(project)
-    write_exports(project)
+    with suppress(ExportsHeld):
+        write_exports(project)
     write_warehouse(project.tables, keeps_previous=False)

@@ -1,7 +1,9 @@
 """The steps that write to queues."""
 
-from goldgate.ingest.workspace import read_feedback_configs, read_queues
+from goldgate.ingest.workspace import followed_queues, read_feedback_configs, read_queues
+from goldgate.mirror.custody import require_custody
 from goldgate.queues.adjudication import send_to_leads
+from goldgate.queues.ageing import send_back_by_age
 from goldgate.queues.rereview import send_back
 from goldgate.queues.routing import apply_routing
 from goldgate.queues.setup import apply_setup, plan_setup
@@ -22,10 +24,11 @@ def queue_setup(run: Run) -> Result:
     """LangSmith's feedback configs and queues, as the policy describes them."""
     project = run.project
     with project.exclusive("queues_writes"):
-        changes = plan_setup(project.api, project.policy)
+        changes = plan_setup(project.api, project.policy, followed_queues(project))
         conflicts = [each.change.target for each in changes if not each.request]
         n_changes = len(changes) - len(conflicts)
         if project.policy.write and n_changes:
+            require_custody(project)
             apply_setup(project.api, changes)
             read_feedback_configs(project)
             read_queues(project)
@@ -54,3 +57,14 @@ def adjudication(run: Run) -> Result:
         return Result({"queued": 0})
     send_back(run.project)
     return Result({"queued": send_to_leads(run.project)})
+
+
+@step(
+    Phase.WRITE,
+    after=["examples", "paces"],
+    writes=[*REREAD, "raw_queueings", "raw_queue_items", "raw_rereviews", "raw_kept_examples"],
+)
+def reviews_by_age(run: Run) -> Result:
+    """Sends references older than `dataset.review_after_days` back to the reviewers."""
+    is_live = run.project.policy.write and not run.is_backfill
+    return Result({"sent_back": send_back_by_age(run.project) if is_live else 0})

@@ -10,6 +10,7 @@ FREEFORM: Record = {"feedback_config": {"type": "freeform"}, "is_lower_score_bet
 CONTROLS: dict[str, RubricKey | None] = {
     "corrected_output": None,
     "corrected_trajectory": None,
+    "assertions": None,
     "exclude": RubricKey(scale="binary"),
 }
 """What a lead can decide besides the rubric's keys. None stands for free text."""

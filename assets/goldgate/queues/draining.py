@@ -11,6 +11,7 @@ from goldgate.api.feedback import FeedbackScope, read_feedback
 from goldgate.api.items import items_path, open_items
 from goldgate.api.times import parse_time
 from goldgate.errors import UsageError, suggest
+from goldgate.ingest.workspace import followed_queues
 from goldgate.project import Project
 from goldgate.tables.session import Row
 
@@ -78,7 +79,8 @@ def apply_drain(project: Project, drain: Drain) -> int:
 
 def _triage_queue_id(project: Project, name: str) -> str:
     roles = {queue.name: queue.role for queue in project.policy.queues}
-    ids = {q["name"]: q["id"] for q in workspace.queues(project.api) if q["name"] in roles}
+    listed = workspace.queue_ids(project.api, followed_queues(project))
+    ids = {queue: listed[queue] for queue in roles.keys() & listed.keys()}
     if name not in ids:
         raise UsageError(f"The policy and LangSmith share no queue {name!r}. {suggest(name, ids)}")
     if roles[name] in _NOT_NOISE:

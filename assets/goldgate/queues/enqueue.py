@@ -11,6 +11,7 @@ from goldgate.api.items import items_path, open_items
 from goldgate.api.runs import readable
 from goldgate.api.times import format_time
 from goldgate.lake.loading import store
+from goldgate.mirror.custody import require_custody
 from goldgate.project import Project
 
 _ATTEMPTS = 3
@@ -64,6 +65,7 @@ def enqueue(project: Project, queue: str, entries: Iterable[Entry]) -> list[Entr
         project.lake.refresh()
         if not (wanted := not_yet_queued(project, queue, entries)):
             return []
+        require_custody(project)
         queue_id = live_queue_id(project, queue)
 
         def record(status: str, batch: Iterable[Entry]) -> None:
@@ -78,6 +80,12 @@ def enqueue(project: Project, queue: str, entries: Iterable[Entry]) -> list[Entr
         _add(project, queue_id, wanted)
         record("added", wanted)
         return wanted
+
+
+def remove_items(project: Project, queue: str, item_ids: Sequence[str]) -> None:
+    path = f"{items_path(live_queue_id(project, queue))}/delete"
+    for at in range(0, len(item_ids), PAGE_SIZE):
+        project.api.request("POST", path, body={"item_ids": item_ids[at : at + PAGE_SIZE]})
 
 
 def _add(project: Project, queue_id: str, entries: Sequence[Entry]) -> None:

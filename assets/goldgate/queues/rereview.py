@@ -1,19 +1,20 @@
 """Sends examples back to the reviewers, after which only their new reviews count."""
 
 from collections.abc import Mapping, Sequence
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from goldgate.api.items import items_path
 from goldgate.api.runs import readable
+from goldgate.datasets.keeping import from_file, keep
 from goldgate.errors import UsageError, suggest
 from goldgate.ingest.items import read_items
 from goldgate.lake.loading import store
+from goldgate.mirror.custody import require_custody
 from goldgate.policy import Policy
 from goldgate.policy.dataset import is_any_of
 from goldgate.project import Project
-from goldgate.queues.enqueue import Entry, enqueue, live_queue_id, not_yet_queued
+from goldgate.queues.enqueue import Entry, enqueue, not_yet_queued, remove_items
 from goldgate.reviews.rereading import reread_reviews
 from goldgate.tables.session import Row
 
@@ -59,13 +60,24 @@ def reviewable(project: Project, examples: Sequence[Row]) -> list[str]:
     return sorted(readable(project.api, project.id, starts))
 
 
-def request_rereview(project: Project, run_ids: Sequence[str], queue: str) -> None:
+def request_rereview(
+    project: Project, run_ids: Sequence[str], queue: str, *, keeps_examples: bool = False
+) -> None:
     """From now on the gate holds those runs as pending."""
+    require_custody(project)
     read_items(project, timedelta(0))
     reread_reviews(project, run_ids)
     query = _QUERIES / "rereview_requests.sql"
     requests = project.tables.rows(query, queue=queue, run_ids=list(run_ids))
-    store(project.tables, "raw_rereviews", requests)
+    if keeps_examples:
+        [build] = project.tables.files("examples")
+        latest = max((row["requested_at"] for row in requests), default=datetime.now(UTC))
+        keep(project, from_file(build, run_ids), as_of=latest)
+    store(
+        project.tables,
+        "raw_rereviews",
+        (row | {"keeps_example": keeps_examples} for row in requests),
+    )
 
 
 def waiting_for_rereview(project: Project, attempt: str = "") -> dict[str, list[Entry]]:
@@ -93,8 +105,6 @@ def send_back(project: Project) -> None:
 
 
 def _remove_old_items(project: Project, queue: str, run_ids: set[str]) -> None:
-    queue_id = live_queue_id(project, queue)
-    for row in project.tables.rows(_QUERIES / "for_rereview.sql"):
-        if row["run_id"] in run_ids and row["old_items"]:
-            body = {"item_ids": row["old_items"]}
-            project.api.request("POST", f"{items_path(queue_id)}/delete", body=body)
+    rows = project.tables.rows(_QUERIES / "for_rereview.sql")
+    old = (row["old_items"] or () for row in rows if row["run_id"] in run_ids)
+    remove_items(project, queue, [item for items in old for item in items])

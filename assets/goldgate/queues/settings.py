@@ -10,6 +10,7 @@ from goldgate.queues.configs import labels
 _CONTROL_QUESTIONS = {
     "corrected_output": "The reply that should have been given. Empty keeps the original.",
     "corrected_trajectory": "The tool calls that should have been made, as JSON.",
+    "assertions": "Or, in place of a reply: what a right one must do, one claim to a line.",
     "exclude": "Keep this run out of the dataset?",
 }
 # An update that omits these may reset them.

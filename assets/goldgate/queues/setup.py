@@ -1,6 +1,6 @@
 """Brings LangSmith's feedback configs and queues in line with the policy."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from uuid import uuid4
@@ -23,8 +23,8 @@ class Step:
     request: tuple[str, str, Record] | None = None
 
 
-def plan_setup(api: Api, policy: Policy) -> list[Step]:
-    """Configs come first, as a rubric item needs its config."""
+def plan_setup(api: Api, policy: Policy, followed: Mapping[str, str] | None = None) -> list[Step]:
+    """Configs come first, as a rubric item needs its config. `followed` has known queues' ids."""
     existing = {config["feedback_key"]: config for config in workspace.feedback_configs(api)}
     steps, usable = [], {}
     for key, scale in scales_in_use(policy).items():
@@ -38,7 +38,7 @@ def plan_setup(api: Api, policy: Policy) -> list[Step]:
             steps.append(Step(Change("feedback configs", "conflict", key, advice, is_write=False)))
         else:
             usable[key] = existing[key]
-    return [*steps, *_queue_steps(api, policy, usable)]
+    return [*steps, *_queue_steps(api, policy, usable, workspace.queue_ids(api, followed or {}))]
 
 
 def apply_setup(api: Api, steps: list[Step]) -> None:
@@ -53,8 +53,9 @@ def apply_setup(api: Api, steps: list[Step]) -> None:
                 raise
 
 
-def _queue_steps(api: Api, policy: Policy, configs: dict[str, Record]) -> Iterator[Step]:
-    ids = {queue["name"]: queue["id"] for queue in workspace.queues(api)}
+def _queue_steps(
+    api: Api, policy: Policy, configs: dict[str, Record], ids: Mapping[str, str]
+) -> Iterator[Step]:
     others = ids.keys() - {queue.name for queue in policy.queues}
     for index, queue in enumerate(policy.queues):
         if queue.name not in ids and (meant := _near_miss(queue.name, others)):

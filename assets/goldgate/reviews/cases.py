@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from goldgate.jsontext import decoded, dumps, has_long_number, leaves, loads
 from goldgate.policy import Policy
+from goldgate.reviews.assertions import as_reference, claims_in
 from goldgate.reviews.content import redact_turn
 from goldgate.tables.session import Row, Tables
 from goldgate.traces.faults import Unreadable, contained, require_exact
@@ -37,10 +38,13 @@ def build_cases(runs: pa.Table, tables: Tables) -> Iterator[Row]:
 def _case(run: Row, turn: Turn, tables: Tables) -> Row:
     policy, redactor = tables.policy, tables.redactor
     written = [_parsed(run[name]) for name in ("corrected_output", "corrected_trajectory")]
-    content = redact_turn(turn, redactor, written)
-    correction, corrected_trajectory = content.beside
+    claims = claims_in(_parsed(run["assertions"]))
+    if run["assertions"] and not claims:
+        raise Unreadable("A lead's assertions hold no claim.")
+    content = redact_turn(turn, redactor, [*written, claims])
+    correction, corrected_trajectory, shown_claims = content.beside
     inputs = example_inputs(content.inputs, content.history, policy)
-    reference = reference_outputs(content.outputs, correction, policy)
+    reference = _reference(content.outputs, correction, shown_claims, policy)
     require_exact([inputs, reference])
     calls = [call.to_json() for call in content.calls]
     parts = {
@@ -60,7 +64,7 @@ def _case(run: Row, turn: Turn, tables: Tables) -> Row:
         return redactor.scan((b"[%b]" % b",".join(texts[name] for name in names)).decode())
 
     pii_kinds = scan("inputs", "reference_outputs", "corrected_trajectory", "calls")
-    is_output_clean = not (pii_kinds or (correction is not None and scan("outputs")))
+    is_output_clean = not (pii_kinds or ((correction is not None or claims) and scan("outputs")))
     needs_history = policy.dataset.thread_input == "history"
     return {name: orjson.Fragment(text) for name, text in texts.items()} | {
         "tags": content.tags,
@@ -71,7 +75,8 @@ def _case(run: Row, turn: Turn, tables: Tables) -> Row:
         "n_bytes": len(texts["inputs"]) + len(texts["reference_outputs"]),
         # As recorded: what redaction finds in an input depends on the rest of its trace.
         "input_hash": identity(_as_object(turn.own_inputs or {}, "input"), turn.history),
-        "reference_hash": content_hash(reference_outputs(turn.own_outputs, written[0], policy)),
+        "example_hash": identity(_as_object(content.inputs or {}, "input"), content.history),
+        "reference_hash": content_hash(_reference(turn.own_outputs, written[0], claims, policy)),
         "pii_kinds": pii_kinds,
         "is_output_clean": is_output_clean and not has_long_number([content.outputs, calls]),
         "is_retrieved_clean": not (content.retrieved and scan("retrieved")),
@@ -106,6 +111,16 @@ def reference_outputs(outputs: Any, correction: Any, policy: Policy) -> dict[str
     if field is None and "messages" in fields and isinstance(correction, str):
         return {"messages": [as_reply(correction)]}
     return _as_object(correction, field or "output")
+
+
+def _reference(
+    outputs: Any, correction: Any, claims: list[str], policy: Policy
+) -> dict[str, Any] | None:
+    """Assertions take the place of the model's output. A corrected output stays beside them."""
+    reference = reference_outputs(
+        None if claims and correction is None else outputs, correction, policy
+    )
+    return (reference or {}) | as_reference(claims) if claims else reference
 
 
 def _parsed(correction: str | None) -> Any:

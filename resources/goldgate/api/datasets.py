@@ -1,10 +1,11 @@
 """LangSmith's datasets, examples, versions and splits."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import count
+from shlex import quote
 from typing import Any, TypeVar
 from uuid import UUID
 
@@ -17,6 +18,7 @@ from goldgate.errors import GoldgateError, UsageError, suggest
 from goldgate.jsontext import dumps
 
 _OWNER = "goldgate_owner"
+_FIRST_NAME = "goldgate_first_name"
 _SPLITS = "dataset_split"
 _OF_FILES = (OSError, PermissionError)  # Exact types: `requests` errors subclass OSError.
 _ABOUT_CONTENT = (400, 413, 422)
@@ -42,6 +44,10 @@ Examples = dict[str, Example]
 
 class IdTakenError(GoldgateError):
     """At least one id of a batch belongs to an example, live or deleted."""
+
+
+class ForeignDatasetError(UsageError):
+    """The name belongs to a dataset that is not Goldgate's to write."""
 
 
 class RefusedError(GoldgateError):
@@ -109,25 +115,53 @@ class Datasets:
         found = self._named(name)
         return found["id"] if found else None
 
-    def find_own(self, name: str, owner: str) -> str | None:
-        """The id of a dataset that was created for `owner`. Anyone else's is refused."""
+    def names(self) -> list[str]:
+        return list(self._with_metadata({}).values())
+
+    def is_goldgates(self, name: str) -> bool:
+        return _OWNER in _metadata_of(self._named(name) or {})
+
+    def find_own(self, name: str, *owners: str) -> str | None:
+        """The id of a dataset that was created for one of `owners`. Anyone else's is refused."""
         if not (found := self._named(name)):
             return None
-        if _owner_of(found) != owner:
-            raise UsageError(
+        if _metadata_of(found).get(_OWNER) not in owners:
+            raise ForeignDatasetError(
                 f"The dataset {name!r} exists, but Goldgate did not create it for this project "
-                "and purpose, so will not write to it. Choose an unused name in the policy."
+                "and purpose, so will not write to it. Choose an unused name in the policy. "
+                f"To bring its examples along, then run `goldgate dataset adopt {quote(name)}`."
             )
         return str(found["id"])
 
+    def name_of(self, dataset_id: str) -> str | None:
+        """None if it has been deleted."""
+        with _explained("look up a dataset"), suppress(LangSmithNotFoundError):
+            return str(self._get(f"/datasets/{dataset_id}")["name"])
+        return None
+
     def all_own(self, owner: str) -> dict[str, str]:
         """The names, by id, of all datasets created for `owner`, whatever they are called now."""
-        wanted = orjson.dumps({_OWNER: owner}).decode()
+        return self._with_metadata({_OWNER: owner})
+
+    def created_as(self, name: str, owner: str) -> str | None:
+        """The id of the dataset that was created under that name, and has been renamed since."""
+        return next(iter(self._with_metadata({_OWNER: owner, _FIRST_NAME: name})), None)
+
+    def _with_metadata(self, metadata: dict[str, str]) -> dict[str, str]:
+        wanted = orjson.dumps(metadata).decode()
         found: list[dict[str, Any]] = []
         with _explained("list datasets"):
-            while page := self._get("/datasets", metadata=wanted, offset=len(found)):
+            while page := self._get(
+                "/datasets", metadata=wanted, limit=_BATCH_SIZE, offset=len(found)
+            ):
                 found += page
-        return {each["id"]: each["name"] for each in found if _owner_of(each) == owner}
+                if len(page) < _BATCH_SIZE:
+                    break
+        return {
+            each["id"]: each["name"]
+            for each in found
+            if metadata.items() <= _metadata_of(each).items()
+        }
 
     def ensure_own(self, name: str, owner: str, description: str) -> str:
         if dataset_id := self.find_own(name, owner):
@@ -136,7 +170,7 @@ class Datasets:
         # refused below.
         with _explained(f"create the dataset {name!r}"), suppress(LangSmithConflictError):
             created = self._client.create_dataset(
-                name, description=description, metadata={_OWNER: owner}
+                name, description=description, metadata={_OWNER: owner, _FIRST_NAME: name}
             )
             return str(created.id)
         if dataset_id := self.find_own(name, owner):
@@ -170,10 +204,29 @@ class Datasets:
                 if len(page) < _BATCH_SIZE:
                     return
 
-    def split(self, dataset_id: str, name: str, as_of: str | None = None) -> Examples:
+    def newest(self, dataset_id: str, **metadata: str) -> Example | None:
+        """The last to be created of the examples with that metadata."""
+        query = {"order": "recently_created", "metadata": orjson.dumps(metadata).decode()}
+        with _explained("read examples"):
+            records = self._get("/examples", dataset=dataset_id, limit=1, **query)
+        return next(map(_example, records), None)
+
+    def versions_of(self, dataset_id: str, example_id: str) -> Iterator[str]:
+        """The moments at which an example was added, edited or removed."""
+        for offset in count(step=_BATCH_SIZE):
+            with _explained("list an example's versions"):
+                path = f"/datasets/{dataset_id}/versions"
+                page = self._get(path, example=example_id, limit=_BATCH_SIZE, offset=offset)
+            yield from (version["as_of"] for version in page)
+            if len(page) < _BATCH_SIZE:
+                return
+
+    def split(
+        self, dataset_id: str, name: str, as_of: str | None = None, also: Collection[str] = ()
+    ) -> Examples:
         """A misspelt or empty split is an error, so that nothing passes on zero rows."""
         examples = self.examples(dataset_id, as_of)
-        if members := {id_: each for id_, each in examples.items() if name in each.splits}:
+        if members := {id_: each for id_, each in examples.items() if each.splits & {name, *also}}:
             return members
         known = {split for example in examples.values() for split in example.splits}
         raise UsageError(f"The split {name!r} has no examples. {suggest(name, known)}")
@@ -250,9 +303,8 @@ class Datasets:
         return self._client.request_with_retries("GET", path, params=query).json()
 
 
-def _owner_of(dataset: dict[str, Any]) -> Any:
-    metadata = dataset.get("metadata") or (dataset.get("extra") or {}).get("metadata") or {}
-    return metadata.get(_OWNER)
+def _metadata_of(dataset: dict[str, Any]) -> dict[str, Any]:
+    return dataset.get("metadata") or (dataset.get("extra") or {}).get("metadata") or {}
 
 
 def _link(example: Example) -> str | None:

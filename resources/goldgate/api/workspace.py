@@ -1,5 +1,7 @@
 """Reads a workspace's small collections: projects, members, queues, rules and configs."""
 
+from collections.abc import Mapping
+
 from goldgate.api.client import Api, Record
 from goldgate.errors import UsageError, suggest
 
@@ -21,6 +23,11 @@ def find_project(api: Api, name: str) -> Record:
     raise UsageError(f"project: LangSmith has no project {name!r}. {suggest(name, known)}")
 
 
+def project_with_id(api: Api, project_id: str) -> Record | None:
+    pages = api.cursor_pages("/api/v2/sessions", id=[project_id])
+    return next((each for page in pages for each in page if each["id"] == project_id), None)
+
+
 def members(api: Api) -> list[Record]:
     listed: list[Record] = api.get("/api/v1/workspaces/current/members")["members"]
     return listed
@@ -29,6 +36,13 @@ def members(api: Api) -> list[Record]:
 def queues(api: Api) -> list[Record]:
     """Without their rubrics, which `queue` adds."""
     return api.list_all(QUEUES_PATH, queue_type="single")
+
+
+def queue_ids(api: Api, followed: Mapping[str, str]) -> dict[str, str]:
+    """By name. A queue that is `followed` answers to that name, whatever it is called now."""
+    names = {each["id"]: each["name"] for each in queues(api)}
+    kept = {name: id_ for name, id_ in followed.items() if id_ in names}
+    return {name: id_ for id_, name in names.items() if id_ not in kept.values()} | kept
 
 
 def queue(api: Api, queue_id: str) -> Record:

@@ -50,8 +50,8 @@ def explained(*passing: type[Exception]) -> Iterator[None]:
 
 def damaged(what: object) -> str:
     return (
-        f"The lake is damaged at {what}. Restore it from a backup. With none, move the lake "
-        "aside, and the next run reads again whatever LangSmith still has."
+        f"The lake is damaged at {what}. Restore it from a backup or, with none, move the lake "
+        "aside. Then run `goldgate recover`."
     )
 
 
@@ -82,7 +82,7 @@ def diagnosis(error: Exception) -> str | None:
     if found := _LAKE_FILE.search(text):
         if found[2]:
             return f"{found[1]} is damaged. Delete it and run again, which rebuilds it."
-        return _missing(found[1]) if _GONE.search(text) else damaged(found[1])
+        return missing(found[1]) if _GONE.search(text) else damaged(found[1])
     return None
 
 
@@ -93,11 +93,11 @@ def _of_bucket(text: str) -> str:
             "expired, and may list, read, write and delete. Then run again; nothing was lost."
         )
     if found := _BUCKET_GAP.search(text):
-        return _missing(found[1])
+        return missing(found[1])
     return "The bucket in lake_url failed. Check the network and credentials, and run again."
 
 
-def _missing(file: str) -> str:
+def missing(file: str) -> str:
     """`forget` does not wait for the readers of the files that it deletes."""
     return f"{damaged(file)} If `goldgate forget` was running meanwhile, just run again."
 

@@ -62,12 +62,22 @@ class Bucket:
         with ThreadPoolExecutor(_DOWNLOADS_AT_ONCE) as pool:
             return list(pool.map(lambda name: _copy(self._objects, name, self._copies), names))
 
-    def set_once(self, name: str, initial: str) -> str:
+    def read(self, name: str) -> str | None:
         with suppress(FileNotFoundError):
-            return self._read(name)
+            return bytes(self._objects.get(name).bytes()).decode(errors="replace").strip()
+        return None
+
+    def delete(self, names: Sequence[str]) -> None:
+        for name in names:
+            with suppress(FileNotFoundError):
+                self._objects.delete(name)
+
+    def set_once(self, name: str, initial: str) -> str:
+        if (stored := self.read(name)) is not None:
+            return stored
         self._require_conditional_writes()
         self._create(name, initial)
-        return self._read(name)
+        return self.read(name) or ""
 
     def replace(self, name: str, value: str) -> None:
         self._objects.put(name, value.encode())
@@ -83,9 +93,6 @@ class Bucket:
                 f"This lake's warehouse and exports are in a data_dir on {home}. Run this there, "
                 f"or move them here by deleting that data_dir and {self.location}/home."
             )
-
-    def _read(self, name: str) -> str:
-        return bytes(self._objects.get(name).bytes()).decode().strip()
 
     def _create(self, name: str, text: str) -> bool:
         try:

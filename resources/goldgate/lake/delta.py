@@ -1,7 +1,5 @@
 """Reads and appends the lake's Delta tables."""
 
-import os
-import secrets
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -16,6 +14,8 @@ from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_ra
 
 from goldgate.errors import GoldgateError, UsageError
 from goldgate.errors.explaining import damaged, diagnosis
+from goldgate.lake.integrity import CheckedFiles
+from goldgate.lake.keys import pseudonym_key
 from goldgate.lake.scratch import Scratch
 from goldgate.lake.storage import Folder, Storage
 from goldgate.tables.catalog import Table, catalog
@@ -54,6 +54,7 @@ class Lake:
         self._scratch = Scratch(root / "scratch")
         own = Folder(root, self._scratch.path)
         self.storage: Storage = self._bucket(url, own) if url else own
+        self._checked = CheckedFiles(self.storage)
         self.stored_format()
 
     def stored_format(self) -> int:
@@ -79,8 +80,7 @@ class Lake:
         return self._scratch.path / "spill"
 
     def pseudonym_key(self) -> bytes:
-        given = os.environ.get("GOLDGATE_PSEUDONYM_KEY")
-        return (given or self.storage.set_once("pseudonym.key", secrets.token_hex(32))).encode()
+        return pseudonym_key(self.storage)
 
     def refresh(self) -> None:
         """See what other jobs have appended since."""
@@ -95,7 +95,7 @@ class Lake:
         return self.version(name) if self.storage.holds(name) else ""
 
     def files(self, name: str) -> list[Path]:
-        return self.storage.local_files(sorted(self._snapshot(name).files))
+        return self._checked.local(sorted(self._snapshot(name).files))
 
     def select_sql(self, table: Table) -> str:
         files = self._snapshot(table.name).files
@@ -111,7 +111,7 @@ class Lake:
         typed = ", ".join(f'{values[n]}::{c.type} as "{n}"' for n, c in table.columns.items())
         rows = self._snapshot(table.name).files
         source = read_parquet(
-            self.storage.local_files(names),
+            self._checked.local(names),
             rows=sum(rows[name] for name in names),
             columns={name: column.type for name, column in table.columns.items()},
         )
@@ -137,18 +137,19 @@ class Lake:
                 writer_properties=_PARQUET,
             )
             self.written[name]["rows_appended"] += rows.num_rows
-            self._snapshots.pop(name, None)
+            self._note_new_files(name)
 
     def erase(self, name: str, ids: Collection[str], *, keep_tombstones: bool = False) -> None:
         """Removes every version of those records. The old files stay until `vacuum`."""
         if ids:
+            self.files(name)  # An altered file must not be rewritten under a new checksum.
             # Delta keeps this condition in its log, so it must hold only ids and no personal data.
             condition = f"id in ({', '.join(map(literal, ids))})"
             done = self._delta(name).delete(
                 f"{condition} and not is_deleted" if keep_tombstones else condition
             )
             self.written[name]["rows_erased"] += done.get("num_deleted_rows") or 0
-            self._snapshots.pop(name, None)
+            self._note_new_files(name)
 
     def vacuum(self, name: str, *, at_once: bool = False) -> None:
         """Deletes files that are no longer part of the table, once no job can be using them.
@@ -160,22 +161,28 @@ class Lake:
                 self._delta(name).vacuum, dry_run=False, enforce_retention_duration=False
             )
             # Only a full vacuum finds what a killed writer left, but it must spare a live one's.
-            vacuum(retention_hours=1, full=True)
+            deleted = vacuum(retention_hours=1, full=True)
             if at_once:
-                vacuum(retention_hours=0)
+                deleted += vacuum(retention_hours=0)
+            self._checked.drop(f"{name}/{path}" for path in deleted)
 
     def compact(self, name: str) -> int:
         """Merges small files, and returns how many. Readers and appenders are not disturbed."""
         if len(self._snapshot(name).files) < _FILES_WORTH_MERGING:
             return 0
+        self.files(name)  # As in `erase`.
         table = self._delta(name)
         merged = table.optimize.compact(
             target_size=_FILE_BYTES, max_concurrent_tasks=1, writer_properties=_PARQUET
         )
         table.create_checkpoint()
         table.cleanup_metadata()
-        self._snapshots.pop(name, None)
+        self._note_new_files(name)
         return int(merged["numFilesRemoved"])
+
+    def _note_new_files(self, name: str) -> None:
+        before = self._snapshots.pop(name, _Snapshot()).files
+        self._checked.local(sorted(self._snapshot(name).files.keys() - before.keys()))
 
     def _snapshot(self, name: str) -> _Snapshot:
         if name not in self._snapshots:

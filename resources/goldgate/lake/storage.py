@@ -21,6 +21,10 @@ class Storage(Site, Protocol):
     def local_files(self, names: Sequence[str]) -> list[Path]:
         """Those files where DuckDB can read them, which it does without extensions."""
 
+    def read(self, name: str) -> str | None: ...
+
+    def delete(self, names: Sequence[str]) -> None: ...
+
     def set_once(self, name: str, initial: str) -> str:
         """The value that was stored first."""
 
@@ -40,12 +44,20 @@ class Folder:
     def local_files(self, names: Sequence[str]) -> list[Path]:
         return [self._root / name for name in names]
 
+    def read(self, name: str) -> str | None:
+        path = self._root / name
+        return path.read_text("utf-8", "replace").strip() if path.exists() else None
+
+    def delete(self, names: Sequence[str]) -> None:
+        for name in names:
+            (self._root / name).unlink(missing_ok=True)
+
     def set_once(self, name: str, initial: str) -> str:
         path = self._root / name
         with self.exclusive("settings"):
             if not path.exists():
                 self.replace(name, initial)
-        return path.read_text("utf-8").strip()
+        return self.read(name) or ""
 
     def replace(self, name: str, value: str) -> None:
         with replacing(self._root / name) as draft:

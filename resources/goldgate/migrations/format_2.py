@@ -26,6 +26,12 @@ def migrate(tables: Tables) -> None:
     sides |= _sides(tables, "live(raw_publications)")
     examples = ({"id": run, "is_holdout": is_holdout} for run, is_holdout in sides.items())
     store(tables, "raw_inherited_examples", examples)
+    # Format 1 kept no journal, so only this shows that the dataset is this lake's.
+    written = tables.rows(
+        "select distinct dataset_id as id, setting('project') || '/regression' as owner "
+        "from raw_publications"
+    )
+    store(tables, "raw_datasets", written)
     ask_to_reread(tables, "payloads")
     ask_to_reread(tables, "threads")
 

@@ -17,7 +17,7 @@ class Outline:
     """Of the inputs, the outputs and the metadata that Goldgate owns."""
     splits: frozenset[str]
     run_id: str | None
-    """The run that it says it comes from."""
+    """The run, or the adopted example, that it says it comes from."""
     other_metadata: dict[str, Any]
 
     @classmethod
@@ -72,6 +72,7 @@ class Difference:
 
 def named_run(example: Example) -> str | None:
     named = example.source_run_id or example.metadata.get("source_run_id")
+    named = named or example.metadata.get("source_example_id")
     return named if is_run_id(named) else None
 
 

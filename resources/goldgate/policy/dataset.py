@@ -10,7 +10,7 @@ from pydantic import Field, field_validator
 
 from goldgate.policy.section import Cron, Section
 
-HOLDOUT, CRITICAL = "holdout", "critical"
+HOLDOUT, CRITICAL, CURATED = "holdout", "critical", "curated"
 
 Scalar = bool | int | float | str
 
@@ -115,6 +115,10 @@ class Dataset(Section):
 
     payload_retention_days: int = Field(30, ge=1)
     """How long the lake keeps a payload that backs no example, judge label or open review."""
+
+    review_after_days: int | None = Field(None, ge=1, le=36_500)
+    """The daily job sends a reference back to the first triage queue once its approval is this
+    old, as far as the queue has room. The example stays until the new reviews are in."""
 
     audit_schedule: Cron = "0 7 * * 1"
     """When the audit runs: a cron expression, in UTC."""

@@ -18,7 +18,7 @@ class Evaluation(Section):
     target: FunctionName | None = None
     """`module:function`, which takes an example's inputs and returns the app's outputs."""
     split: Name = "regression"
-    """The split that is run."""
+    """The split that is run. `regression` brings `curated`, the adopted examples, with it."""
     repetitions: int = Field(default=5, ge=1, le=1000)
     """How often each example is run. A fault that comes one time in five needs several."""
     concurrency: int = Field(default=8, ge=1, le=256)

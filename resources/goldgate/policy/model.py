@@ -91,6 +91,11 @@ class Policy(Section):
         return located
 
     @property
+    def rules(self) -> dict[str, Any]:
+        """The settings that decide results, as JSON."""
+        return self.model_dump(mode="json", exclude=_OPERATIONAL)
+
+    @property
     def digest(self) -> str:
         """Identifies the rules, whatever the file's layout and wherever the job runs."""
         return sha256(self.model_dump_json(exclude=_OPERATIONAL).encode()).hexdigest()[:12]

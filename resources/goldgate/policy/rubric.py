@@ -12,7 +12,7 @@ from goldgate.policy.section import Section
 
 FINAL_SUFFIX = ".final"
 MAX_KEY_LENGTH = 180 - len(FINAL_SUFFIX)  # LangSmith's limit must hold for the final too.
-CONTROL_KEYS = ("corrected_output", "corrected_trajectory", "exclude")
+CONTROL_KEYS = ("corrected_output", "corrected_trajectory", "assertions", "exclude")
 NOTE_KEY = "note"
 
 _RANGE_FIELDS = {"min", "max", "pass_at", "tolerance", "lower_is_better"}

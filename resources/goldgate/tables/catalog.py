@@ -69,6 +69,8 @@ class Table(BaseModel):
     """A column of both query and table. `compute` sees only values that the last build lacks."""
     loop: str | None = None
     """Why data comes round again through it, which lets earlier subjects read it."""
+    outlives: tuple[str, ...] | None = None
+    """Lake columns that go, with `id`, to the journal in LangSmith. They must hold no content."""
     required: tuple[str, ...] = ()
     """Lake columns, besides `id`, without which a record is set aside."""
     time: str | None = None

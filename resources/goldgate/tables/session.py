@@ -5,6 +5,7 @@ changed since its last build.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from copy import copy
 from pathlib import Path
 from pkgutil import resolve_name
@@ -18,6 +19,7 @@ from goldgate.policy import Policy
 from goldgate.redaction import Redactor
 from goldgate.tables.catalog import Table, catalog, needs_of, tables_named_in
 from goldgate.tables.checks import CheckResult, ChecksFailed, run_checks
+from goldgate.tables.checksums import is_sealed, seal
 from goldgate.tables.computing import Computed, write_computed
 from goldgate.tables.confinement import DeclaredSettings, require_declared
 from goldgate.tables.database import bind_policy, connect
@@ -119,7 +121,7 @@ class Tables:
             source = table.sql
         else:
             path = self.store.path(name, self._fingerprints.recipe(name), version)
-            if is_new := not self.store.claim(path):
+            if is_new := not (self.store.claim(path) and _kept_if_intact(path)):
                 self._ensure_inputs(table)
                 with within_limits(self._whole_policy, f"Building {name}"):
                     self._build(table, path)
@@ -182,6 +184,7 @@ class Tables:
             results = run_checks(self.database, table, read_parquet([draft]), blocking=True)
             if any(result.failing_count for result in results):
                 raise ChecksFailed(table, results)
+            seal(draft)
             self.store.accept(draft, path)
         finally:
             draft.unlink(missing_ok=True)
@@ -191,12 +194,22 @@ class Tables:
             compute: Compute = resolve_name(table.compute)
             recipe, given = self._fingerprints.recipe(table.name), self._confined_to(table)
             previous = self.store.newest(table.name, recipe) if table.reuse_by else None
+            previous = previous and _kept_if_intact(previous)
             write_computed(self.database, table, lambda rows: compute(rows, given), previous, draft)
         else:
             typed = typed_columns({name: column.type for name, column in table.columns.items()})
             self.database.execute(
                 f"copy (select {typed} from ({table.sql}\n)) to {literal(draft)} ({_FORMAT})"
             )
+
+
+def _kept_if_intact(build: Path) -> Path | None:
+    """An altered build is deleted, and so made again."""
+    with suppress(FileNotFoundError):
+        if is_sealed(build):
+            return build
+        build.unlink()
+    return None
 
 
 def _as_dicts(result: duckdb.DuckDBPyConnection) -> Iterator[Row]:

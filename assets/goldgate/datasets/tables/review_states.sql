@@ -18,7 +18,7 @@ required_reviews = ["integer", "The highest reviewer count among its queues."]
 counted_reviews = ["integer", "Reviews that count."]
 reviewers = ["text[]", "Whose reviews count."]
 approver = ["text", "The lead who corrected the output, or else set the latest final."]
-is_corrected = ["boolean", "Whether a lead corrected the output."]
+is_corrected = ["boolean", "Whether a lead corrected the output, or wrote assertions in its place."]
 fault = ["text", "What is wrong with its content, or why LangSmith refused it."]
 unsafe_reason = ["text", "The invariant that its path breaks, or what is wrong with a corrected path."]
 duplicate_of = ["text", "The run that stands for this one's input."]
@@ -65,8 +65,9 @@ gated as (
         runs.category,
         runs.start_time,
         cases.input_hash,
+        cases.example_hash,
         cases.reference_hash,
-        outcomes.corrected_output is not null as is_corrected,
+        coalesce(outcomes.corrected_output, outcomes.assertions) is not null as is_corrected,
         inherited.id is not null as is_inherited,
         paths.unsafe_reason,
         coalesce(cases.fault, paths.fault) as unreadable,
@@ -81,6 +82,8 @@ gated as (
         ) as refused,
         coalesce(unreadable, incomplete, refused) as fault,
         case
+            when kept.is_removed then 'withdrawn'
+            when not kept.is_removed and state != 'pending' then 'kept_as_published'
             when lacks_queue and state != 'excluded' then 'inline'
             when state not in ('agreed', 'adjudicated') then state
             when unreadable is not null then 'unreadable'
@@ -100,6 +103,7 @@ gated as (
     left join cases using (run_id)
     left join reviewed_paths as paths using (run_id)
     left join set_aside using (run_id)
+    left join (select run_id, is_removed from kept_examples) as kept using (run_id)
     left join live(raw_inherited_examples) as inherited on inherited.id = run_id
     left join live(raw_refusals) as refusals on refusals.id = run_id and refusals.source_hash = cases.source_hash
 ),
@@ -130,6 +134,13 @@ inputs as (
     from dated
     where own_hold_reason is null and not is_outdated
     group by input_hash
+),
+
+kept_inputs as (
+    select example_hash, min(run_id) as kept_run_id, bool_or(is_corrected) as is_kept_corrected
+    from kept_examples
+    where not is_removed
+    group by example_hash
 )
 
 select
@@ -137,9 +148,11 @@ select
     case
         when own_hold_reason is not null then own_hold_reason
         when is_inherited and keeps_inherited and not is_outdated then null
+        when is_kept_corrected or (kept_run_id is not null and not is_corrected) then 'duplicate_input'
         when has_conflict then 'conflicting_reference'
         when is_outdated or run_id != standing_run_id then 'duplicate_input'
     end as hold_reason,
-    if(hold_reason = 'duplicate_input', coalesce(standing_run_id, sent_back_run_id), null) as duplicate_of
+    if(hold_reason = 'duplicate_input', coalesce(kept_run_id, standing_run_id, sent_back_run_id), null) as duplicate_of
 from dated
 left join inputs using (input_hash)
+left join kept_inputs using (example_hash)

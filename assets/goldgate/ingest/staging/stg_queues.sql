@@ -5,7 +5,8 @@ about = "One row per queue that the policy names. A deleted one keeps its review
 [columns]
 source = ["text", "Where it was read from."]
 queue_id = ["text", "The queue."]
-queue = ["text", "Its name."]
+queue = ["text", "Its name in the policy."]
+current_name = ["text", "Its name in the source."]
 role = ["text", "Its role in the policy."]
 reviewers = ["integer", "The reviews that each item needs."]
 keys = ["text[]", "The rubric keys that it asks. Null for all."]
@@ -22,6 +23,17 @@ with declared as (
     )
 )
 
-select 'langsmith' as source, id as queue_id, name as queue, role, reviewers, keys, sample_rate, is_deleted
+-- The policy may have followed a rename since the queue was last read.
+select
+    'langsmith' as source,
+    id as queue_id,
+    declared.name as queue,
+    coalesce(current_name, stored.name) as current_name,
+    role,
+    reviewers,
+    keys,
+    sample_rate,
+    is_deleted
 from declared
-join latest(raw_queues) using (name)
+join latest(raw_queues) as stored
+    on declared.name = if(stored.name in (select name from declared), stored.name, current_name)

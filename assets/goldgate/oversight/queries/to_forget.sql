@@ -10,6 +10,11 @@ with named_traces as (
     select run_id, null from stg_assignment_versions where run_id = lower($id)
     union
     select id, null from raw_rated_items where id = $id
+    union
+    select lower($id), null from raw_curated where lower($id) in (id, source_run_id)
+    union
+    -- A kept example may be all that is left of its run, and has its thread only as published.
+    select id, null from raw_kept_examples where id in ($id, lower($id)) or thread_id in ($id, redact_thread($id))
 ),
 
 known_threads as (
@@ -55,6 +60,8 @@ sources as (
     select trace_id as id from traces
     union
     select id from raw_runs semi join traces using (trace_id)
+    union
+    select id from raw_curated where source_run_id in (from traces)
 )
 
 select id, 'run' as kind from sources
@@ -69,4 +76,6 @@ union
 select sha256(thread_id), 'thread' from threads
 union
 -- So that the same command can be given again.
+select sha256($id), 'thread' from raw_kept_examples where thread_id in ($id, redact_thread($id))
+union
 select sha256($id), 'pseudonym' from threads where thread_id != $id and redact_thread(thread_id) = $id

@@ -1,10 +1,16 @@
--- Held runs that only a lead can move on, and that the adjudication queue has never held. A
--- re-review starts that count again.
-with seen_by_leads as (
-    select coalesce(items.run_id, turns.run_id) as run_id
+-- Held runs that only a lead can move on, and that are not open in the adjudication queue.
+with passes as (
+    select
+        coalesce(items.run_id, turns.run_id) as run_id,
+        bool_or(status = 'open') as is_open,
+        count(distinct item_id) as n_items,
+        -- Removing an item might take its finals with it.
+        list(distinct item_id) filter (status = 'completed' and item_id not in (select item_id from stg_finals))
+            as old_items
     from stg_assignments as items
     left join thread_turns as turns using (thread_id)
-    where role = 'adjudication' and item_id not in (select unnest(earlier_items) from raw_rereviews)
+    where role = 'adjudication'
+    group by all
 ),
 
 threads as (select distinct run_id, thread_id from review_items where is_thread)
@@ -14,12 +20,15 @@ select
     states.start_time,
     [hold_reason] as reasons,
     threads.thread_id,
-    coalesce(rereview.requested_at::text, '') as occasion
+    -- With the day, an item that was removed before Goldgate saw it is added again too.
+    concat_ws('/', coalesce(n_items, 0), current_date) as occasion,
+    old_items
 from review_states as states
-anti join seen_by_leads using (run_id)
+left join passes using (run_id)
 left join threads using (run_id)
-left join latest(raw_rereviews) as rereview on rereview.id = run_id
 where hold_reason in ('disputed', 'needs_correction', 'unsafe_trajectory', 'conflicting_reference')
+    and is_open is not true
     and not starts_with(run_id, 'thread:')
     and run_id not in (select run_id from runs where source = 'file')
+    and run_id not in (select run_id from raw_queueings where status = 'expired')
 order by states.start_time, run_id

@@ -198,6 +198,15 @@ single_reviews as (
     having count(*) > 0
 ),
 
+renamed as (
+    select
+        'renamed',
+        format('The {} {} is now called {} in LangSmith.', kind, name, current_name),
+        'Nothing needs doing: it is followed by its id.',
+        null
+    from renames
+),
+
 findings as (
     select 0 as rank, * from falls
     union all select 1, * from audit
@@ -216,6 +225,7 @@ findings as (
     union all select 11, * from rejected
     union all select 7.5, * from weak_segments
     union all select 12, * from single_reviews
+    union all select 13, * from renamed
 )
 
 select

@@ -26,6 +26,7 @@ is_retry = ["boolean", "Whether it only picks up an earlier run that failed."]
 lacks_history = ["boolean", "Whether an earlier turn that its example needs is not stored."]
 n_bytes = ["bigint", "The size of the inputs and the reference."]
 input_hash = ["text", "Its identity: the same for runs that were asked the same, with the same history."]
+example_hash = ["text", "The identity of its redacted inputs, by which it is matched with a published example."]
 reference_hash = ["text", "The same for runs with the same reference."]
 pii_kinds = ["text[]", "What the second scan still found in what an example would hold."]
 is_output_clean = ["boolean", "Whether it found nothing there, nor in the model's own output."]
@@ -33,8 +34,9 @@ is_retrieved_clean = ["boolean", "Whether it found nothing in the retrieved text
 */
 select
     run_id,
-    md5(to_json([version, corrected_output::text, corrected_trajectory::text])) as source_hash,
+    md5(to_json([version, corrected_output::text, corrected_trajectory::text, assertions::text])) as source_hash,
     n_missing_turns,
+    assertions::text as assertions,
     corrected_output::text as corrected_output,
     corrected_trajectory::text as corrected_trajectory
 from review_outcomes

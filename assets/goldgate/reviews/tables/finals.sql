@@ -16,7 +16,7 @@ given_score = ["double", "Its score as written."]
 score = ["double", "Its score, if that fits the scale."]
 label = ["text", "Its category, if that fits the scale."]
 passes = ["boolean", "Whether that answer passes."]
-content = ["json", "The corrected output or trajectory, unredacted."]
+content = ["json", "The corrected output or trajectory, or the assertions, unredacted."]
 signature = ["text", "A hash of its id, author and content."]
 */
 with recorded as (select run_id, stg_finals.* from stg_finals join review_items using (item_id)),
@@ -24,7 +24,7 @@ with recorded as (select run_id, stg_finals.* from stg_finals join review_items 
 written as (
     select
         *,
-        case when key in ('corrected_output', 'corrected_trajectory')
+        case when key in ('corrected_output', 'corrected_trajectory', 'assertions')
             then coalesce(correction, value, to_json(comment))
         end as content
     from review_feedback
@@ -65,7 +65,7 @@ judged as (
         coalesce(list_contains(setting_list('leads'), set_by), false)
             or signature in (select id from raw_lead_finals) as is_by_lead,
         case
-            when key in ('corrected_output', 'corrected_trajectory') then content is not null
+            when key in ('corrected_output', 'corrected_trajectory', 'assertions') then content is not null
             when key = 'exclude' or key in (select key from rubric) then is_answer
             else false
         end as says_something

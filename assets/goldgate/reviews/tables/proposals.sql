@@ -8,7 +8,7 @@ feedback_id = ["text", "The feedback that proposes it."]
 run_id = ["text", "The run."]
 proposed_by = ["text", "Who proposed it. Null for a correction of the judge's score, which names nobody."]
 proposed_at = ["timestamptz", "When they last edited it."]
-kind = ["text", "corrected_output, corrected_trajectory, exclude or judge_score."]
+kind = ["text", "corrected_output, corrected_trajectory, assertions, exclude or judge_score."]
 is_settled = ["boolean", "Whether a lead has made that change, or has since kept the original."]
 */
 with markers as (
@@ -58,6 +58,9 @@ proposed as (
     where not is_by_lead and (content is not null or (key = 'exclude' and given_score = 1))
 ),
 
+-- A lead's assertions stand in for a corrected output, and the other way round.
+rewritten as (select run_id from finals where key in ('corrected_output', 'assertions') and stands and is_readable),
+
 kept as (
     select run_id, coalesce(min(final_at) filter (n_answers > 0), max(final_at)) as kept_at
     from verdicts
@@ -72,7 +75,7 @@ overruled as (
         max(corrected_at) as proposed_at,
         'judge_score' as kind,
         bool_and(coalesce(verdicts.final_at > corrected_at, false))
-            or corrections.run_id in (select run_id from finals where key = 'corrected_output' and stands) as is_settled
+            or corrections.run_id in (from rewritten) as is_settled
     from stg_score_corrections as corrections
     join rubric on rubric.judge_key = corrections.key
     left join verdicts on verdicts.run_id = corrections.run_id and verdicts.key = rubric.key
@@ -90,7 +93,11 @@ overruled as (
 ),
 
 everything as (
-    select proposed.*, made.feedback_id is not null or coalesce(kept_at > proposed_at, false) as is_settled
+    select
+        proposed.*,
+        made.feedback_id is not null
+            or (kind in ('corrected_output', 'assertions') and proposed.run_id in (from rewritten))
+            or coalesce(kept_at > proposed_at, false) as is_settled
     from proposed
     left join finals as made
         on made.run_id = proposed.run_id and made.key = proposed.kind and made.stands and made.is_readable

@@ -18,6 +18,7 @@ is_passing = ["boolean", "Whether some verdict passes and none fails."]
 approver = ["text", "The lead who corrected the output, or else set the latest final."]
 decided_at = ["timestamptz", "When the last counted review or lead's final came in."]
 corrected_output = ["json", "A lead's corrected output, unredacted."]
+assertions = ["json", "What a lead says that a right reply must do, unredacted."]
 corrected_trajectory = ["json", "A lead's corrected tool calls, unredacted."]
 */
 -- After a re-review, only the run's new items decide how many reviews it needs.
@@ -64,9 +65,10 @@ decisions as (
         map(list(key), list(given_score)) as scores,
         bool_or(is_readable) as has_final,
         bool_or(not is_readable) as has_unreadable_final,
-        arg_max(set_by, (key = 'corrected_output', set_at, set_by)) filter (is_readable) as approver,
+        arg_max(set_by, (key in ('corrected_output', 'assertions'), set_at, set_by)) filter (is_readable) as approver,
         max(set_at) as final_at,
         any_value(content) filter (key = 'corrected_output') as corrected_output,
+        any_value(content) filter (key = 'assertions') as assertions,
         any_value(content) filter (key = 'corrected_trajectory') as corrected_trajectory
     from finals
     where stands
@@ -123,6 +125,7 @@ select
     approver,
     greatest(reviewed_at, final_at) as decided_at,
     corrected_output,
+    assertions,
     corrected_trajectory
 from queued
 left join counted using (run_id)

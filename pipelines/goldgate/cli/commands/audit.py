@@ -8,7 +8,7 @@ _DONE = {"restore": "restored", "quarantine": "moved to quarantine"}
 
 
 @click.command("audit", short_help="Check the dataset against fresh feedback, and repair it.")
-@click.option("--yes", is_flag=True, help="Confirm the removal of over a tenth of the dataset.")
+@click.option("--yes", is_flag=True, help="Confirm removals that the guard has stopped.")
 def command(yes: bool) -> None:
     """Check every live example against freshly read feedback, and repair the dataset.
 
@@ -20,12 +20,12 @@ def command(yes: bool) -> None:
     policy = load_policy()
 
     from goldgate.automation.audit import JOB_NAME
-    from goldgate.cli.running import run_job
+    from goldgate.cli.running import raise_failed_checks, run_job
     from goldgate.project import Project
 
     with Project(policy) as project:
         while True:
-            run_job(project, JOB_NAME, options=["confirm_removals"] if yes else [])
+            results = run_job(project, JOB_NAME, options=["confirm_removals"] if yes else [])
             findings = project.tables.rows("from audit_findings order by kind, example_id")
             for each in findings:
                 outcome = _DONE[each["action"]] if each["is_repaired"] else "not repaired"
@@ -35,16 +35,12 @@ def command(yes: bool) -> None:
                 for each in findings
                 if each["needs_confirmation"] and each["action"] == "quarantine"
             }
-            question = f"Move {len(leaving)} examples, over a tenth of the dataset, to quarantine?"
+            question = f"Move {len(leaving)} examples to quarantine?"
             if not (yes := bool(leaving) and sys.stdin.isatty() and click.confirm(question)):
                 break
 
     standing = sum(not each["is_repaired"] for each in findings)
-    if leaving:
-        raise GoldgateError(
-            f"{len(leaving)} examples, over a tenth of the dataset, would be removed, so nothing "
-            "was changed. See why with `goldgate plan`, and confirm with `goldgate audit --yes`."
-        )
+    raise_failed_checks({name: results[name] for name in results if leaving or name == "exports"})
     if standing:
         fix = "Run again." if policy.write else "Set `write: true` to have them repaired."
         raise GoldgateError(f"Findings not repaired: {standing}. {fix}")
