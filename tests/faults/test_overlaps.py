@@ -4,8 +4,9 @@ import pytest
 
 from goldgate.ingest.feedback import read_finals
 from goldgate.judge.candidate import propose
+from goldgate.judge.exports import export_sets
 from goldgate.judge.hub import Hub
-from goldgate.judge.publishing import export_sets, publish_sets
+from goldgate.judge.publishing import publish_sets
 from goldgate.judge.sets import choose_sets
 from goldgate.project import Project
 from support.golden import writing_story
@@ -42,9 +43,9 @@ def test_two_refreshes_at_once_commit_each_prompt_once(jobs, monkeypatch):
 
     def overtaken(hub):
         monkeypatch.setattr(Hub, "why_unsafe_to_commit", lambda hub: None)
-        propose(quick, print)
+        propose(quick, "app-judge", print)
 
     monkeypatch.setattr(Hub, "why_unsafe_to_commit", overtaken)
-    propose(slow.project, print)
+    propose(slow.project, "app-judge", print)
     [prompt] = slow.workspace.prompts.values()
     assert len(prompt.commits) == 2

@@ -152,6 +152,11 @@ def test_no_example_is_lost_and_nothing_changes_sides(released, stage, traces):
     kept = {run: side for run, side in judge_sides(staged).items() if run in sets}
     assert kept.items() <= sets.items()
     assert set(kept.values()) == {"few-shot", "held-out"}
+    trials = staged.warehouse(
+        "select distinct prompt, trial_number from judge_history order by all"
+    )
+    assert trials == [("app-judge", 1), ("app-judge", 2)]
+    assert staged.warehouse("select prompt from judge_prompt_versions") == [("app-judge",)]
 
 
 def test_a_team_with_only_files_keeps_its_examples(released, stage):

@@ -33,6 +33,15 @@ def test_no_alarm_asks_for_nothing_and_the_schedule_is_the_policys(stage):
     assert (schedule.cron_schedule, schedule.job_name) == ("30 4 * * 5", JOB_NAME)
 
 
+@pytest.mark.parametrize(("judge", "n_runs"), [({}, 0), ({"prompt": "grader"}, 1)])
+def test_the_schedule_starts_nothing_without_a_judge(stage, judge, n_runs):
+    project = stage(Story(judge=judge)).project
+    definitions = build_definitions(project.policy, project)
+    schedule = definitions.resolve_schedule_def("goldgate_judge_schedule")
+    ticked = schedule.evaluate_tick(dg.build_schedule_context(resources={"goldgate": project}))
+    assert len(ticked.run_requests) == n_runs
+
+
 @pytest.mark.slow
 def test_the_demo_goes_from_drift_to_a_promoted_judge(stage):
     demo = simulate()

@@ -1,3 +1,4 @@
+import html
 import json
 import warnings
 
@@ -11,6 +12,8 @@ from goldgate.errors import UsageError
 from goldgate.judge.examples import HEADING, example_block
 from goldgate.judge.prompt import JudgePrompt, starter, with_examples
 from goldgate.judge.questions import read_reply
+from goldgate.judge.schemas import in_schema
+from goldgate.judge.variables import follow, from_evaluator
 from support.judging import CORRECT, labelled, question
 
 STARS = question(
@@ -52,8 +55,9 @@ def test_trace_text_stays_text(kind, text):
     *earlier, last = JudgePrompt(manifest, {}).request(labelled(2).case).messages
     heading, line = earlier[-1]["content"].split("\n")
     assert heading == HEADING
+    asked = html.escape(text) if kind == "mustache" else text
     assert json.loads(line) == {
-        "run": {"input": {"question": text}, "output": {"answer": "Done."}},
+        "run": {"input": {"question": asked}, "output": {"answer": "Done."}},
         "reason": text,
         "grade": {"correct": False},
     }
@@ -93,6 +97,12 @@ def test_variables_follow_paths_and_mistakes_are_named():
         (CORRECT, '{"reasoning": "a {b}", "correct": false}', 0),
         (CORRECT, 'Sure:\n```json\n{"correct": "Yes"}\n```', 1),
         (CORRECT, '{"score": 1}', 1),
+        (CORRECT, '<think>Is {x} right? {"correct": true}</think>\n{"correct": false}', 0),
+        (CORRECT, 'Maybe {"correct": true}, hm.</think> no', 0),
+        (CORRECT, '<think>Perhaps {"correct": true}', None),
+        (CORRECT, 'The set {1, 2} and } are fine. {"why": "a\nb", "correct": true} Bye {x}', 1),
+        (CORRECT, """{"why": "it says "hi"", 'correct': False,}""", 0),
+        (STARS, 'See {x}. {"rating": 10', None),
         (CORRECT, "PASS.", 1),
         (CORRECT, '{"correct": tr', None),
         (CORRECT, '{"correct": 7}', None),
@@ -112,6 +122,51 @@ def test_replies_are_read_or_refused(question, reply, answer):
 
 def test_examples_are_written_on_the_judges_own_scale():
     assert (STARS.write(4), CORRECT.write(0.0)) == (75, False)
+
+
+@pytest.mark.parametrize("ends", [{}, {"min": 0, "max": 1}])
+def test_a_boolean_judge_is_shown_true_or_false_and_reasons_in_its_own_fields(ends):
+    stars = question("stars", "ordinal", min=1, max=5, pass_at=4, judge=ends)
+    [asked] = in_schema([stars], {"why": {"type": "string"}, "score": {"type": "boolean"}}, "p")
+    runs = [labelled(n, answers={"stars": n}, reasons={"stars": "Thin."}) for n in (3.0, 4.0)]
+    lines = example_block(runs, [asked], dict).splitlines()[1:]
+    assert [json.loads(line)["grade"] for line in lines] == [
+        {"why": "Thin.", "score": False},
+        {"why": "Thin.", "score": True},
+    ]
+    judged = read_reply('{"score": true}', [asked])["stars"]
+    assert [asked.closeness(judged, human) for human in (3, 4)] == [0, 1]
+
+
+def test_a_judge_that_answers_in_words_is_shown_its_words():
+    [asked] = in_schema([CORRECT], {"correct": {"type": "string", "enum": ["No", "Yes"]}}, "p")
+    assert [asked.write(0.0), asked.write(1.0)] == ["No", "Yes"]
+
+
+def test_a_variable_that_would_be_empty_is_refused():
+    def prompt(text):
+        return JudgePrompt(dumpd(ChatPromptTemplate([text], template_format="mustache")), {})
+
+    cases = [labelled(number).case for number in range(3)]
+    for text in ("{{retrieved}}", "{{trajectory}}", "{{input.qestion}}"):
+        with pytest.raises(UsageError, match="No labelled run has"):
+            prompt(text).check_fits(cases)
+    with pytest.raises(UsageError, match="Only 1 of 4 runs have 'retrieved'"):
+        prompt("{{retrieved}}").check_fits([*cases, cases[0] | {"retrieved": ["A page."]}])
+
+
+def test_a_thread_judge_gets_the_conversation_and_a_run_judge_its_own_turn():
+    earlier = {"inputs": {"question": "Hi"}, "outputs": {"answer": "Hello."}}
+    case = {"inputs": {"history": [earlier], "question": "Why?"}, "outputs": {"answer": "So."}}
+    said = [(m["role"], m["content"]) for m in follow(case, "all_messages")]
+    assert said == [("user", "Hi"), ("assistant", "Hello."), ("user", "Why?"), ("assistant", "So.")]
+    assert [m["content"] for m in follow(case, "first_human_last_ai")] == ["Hi", "So."]
+    paths = from_evaluator({"a": "input", "b": "run.outputs.answer", "c": "all_messages[-1].role"})
+    assert [follow(case, path) for path in paths.values()] == [
+        {"question": "Why?"},
+        "So.",
+        "assistant",
+    ]
 
 
 def test_a_placeholder_that_gets_no_messages_is_named_without_quoting_the_run():

@@ -46,7 +46,7 @@ def test_a_real_model_stands_trial(tmp_path):
     settings = Model(name=NAME, base_url=URL, temperature=0, max_reply_tokens=96, concurrency=2)
     model = ChatModel(settings, tmp_path)
 
-    runs = grade(sets.held_out, sets.groups, QUESTIONS, production, candidate, model, print)
+    runs = grade(sets.held_out, QUESTIONS, production, candidate, model, print)
     decision = decide(list(runs.values()), QUESTIONS, trial=1, max_rate_drop=policy.max_rate_drop)
 
     print(decision)

@@ -164,12 +164,12 @@ def test_a_first_prompt_comes_from_the_rubric_and_a_rollback_is_respected(stage)
         stage,
         reviewed_story(tags=None),
         auto_promote=True,
-        variables={"output": "outputs", "steps": "trajectory"},
+        variables={"output": "outputs", "asked": "inputs.question"},
     )
     assert "Promoted" in court.refresh()
     candidate, first = (commit.hash for commit in court.prompts.commits(NAME))
     assert court.tag("production") == candidate
-    assert '\\"steps\\":[]' in json.dumps(court.prompts.pull(NAME, candidate))
+    assert '\\"asked\\":\\"ticket' in json.dumps(court.prompts.pull(NAME, candidate))
     rollback(court.project)
     assert "has been live before" in court.refresh()
     assert court.tag("production") == first

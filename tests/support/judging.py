@@ -18,7 +18,7 @@ CORRECT = question("correct", "binary")
 def labelled(number, asked=None, answer="Done.", passes=True, **fields):
     asked = f"question{number}" if asked is None else asked
     defaults = {
-        "run_id": f"run-{number:05}",
+        "run_id": f"run-{int(number):05}",
         "case": {"inputs": {"question": asked}, "outputs": {"answer": answer}, "trajectory": []},
         "answers": {"correct": float(passes)},
         "start_time": datetime(2026, 11, 1, tzinfo=UTC) + timedelta(hours=number),

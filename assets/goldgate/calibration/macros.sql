@@ -12,9 +12,6 @@ create macro verdict_agreement(judge_passes, judge_label, human_passes, human_la
     list_contains(human_labels, judge_label)::integer / len(human_labels)
 );
 
-create macro is_scored_by_the_prompt(key) as
-    len(setting_list('judge.keys')) = 0 or list_contains(setting_list('judge.keys'), key);
-
 create macro week_of(day) as date_trunc('week', day)::date;
 
 -- The slice that a run is in, for each dimension.

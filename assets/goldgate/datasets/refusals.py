@@ -9,9 +9,7 @@ _REFUSALS = "raw_refusals"
 
 
 def hold_refused(project: Project, written: Written) -> None:
-    reasons = dict.fromkeys(written.altered, "LangSmith does not store its example as it is sent.")
-    for run_id, refusal in written.refused.items():
-        reasons[run_id] = f"LangSmith refused its example, with status {refusal.status}."
+    reasons = written.reasons
     cases = project.tables.rows(
         "from (select run_id as id, source_hash from cases anti join kept_examples using (run_id) "
         "union all select id, source_hash from curated_cases) where id in (select unnest($ids))",

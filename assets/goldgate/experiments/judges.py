@@ -75,7 +75,7 @@ class Judges:
     def _ask(self, messages: list[dict[str, Any]]) -> bool:
         assert self._model
         request = Request(messages, _VERDICT)
-        verdict = json_object(self._model.ask([request])[0]).get("score")
+        verdict = json_object(self._model.ask([request])[0], ["score"]).get("score")
         if not isinstance(verdict, bool):
             self._model.discard(request)  # Or no later evaluation could score this run.
             raise GoldgateError("evaluation.judge_model did not answer with true or false")

@@ -1,7 +1,8 @@
 """The judge's steps. The daily job keeps the sets current; only a refresh tries a candidate."""
 
-from goldgate.judge.publishing import export_sets, publish_sets
-from goldgate.judge.refresh import try_candidate
+from goldgate.judge.exports import export_sets
+from goldgate.judge.publishing import publish_sets
+from goldgate.judge.refresh import try_candidates
 from goldgate.judge.sets import choose_sets, choose_sets_if_none
 from goldgate.steps import Phase, Result, Run, step
 
@@ -30,20 +31,24 @@ def judge_exports(run: Run) -> Result:
     return Result({"path": folder})
 
 
-@step(Phase.WRITE, after=["judge_sets"])
+@step(Phase.WRITE, after=["judge_sets"], writes=["raw_judge_refusals"])
 def judge_dataset(run: Run) -> Result:
     """The two sets as splits of a LangSmith dataset, tagged by their content."""
-    published = publish_sets(run.project)
-    return Result({"tag": published[1]} if published else {})
+    tags = [published.tag for published in publish_sets(run.project)]
+    return Result({"tag": ", ".join(tags)} if tags else {})
 
 
 @step(
     Phase.WRITE,
     after=["judge_exports", "judge_dataset", "raw_judge_versions"],
-    writes=["raw_judge_versions"],
+    writes=["raw_judge_versions", "raw_judge_guidelines", "raw_judge_refusals"],
     on_demand=True,
 )
 def raw_judge_trials(run: Run) -> Result:
-    trial = try_candidate(run.project, run.say)
-    figures = ("verdict", "reason", "gain", "p_value")
-    return Result({name: trial["decision"][name] for name in figures} if trial else {}, value=trial)
+    trials = try_candidates(run.project, run.say)
+    figures = {
+        f"{trial['prompt']} {name}" if len(trials) > 1 else name: trial["decision"][name]
+        for trial in trials
+        for name in ("verdict", "reason", "gain", "p_value")
+    }
+    return Result(figures, value=trials)

@@ -8,6 +8,7 @@ import orjson
 
 from goldgate.judge.labelled import Labelled
 from goldgate.judge.questions import Answer, Question
+from goldgate.judge.variables import Case
 from goldgate.services.models import estimate_tokens
 
 HEADING = (
@@ -19,16 +20,18 @@ HEADING = (
 _LEVELS = 5
 _LARGEST_SHARE_OF_BUDGET = 1 / 3
 
-View = Callable[[dict[str, Any]], dict[str, Any]]
+View = Callable[[Case], dict[str, Any]]
 """From a case to what the judge's prompt shows of it."""
 
 
 def example_line(run: Labelled, questions: Sequence[Question], view: View) -> str:
     """One line of JSON, so that no text in a run can pass for a grade or for another example."""
     grade = {q.field: q.write(run.answers[q.key]) for q in questions if q.key in run.answers}
-    why = _reason(run, questions)
-    reason = {"reason": why} if why else {}
-    return orjson.dumps({"run": view(run.case)} | reason | {"grade": grade}).decode()
+    record = {"run": view(run.case)}
+    why, field = reason(run, questions), questions[0].reason_field
+    if why and field:
+        return orjson.dumps(record | {"grade": {field: why} | grade}).decode()
+    return orjson.dumps(record | ({"reason": why} if why else {}) | {"grade": grade}).decode()
 
 
 def example_block(runs: Sequence[Labelled], questions: Sequence[Question], view: View) -> str:
@@ -72,18 +75,23 @@ def select_examples(
     return sorted(chosen, key=lambda run: run.run_id)
 
 
-def _reason(run: Labelled, questions: Sequence[Question]) -> str:
+def reason(run: Labelled, questions: Sequence[Question]) -> str:
     return " ".join(dict.fromkeys(run.reasons[q.key] for q in questions if q.key in run.reasons))
+
+
+def was_misjudged(run: Labelled, questions: Sequence[Question]) -> bool:
+    return any(
+        _level(q, run.judged[q.key]) != _level(q, run.answers[q.key])
+        and q.closeness(run.judged[q.key], run.answers[q.key]) < 1
+        for q in questions
+        if q.key in run.judged and q.key in run.answers
+    )
 
 
 def _worth(run: Labelled, questions: Sequence[Question], age: float) -> float:
     """`age` runs from 0 for the newest run in the pool to 1 for the oldest."""
-    was_misjudged = any(
-        _level(q, run.judged[q.key]) != _level(q, run.answers[q.key])
-        for q in questions
-        if q.key in run.judged and q.key in run.answers
-    )
-    return (1 + 2 * was_misjudged + run.is_adjudicated + bool(_reason(run, questions))) * (2 - age)
+    merits = 2 * was_misjudged(run, questions) + run.is_adjudicated + bool(reason(run, questions))
+    return (1 + merits) * (2 - age)
 
 
 def _traits(runs: Sequence[Labelled], questions: Sequence[Question]) -> dict[str, list[Hashable]]:

@@ -4,16 +4,17 @@ from collections.abc import Mapping, Sequence
 from contextlib import redirect_stderr, redirect_stdout
 from io import StringIO
 from typing import Any
+from uuid import UUID
 
 import requests
 from langsmith import Client, evaluate
 from langsmith.schemas import Example
 from langsmith.utils import LangSmithError
 
+from goldgate.api.times import parse_time
 from goldgate.errors import GoldgateError
-from goldgate.judge.labelled import digest
 from goldgate.judge.promotion import Graded
-from goldgate.judge.publishing import publish_sets
+from goldgate.judge.publishing import publish_set
 from goldgate.judge.questions import Question
 from goldgate.judge.sides import HELD_OUT
 from goldgate.project import Project
@@ -28,19 +29,27 @@ def record_experiments(
     The model has been called already: within `evaluate()`, an outage would be logged as the
     judge's mistakes.
     """
-    if not (published := publish_sets(project)):
+    if not (published := publish_set(project, trial["prompt"])):
         return {}
-    dataset_id, tag = published
     client, names = project.api.client, {}
     shared = {name: trial[name] for name in ("model", "held_out_version", "trial_number")}
+    # Each stands for an example by its id. `evaluate()` would hold the real ones in memory.
+    examples = [
+        Example(
+            id=UUID(id_),
+            dataset_id=UUID(published.dataset_id),
+            created_at=trial["tried_at"],
+            modified_at=parse_time(published.written.version),
+            inputs={"run_id": each.run_id},
+            outputs={"answers": graded[each.run_id].human},
+            metadata={"dataset_split": [HELD_OUT]},
+        )
+        for id_, each in published.written.live.items()
+        if each.run_id in graded
+    ]
     try:
-        pinned = client.list_examples(dataset_id=dataset_id, as_of=tag, splits=[HELD_OUT])
-        examples = [each for each in pinned if str(each.source_run_id) in graded]
-        for side in ("production", "candidate"):
-            answers = {
-                digest(each.inputs): getattr(graded[str(each.source_run_id)], side)
-                for each in examples
-            }
+        for side in ("production", "candidate") if examples else ():
+            answers = {run_id: getattr(run, side) for run_id, run in graded.items()}
             metadata = shared | {"prompt_commit": trial[f"{side}_commit"]}
             names[f"{side}_experiment"] = _evaluate(
                 client, examples, answers, questions, f"{trial['prompt']}-{side}", metadata
@@ -57,13 +66,13 @@ def record_experiments(
 def _evaluate(
     client: Client,
     examples: Sequence[Example],
-    answers_by_case: Mapping[str, Any],
+    answers_by_run: Mapping[str, Any],
     questions: Sequence[Question],
     prefix: str,
     metadata: Row,
 ) -> str:
     def judge(inputs: Row) -> Row:
-        return {"answers": answers_by_case[digest(inputs)]}
+        return {"answers": answers_by_run[inputs["run_id"]]}
 
     def closeness(outputs: Row, reference_outputs: Row) -> list[Row]:
         judged, human = outputs["answers"], reference_outputs["answers"]

@@ -32,6 +32,7 @@ _ENOUGH_TO_SEE_A_TEMPLATE = 20
 # Chinese, Japanese and Thai put no spaces between words, so each character is one.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
+_ENCODED = re.compile(r"(?<![\w+/=-])[\w+/=-]{500,}", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -50,10 +51,16 @@ def fingerprint(
 ) -> Fingerprint:
     shingles: set[str] = set()
     for text in asked_texts(inputs):
-        words = _WORD.findall(unicodedata.normalize("NFKC", text).casefold()) or [text.strip()]
+        words = words_of(text) or [text.strip()]
         shingles.update(words, map(" ".join, pairwise(words)))
     hashes = frozenset(zlib.crc32(shingle.encode()) for shingle in shingles)
     return Fingerprint(run_id, thread_id, hashes, input_hash)
+
+
+def words_of(text: str) -> list[str]:
+    """An encoded file, such as a photo, is one word."""
+    text = _ENCODED.sub(lambda file: f" {zlib.crc32(file[0].encode())} ", text)
+    return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
 
 
 def group(prints: Sequence[Fingerprint]) -> dict[str, str]:

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from hashlib import sha256
-from typing import Any
 
 import orjson
 
 from goldgate.judge.questions import Answer
+from goldgate.judge.variables import Case
 
 
 @dataclass(frozen=True)
 class Labelled:
     run_id: str
-    case: dict[str, Any]
-    """The redacted `inputs`, `outputs`, `trajectory` and, where there is any, `retrieved`."""
+    case: Case
+    """Redacted."""
     answers: dict[str, Answer]
     """By rubric key, as are `reasons` and `judged`."""
     start_time: datetime
@@ -28,6 +28,8 @@ class Labelled:
     """What the live judge said."""
     input_hash: str | None = None
     """The same for runs that were asked the same, with the same history."""
+    group_id: str | None = None
+    """Known once it is in a set."""
 
 
 def digest(content: object) -> str:
@@ -35,5 +37,10 @@ def digest(content: object) -> str:
 
 
 def set_version(runs: Sequence[Labelled]) -> str:
-    """The same for the same content."""
-    return digest({run.run_id: [run.case, run.answers, run.reasons] for run in runs})
+    """The `digest` of the runs' content by id, with one run in memory at a time."""
+    hashed = sha256(b"{")
+    for at, run in enumerate(sorted(runs, key=lambda run: run.run_id)):
+        entry = {run.run_id: [dict(run.case), run.answers, run.reasons]}
+        hashed.update(b"," * bool(at) + orjson.dumps(entry, option=orjson.OPT_SORT_KEYS)[1:-1])
+    hashed.update(b"}")
+    return hashed.hexdigest()[:12]

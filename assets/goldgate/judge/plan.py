@@ -1,16 +1,25 @@
-"""The writes that the next run would make to the judge's dataset."""
+"""The writes that the next run would make to the judges' datasets."""
 
 from goldgate.api.changes import Change
 from goldgate.api.datasets import Datasets
 from goldgate.judge.publishing import judge_dataset, wanted_examples
+from goldgate.judge.roster import prompt_names
 from goldgate.mirror.difference import Wanted, difference
 from goldgate.mirror.listing import Listing
 from goldgate.project import Project
 
 
 def pending(project: Project) -> list[Change]:
-    datasets, wanted = Datasets(project.api.client), Wanted.of(wanted_examples(project))
-    name, dataset_id = judge_dataset(project).name, judge_dataset(project).find(project)
+    changes = []
+    for prompt in prompt_names(project):
+        with wanted_examples(project, prompt) as wanted:
+            changes += _pending(project, prompt, wanted)
+    return changes
+
+
+def _pending(project: Project, prompt: str, wanted: Wanted) -> list[Change]:
+    datasets, own = Datasets(project.api.client), judge_dataset(project, prompt)
+    name, dataset_id = own.name, own.find(project)
     _, live = Listing(datasets, wanted.own_keys).latest(dataset_id)
     changes = difference(dataset_id, wanted.outlines, live)
     outlines = {

@@ -5,30 +5,26 @@ in them pass through untouched.
 """
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 from typing import Any
+from xml.sax.saxutils import escape
 
 import orjson
 
-from goldgate.api.prompts import Manifest
+from goldgate.api.prompts import Manifest, chat_node, output_schema
 from goldgate.errors import UsageError
 from goldgate.judge.examples import HEADING
+from goldgate.judge.guidelines import GUIDELINES_HEADING
 from goldgate.judge.questions import Question
+from goldgate.judge.variables import ROOTS, USUAL_PATHS, Case, follow, is_blank
 from goldgate.services.models import Request
 
-_USUAL_VARIABLES = {
-    "input": "inputs",
-    "inputs": "inputs",
-    "output": "outputs",
-    "outputs": "outputs",
-    "trajectory": "trajectory",
-    "retrieved": "retrieved",
-}
 _LANGSMITH_EXAMPLES = "few_shot_examples"
 """Where LangSmith puts its own examples. It leaves this empty for a prompt from the hub."""
 
-_SHOWN = "goldgate_example_runs"
+_SHOWN, _LEARNED_FROM = "goldgate_example_runs", "goldgate_guideline_runs"
 _CHAT_PROMPT = ("langchain", "prompts", "chat", "ChatPromptTemplate")
 
 
@@ -39,7 +35,7 @@ class JudgePrompt:
         from langchain_core.load import load  # takes a second to import
 
         chat = _chat(deepcopy(manifest))["kwargs"]
-        self.schema: dict[str, Any] | None = chat.get("schema_") or chat.get("schema")
+        self.schema = output_schema(manifest)
         try:
             with warnings.catch_warnings(action="ignore"):  # `load` announces that it is in beta
                 bare = load(_node(_CHAT_PROMPT, messages=chat["messages"]), allowed_objects="core")
@@ -50,22 +46,33 @@ class JudgePrompt:
             ) from None
         fixed = (chat.get("partial_variables") or {}) | {_LANGSMITH_EXAMPLES: ""}
         self._template = bare.partial(**fixed)
-        paths = _USUAL_VARIABLES | dict(variables)
-        if unmapped := sorted(set(self._template.input_variables) - set(paths)):
-            raise UsageError(
-                f"The judge's prompt has the variable {unmapped[0]!r}. Say what fills it under "
-                f"judge.variables, such as `{unmapped[0]}: inputs.{unmapped[0]}`."
-            )
-        self._paths = {name: paths[name] for name in self._template.input_variables}
+        known = USUAL_PATHS | dict(variables)
+        self.paths = {name: known.get(name, "") for name in self._template.input_variables}
+        for name, path in sorted(self.paths.items()):
+            if path.partition(".")[0] not in ROOTS:
+                raise UsageError(
+                    f"The judge's prompt has the variable {name!r}"
+                    + (f", which its evaluator fills from {path!r}. " if path else ". ")
+                    + f"Say what fills it under judge.variables, such as `{name}: inputs.{name}`."
+                )
+        tags = list(_mustache_tags(chat["messages"]))
+        self._escapes = {name.partition(".")[0] for kind, name in tags if kind == "variable"}
+        self._needs = self.paths | {
+            tag: self.paths[name] + dot + rest
+            for _, tag in tags
+            for name, dot, rest in [tag.partition(".")]
+            if name in self.paths
+        }
 
-    def view(self, case: dict[str, Any]) -> dict[str, Any]:
-        """The prompt's variables for a run."""
-        return {name: _follow(case, path) for name, path in self._paths.items()}
+    def view(self, case: Case) -> dict[str, Any]:
+        """The prompt's variables for an example, escaped as those of the run to be graded are."""
+        values = {name: follow(case, path) for name, path in self.paths.items()}
+        return values | {name: _escaped(values[name]) for name in self._escapes & values.keys()}
 
-    def request(self, case: dict[str, Any]) -> Request:
+    def request(self, case: Case) -> Request:
         from langchain_core.messages import convert_to_openai_messages
 
-        values = {name: _as_json(value) for name, value in self.view(case).items()}
+        values = {name: _as_json(follow(case, path)) for name, path in self.paths.items()}
         try:
             messages = convert_to_openai_messages(self._template.format_messages(**values))
         except (ValueError, TypeError, NotImplementedError) as error:
@@ -77,13 +84,24 @@ class JudgePrompt:
         # Providers refuse a schema without a name.
         return Request(messages, self.schema and {"title": "grade"} | self.schema)
 
-    def check_fits(self, cases: Sequence[dict[str, Any]]) -> None:
-        """Refuse a misspelt path, which would have the judge grade blanks."""
-        for name, path in self._paths.items():
-            if cases and all(_follow(case, path) is None for case in cases):
+    def lacks(self, case: Case) -> str | None:
+        """A variable that the run has nothing for."""
+        return next((n for n, path in self._needs.items() if follow(case, path) is None), None)
+
+    def check_fits(self, cases: Sequence[Case]) -> None:
+        """Refuses a path that would have the judge grade blanks."""
+        filled, present = set[str](), Counter[str]()
+        for case in cases:
+            values = {name: follow(case, path) for name, path in self._needs.items()}
+            filled |= {name for name, value in values.items() if not is_blank(value)}
+            present.update(name for name, value in values.items() if value is not None)
+        for name, path in self._needs.items() if cases else ():
+            if name not in filled or 2 * present[name] < len(cases):
+                how_many = f"Only {present[name]} of {len(cases)} runs have"
                 raise UsageError(
-                    f"No labelled run has {path!r}, which fills the judge's variable {name!r}. "
-                    "Correct it under judge.variables."
+                    f"{how_many if name in filled else 'No labelled run has'} "
+                    f"{path.removeprefix('own_')!r}, which fills the judge's variable {name!r}. "
+                    "No call was made. Correct it under judge.variables."
                 )
 
 
@@ -121,7 +139,9 @@ def starter(questions: Sequence[Question], variables: Sequence[str] = ()) -> Man
     )
 
 
-def with_examples(manifest: Manifest, block: str, run_ids: Sequence[str]) -> Manifest:
+def with_examples(
+    manifest: Manifest, block: str, run_ids: Sequence[str], lesson_ids: Sequence[str] = ()
+) -> Manifest:
     """The prompt with `block` ahead of the run to be graded, in place of any earlier examples.
 
     The block is a message and not a template, so braces in it are never read as variables.
@@ -134,20 +154,28 @@ def with_examples(manifest: Manifest, block: str, run_ids: Sequence[str]) -> Man
     role = "system" if _is_system(messages[place]) else "human"
     chat["messages"] = [*messages[:place], _literal(role, block), *messages[place:]]
     chat["metadata"] = (chat.get("metadata") or {}) | {_SHOWN: list(run_ids)}
+    chat["metadata"].pop(_LEARNED_FROM, None)
+    chat["metadata"] |= {_LEARNED_FROM: list(lesson_ids)} if lesson_ids else {}
     return manifest
 
 
 def runs_shown(manifest: Manifest) -> list[str]:
     """The runs that `with_examples` placed in a prompt."""
-    metadata = _chat(deepcopy(manifest))["kwargs"].get("metadata") or {}
-    return list(metadata.get(_SHOWN, ()))
+    return list(_metadata(manifest).get(_SHOWN, ()))
+
+
+def runs_behind(manifest: Manifest) -> list[str]:
+    """Those, and the runs that its guidelines were distilled from."""
+    return [*runs_shown(manifest), *_metadata(manifest).get(_LEARNED_FROM, ())]
+
+
+def _metadata(manifest: Manifest) -> dict[str, Any]:
+    return chat_node(manifest).get("kwargs", {}).get("metadata") or {}
 
 
 def _chat(manifest: Manifest) -> Manifest:
     """The chat prompt within a manifest. A plain text prompt becomes one, in place."""
-    node = manifest
-    while first := node.get("kwargs", {}).get("first"):  # a prompt piped into its model
-        node = first
+    node = chat_node(manifest)
     kwargs = node.get("kwargs", {})
     if "template" in kwargs:
         messages = [_human_template(dict(node))]
@@ -162,7 +190,9 @@ def _holds_examples(message: Manifest) -> bool:
     """Saving in LangSmith's playground may turn the message into a template."""
     kwargs = message["kwargs"]
     template = kwargs["prompt"]["kwargs"] if isinstance(kwargs.get("prompt"), dict) else {}
-    return str(kwargs.get("content") or template.get("template")).startswith(HEADING)
+    return str(kwargs.get("content") or template.get("template")).startswith(
+        (HEADING, GUIDELINES_HEADING)
+    )
 
 
 def _is_system(message: Manifest) -> bool:
@@ -182,13 +212,28 @@ def _human_template(prompt: Manifest) -> Manifest:
     return _node(("langchain", "prompts", "chat", "HumanMessagePromptTemplate"), prompt=prompt)
 
 
-def _follow(value: Any, path: str) -> Any:
-    for step in path.split("."):
-        try:
-            value = value[int(step) if isinstance(value, list) else step]
-        except (LookupError, TypeError, ValueError):
-            return None
-    return value
+def _mustache_tags(node: Any) -> Iterator[tuple[str, str]]:
+    """The kind and the name of each tag that stands outside any section."""
+    from langchain_core.utils.mustache import tokenize
+
+    if isinstance(node, dict) and node.get("template_format") == "mustache" and "template" in node:
+        depth = 0
+        for kind, name in tokenize(str(node["template"])):
+            depth += (kind in ("section", "inverted section")) - (kind == "end")
+            if kind in ("variable", "no escape") and not depth:
+                yield kind, name
+    elif isinstance(node, dict | list):
+        for each in node.values() if isinstance(node, dict) else node:
+            yield from _mustache_tags(each)
+
+
+def _escaped(value: Any) -> Any:
+    """With each text as mustache's double braces give it."""
+    if isinstance(value, dict):
+        return {_escaped(key): _escaped(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_escaped, value))
+    return escape(value, {'"': "&quot;"}) if isinstance(value, str) else value
 
 
 class _JsonObject(dict[str, Any]):

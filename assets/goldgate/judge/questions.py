@@ -6,7 +6,7 @@ from math import floor
 from typing import Any
 
 from goldgate.policy.rubric import RubricKey
-from goldgate.services.models import json_object
+from goldgate.services.models import json_object, past_reasoning
 
 Answer = float | str
 """A score on the rubric's scale, or a category."""
@@ -28,6 +28,11 @@ class Question:
     def field(self) -> str:
         """The property of the judge's reply, which is also the feedback key that it writes."""
         return self.rules.judge.key or self.key
+
+    @property
+    def reason_field(self) -> str | None:
+        """The property in which the judge explains itself, if its reply has one."""
+        return None
 
     def passes(self, answer: Answer) -> bool | None:
         """None where the key has no notion of passing."""
@@ -110,10 +115,11 @@ class Question:
 
 def read_reply(reply: str, questions: Sequence[Question]) -> dict[str, Answer | None]:
     """Each key's answer, from a JSON object or, for a single key, from a bare value."""
-    fields = json_object(reply)
+    fields = json_object(reply, ["score", *(question.field for question in questions)])
     if len(questions) == 1:
         (only,) = questions
-        value = fields.get(only.field, fields.get("score")) if fields else reply.strip(" .\n")
+        bare = past_reasoning(reply).strip(" .*\n")
+        value = fields.get(only.field, fields.get("score")) if fields else bare
         return {only.key: only.read(value)}
     return {question.key: question.read(fields.get(question.field)) for question in questions}
 

@@ -1,9 +1,12 @@
 """Moving the production tag: forward on evidence, and back again."""
 
+from collections.abc import Callable
+
 from goldgate.errors import GoldgateError, UsageError
 from goldgate.ingest.prompts import read_versions
 from goldgate.judge.hub import Hub
-from goldgate.judge.prompt import runs_shown
+from goldgate.judge.prompt import runs_behind
+from goldgate.judge.roster import for_each, prompt_names
 from goldgate.lake.forgotten import FORGOTTEN
 from goldgate.project import Project
 from goldgate.tables.session import Row
@@ -17,10 +20,31 @@ _TRIALS = """
 """
 
 
-def promote(project: Project) -> str:
-    """Puts the latest trial's candidate live, if it won against what is live now."""
+def promote(project: Project, only: str | None = None) -> str:
+    """Puts each prompt's latest candidate live, if it won against what is live now."""
+    return _where_possible(_promote, project, only)
+
+
+def rollback(project: Project, only: str | None = None) -> str:
+    """Puts back the commit that each live one was promoted over."""
+    return _where_possible(_rollback, project, only)
+
+
+def _where_possible(move: Callable[[Project, str], str], project: Project, only: str | None) -> str:
+    """Fails only if no prompt could be moved."""
+    if not project.policy.write:
+        raise UsageError("This moves a tag in LangSmith. Set `write: true` in the policy.")
+    moved, failure = for_each(prompt_names(project, only), lambda name: move(project, name))
+    if failure and not moved:
+        raise failure
+    return "\n".join([*moved, str(failure)] if failure else moved)
+
+
+def _promote(project: Project, name: str) -> str:
     with project.exclusive("judge"):
-        hub, trials = _look(project)
+        hub, trials = _look(project, name)
+        if obstacle := hub.why_the_tag_is_idle():
+            raise GoldgateError(f"Moving the tag would change nothing. {obstacle}")
         if not trials:
             raise GoldgateError("No trial has been run. Run `goldgate judge refresh` with a model.")
         trial, live = trials[0], hub.production and hub.production.commit_hash
@@ -39,13 +63,15 @@ def promote(project: Project) -> str:
             )
         if not (manifest := hub.own_commits.get(commit)):
             raise GoldgateError("The candidate's commit is gone. Run `goldgate judge refresh`.")
-        shown = runs_shown(manifest)
+        shown = runs_behind(manifest)
         if project.tables.value(f"from {FORGOTTEN} where list_contains($shown, id)", shown=shown):
             raise GoldgateError(
                 "The candidate shows a run that has been forgotten. Run `goldgate judge refresh`."
             )
         _move(project, hub, commit)
-        return f"Promoted {hub.name}:{commit[:8]}. `goldgate judge rollback` undoes this."
+        said = f"Promoted {name}:{commit[:8]}. `goldgate judge rollback` undoes this."
+        unused = " No online evaluator uses this prompt, so only code that pulls the tag changes."
+        return said if hub.evaluator else said + unused
 
 
 def promote_if_automatic(project: Project, trial: Row) -> str | None:
@@ -54,17 +80,15 @@ def promote_if_automatic(project: Project, trial: Row) -> str | None:
     if not (is_wanted and project.policy.write and (commit := trial.get("candidate_commit"))):
         return None
     read_versions(project)
-    if project.tables.value(
-        "from judge_prompt_versions where judge_version = $commit", commit=commit
-    ):
+    was_live = "from judge_prompt_versions where prompt = $name and judge_version = $commit"
+    if project.tables.value(was_live, name=trial["prompt"], commit=commit):
         return f"{commit[:8]} has been live before. Only `goldgate judge promote` puts it back."
-    return promote(project)
+    return _promote(project, trial["prompt"])
 
 
-def rollback(project: Project) -> str:
-    """Puts back the commit that the live one was promoted over."""
+def _rollback(project: Project, name: str) -> str:
     with project.exclusive("judge"):
-        hub, trials = _look(project)
+        hub, trials = _look(project, name)
         live = hub.production and hub.production.commit_hash
         won = (t for t in trials if t["verdict"] == "promote" and t["candidate_commit"] == live)
         if not (live and (trial := next(won, None))):
@@ -76,11 +100,9 @@ def rollback(project: Project) -> str:
         return f"Rolled {hub.name} back from {live[:8]} to {trial['production_commit'][:8]}."
 
 
-def _look(project: Project) -> tuple[Hub, list[Row]]:
-    if not project.policy.write:
-        raise UsageError("This moves a tag in LangSmith. Set `write: true` in the policy.")
+def _look(project: Project, name: str) -> tuple[Hub, list[Row]]:
     project.lake.refresh()
-    hub = Hub(project)
+    hub = Hub(project, name)
     return hub, project.tables.rows(_TRIALS, prompt=hub.name)
 
 

@@ -1,7 +1,7 @@
 """Keeping what a judge is shown apart from what it is tested on, for ever.
 
 Every run that enters a set is remembered with its side. A group takes the side of its remembered
-members, even after their labels are withdrawn.
+members, even after their labels are withdrawn. All judges share the sides.
 """
 
 import hashlib
@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from goldgate.judge.examples import View, select_examples
+from goldgate.judge.examples import View, reason, select_examples, was_misjudged
 from goldgate.judge.groups import Fingerprint, fingerprint, group
 from goldgate.judge.labelled import Labelled
 from goldgate.judge.questions import Question
@@ -22,6 +22,7 @@ HELD_OUT: Split = "held-out"
 
 # Some calibration runs become few-shot examples, or a team with no other queue would have none.
 _CALIBRATION_SHARE_FOR_EXAMPLES = 0.15
+_SHARE_FOR_TUNING, _MOST_TUNING_RUNS, _MOST_LESSONS = 1 / 3, 40, 48
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,10 @@ class Placement:
 class Sets:
     few_shot: list[Labelled]
     held_out: list[Labelled]
+    lessons: list[Labelled]
+    """Settled disputes and the judge's mistakes, which guidelines are distilled from."""
+    tuning: list[Labelled]
+    """Runs on the few-shot side that no candidate is taught, to choose between candidates."""
     groups: dict[str, str]
     placements: list[Placement]
     """To be stored before either set is used."""
@@ -71,12 +76,33 @@ def build_sets(
     held_out = sorted(sample, key=lambda run: (run.start_time, run.run_id))[
         -settings.held_out_max :
     ]
+    learns = settings.model and settings.guideline_tokens
+    lessons, tuning = _for_guidelines(on(FEW_SHOT) if learns else [], few_shot, groups, questions)
     placements = [
         Placement(prints[run.run_id], split)
-        for split, runs in ((FEW_SHOT, few_shot), (HELD_OUT, held_out))
+        for split, runs in ((FEW_SHOT, few_shot + lessons + tuning), (HELD_OUT, held_out))
         for run in runs
     ]
-    return Sets(few_shot, held_out, groups, placements)
+    return Sets(few_shot, held_out, lessons, tuning, groups, placements)
+
+
+def _for_guidelines(
+    pool: Sequence[Labelled],
+    examples: Sequence[Labelled],
+    groups: Mapping[str, str],
+    questions: Sequence[Question],
+) -> tuple[list[Labelled], list[Labelled]]:
+    """Lessons and tuning runs. The latter are drawn first, or only easy runs would be left."""
+    shown = {groups[run.run_id] for run in examples}
+    lessons, tuning = list[Labelled](), list[Labelled]()
+    for run in sorted(pool, key=lambda run: (run.start_time, run.run_id), reverse=True):
+        name = groups[run.run_id]
+        if name not in shown and _lot(f"tuning {name}") < _SHARE_FOR_TUNING:
+            tuning.append(run)
+        elif run.is_adjudicated or was_misjudged(run, questions):
+            lessons.append(run)
+    lessons.sort(key=lambda run: not reason(run, questions))
+    return lessons[:_MOST_LESSONS], tuning[:_MOST_TUNING_RUNS] if lessons else []
 
 
 def _sides(

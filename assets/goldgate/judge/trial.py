@@ -5,9 +5,9 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 from operator import itemgetter
 
-from goldgate.judge.candidate import Candidate, Say
+from goldgate.judge.candidate import Candidate
 from goldgate.judge.experiments import record_experiments
-from goldgate.judge.grading import grade
+from goldgate.judge.grading import Say, gradable, grade
 from goldgate.judge.labelled import Labelled, digest, set_version
 from goldgate.judge.promotion import Graded, decide, trial_number
 from goldgate.judge.prompt import JudgePrompt
@@ -28,15 +28,17 @@ def run_trial(project: Project, candidate: Candidate, say: Say) -> Row | None:
         return None
     with project.exclusive("judge"):
         project.lake.refresh()
-        runs, groups = read_set(project.tables, HELD_OUT)
-        keys = {question.key for question in candidate.baseline.questions}
-        if (missing := settings.held_out_min - sum(bool(keys & {*r.answers}) for r in runs)) > 0:
-            say(
-                f"Verdict: not enough labels. A trial needs {missing:,} more held-out runs, which "
-                "come from the calibration queue."
-            )
-            return None
-        record = _try(project, candidate, settings.model, runs, groups, say)
+        with read_set(project.tables, candidate.prompt, HELD_OUT) as held_out:
+            runs = gradable(held_out, candidate.baseline.questions, candidate.baseline.prompt)
+            if n_left_out := len(held_out) - len(runs):
+                say(f"{n_left_out:,} held-out runs lack a label or a variable, and are left out.")
+            if (missing := settings.held_out_min - len(runs)) > 0:
+                say(
+                    f"Verdict: not enough labels. A trial needs {missing:,} more held-out runs, "
+                    "which come from the calibration queue."
+                )
+                return None
+            record = _try(project, candidate, settings.model, runs, say)
     if record.get("candidate_experiment"):
         say(f"Experiments: {record['production_experiment']} and {record['candidate_experiment']}.")
     say(_verdict(record["decision"], settings.held_out_max - len(runs)))
@@ -48,21 +50,21 @@ def _try(
     candidate: Candidate,
     model: Model,
     runs: list[Labelled],
-    groups: dict[str, str],
     say: Say,
 ) -> Row:
     settings, baseline = project.policy.judge, candidate.baseline
-    earlier = {row["id"]: row for row in project.tables.rows("from live(raw_judge_trials)")}
+    stored = "from live(raw_judge_trials) where prompt = $prompt"
+    earlier = {row["id"]: row for row in project.tables.rows(stored, prompt=candidate.prompt)}
     terms = {
-        "prompt": settings.prompt_name(project.policy.project),
+        "prompt": candidate.prompt,
         "model": model.name,
         "few_shot_version": candidate.few_shot_version,
+        "teaching": candidate.teaching,
         "held_out_version": set_version(runs),
     }
     rules = [settings.max_rate_drop, *(q.rules.model_dump() for q in baseline.questions)]
-    trial_id = digest(
-        [terms, candidate.manifest, baseline.manifest, settings.variables, model.identity, rules]
-    )
+    paths = baseline.prompt.paths
+    trial_id = digest([terms, candidate.manifest, baseline.manifest, paths, model.identity, rules])
     record = earlier.get(trial_id) or {"id": trial_id, **terms}
     if record is not max(earlier.values(), key=itemgetter("asked_at"), default=None):
         record["asked_at"] = datetime.now(UTC)
@@ -70,9 +72,9 @@ def _try(
         record |= {"production_commit": baseline.commit, "candidate_commit": candidate.commit}
 
     if "decision" not in record or (project.policy.write and not record["candidate_experiment"]):
-        prompts = baseline.prompt, JudgePrompt(candidate.manifest, settings.variables)
+        prompts = baseline.prompt, JudgePrompt(candidate.manifest, paths)
         chat = ChatModel(model, project.lake.root / REPLY_CACHE)
-        graded = grade(runs, groups, baseline.questions, *prompts, chat, say)
+        graded = grade(runs, baseline.questions, *prompts, chat, say)
         if "decision" not in record:
             record |= _decided(graded, candidate, earlier.values(), settings)
             # Stored at once: a trial that has been looked at counts, whatever fails next.

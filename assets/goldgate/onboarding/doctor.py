@@ -3,17 +3,21 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime, timedelta
+from http import HTTPStatus
 from typing import Literal, NamedTuple
 
 from goldgate.api import workspace
 from goldgate.api.client import Api, Record
 from goldgate.api.datasets import Datasets, ForeignDatasetError
+from goldgate.api.evaluators import evaluators
 from goldgate.api.failures import LangSmithFailure
 from goldgate.api.items import open_items
+from goldgate.api.prompts import unless
 from goldgate.api.runs import RunQuery
 from goldgate.api.times import parse_time
 from goldgate.errors import GoldgateError, suggest
 from goldgate.ingest.files.ratings import read_ratings
+from goldgate.ingest.prompts import PromptHistory
 from goldgate.ingest.workspace import followed_queues
 from goldgate.mirror.custody import Custody
 from goldgate.mirror.owned import regression_dataset
@@ -64,6 +68,7 @@ def _examine_workspace(project: Project) -> Iterator[Finding]:
     checks: list[Callable[[], Notes]] = [
         *(doctor.server, doctor.reading, doctor.writing, doctor.dataset),
         *(doctor.leads, doctor.queues, doctor.sample, doctor.expiry, doctor.alerts),
+        doctor.evaluators,
     ]
     yield from _findings(checks if opened else [*checks, doctor.feedback])
 
@@ -167,6 +172,22 @@ class _Doctor:
         if self.opened and self.policy.write:
             Custody.of(self.opened).require()
         yield "ok", f"The dataset {own.name!r} is nobody else's."
+
+    def evaluators(self) -> Notes:
+        online = evaluators(self.api, self.project["id"])
+        for name in self.policy.judge_prompts:
+            prompt = PromptHistory(self.api, self.policy, name, online)
+            tag = f"{name}:{self.policy.judge.production_tag}"
+            with unless(HTTPStatus.FORBIDDEN):
+                if obstacle := prompt.commits and prompt.why_the_tag_is_idle():
+                    yield "warning", f"A promotion would change nothing. {obstacle}"
+                elif prompt.evaluator:
+                    yield "ok", f"{prompt.evaluator.name!r} follows {tag}."
+                elif prompt.commits:
+                    yield (
+                        "warning",
+                        f"No online evaluator follows {tag}. Your own code must pull it.",
+                    )
 
     def leads(self) -> Notes:
         emails = {m["email"].lower() for m in workspace.members(self.api) if m.get("email")}

@@ -8,6 +8,7 @@ from goldgate.datasets.adoption import read_adopted
 from goldgate.datasets.findings import Finding, record
 from goldgate.datasets.publication import Outcome, publish
 from goldgate.judge.publishing import judge_dataset, publish_sets
+from goldgate.judge.roster import prompt_names
 from goldgate.judge.sides import FEW_SHOT, HELD_OUT
 from goldgate.mirror.custody import require_custody
 from goldgate.mirror.difference import named_run
@@ -31,10 +32,14 @@ def audit(project: Project, *, is_confirmed: bool = False) -> Outcome:
 
 
 def _in_both_judge_sets(project: Project) -> list[Finding]:
+    return [each for prompt in prompt_names(project) for each in _in_both_sets(project, prompt)]
+
+
+def _in_both_sets(project: Project, prompt: str) -> list[Finding]:
     """A run that the judge is both shown and tested on, as one example or as two."""
-    name, live = judge_dataset(project).name, {}
+    name, live = judge_dataset(project, prompt).name, {}
     with suppress(ForeignDatasetError):
-        if dataset_id := judge_dataset(project).find(project):
+        if dataset_id := judge_dataset(project, prompt).find(project):
             live = Datasets(project.api.client).examples(dataset_id)
     splits: dict[str, set[str]] = {}
     for id_, example in live.items():

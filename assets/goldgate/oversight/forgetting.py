@@ -9,8 +9,9 @@ from pathlib import Path
 from goldgate.datasets import publication
 from goldgate.datasets.exports import ExportsHeld, write_exports
 from goldgate.errors import GoldgateError, UsageError
+from goldgate.judge.exports import export_folder, export_sets
 from goldgate.judge.hub import Hub
-from goldgate.judge.publishing import export_folder, export_sets
+from goldgate.judge.roster import prompt_names
 from goldgate.lake.forgotten import FORGOTTEN, is_forgotten_sql
 from goldgate.lake.keys import require_same_key
 from goldgate.lake.loading import store
@@ -52,7 +53,8 @@ def still_in_prompt(project: Project) -> list[str]:
     has_cause = project.policy.write or project.tables.value(
         f"from raw_judge_placements where run_hash in (select sha256(id) from {FORGOTTEN})"
     )
-    return sorted(Hub(project).shown_runs().intersection(forgotten)) if has_cause else []
+    hubs = (Hub(project, name) for name in prompt_names(project) if has_cause)
+    return sorted({run for hub in hubs for run in hub.shown_runs()}.intersection(forgotten))
 
 
 def _resolved(project: Project, id_: str) -> list[Row]:

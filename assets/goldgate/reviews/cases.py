@@ -41,7 +41,7 @@ def _case(run: Row, turn: Turn, tables: Tables) -> Row:
     claims = claims_in(_parsed(run["assertions"]))
     if run["assertions"] and not claims:
         raise Unreadable("A lead's assertions hold no claim.")
-    content = redact_turn(turn, redactor, [*written, claims])
+    content = redact_turn(turn, redactor, [*written, claims], policy.judge.step_names)
     correction, corrected_trajectory, shown_claims = content.beside
     inputs = example_inputs(content.inputs, content.history, policy)
     reference = _reference(content.outputs, correction, shown_claims, policy)
@@ -54,6 +54,7 @@ def _case(run: Row, turn: Turn, tables: Tables) -> Row:
         "calls": calls,
         "outputs": content.outputs,
         "retrieved": content.retrieved,
+        "steps": content.steps,
         "earlier_calls": [call.to_json() for call in content.earlier_calls],
         "metadata": content.metadata,
     }
@@ -80,6 +81,7 @@ def _case(run: Row, turn: Turn, tables: Tables) -> Row:
         "pii_kinds": pii_kinds,
         "is_output_clean": is_output_clean and not has_long_number([content.outputs, calls]),
         "is_retrieved_clean": not (content.retrieved and scan("retrieved")),
+        "are_steps_clean": not (content.steps and scan("steps")),
     }
 
 

@@ -22,11 +22,15 @@ class Content:
     calls: list[ToolCall]
     earlier_calls: list[ToolCall]
     retrieved: list[str]
+    steps: dict[str, Any]
+    """The outputs of the child runs that were asked for by name."""
     beside: list[Any]
     """The texts that were redacted along with it."""
 
 
-def redact_turn(turn: Turn, redactor: Redactor, beside: Sequence[Any] = ()) -> Content:
+def redact_turn(
+    turn: Turn, redactor: Redactor, beside: Sequence[Any] = (), step_names: Sequence[str] = ()
+) -> Content:
     """All in one go, as a name that one step gives away must be hidden in the others."""
     own = [turn.own_inputs, turn.own_outputs, turn.run.get("metadata"), turn.run.get("tags") or []]
     history = [[exchange["inputs"], exchange["outputs"]] for exchange in turn.history]
@@ -35,8 +39,9 @@ def redact_turn(turn: Turn, redactor: Redactor, beside: Sequence[Any] = ()) -> C
         for path in (turn.calls, turn.earlier_calls)
     ]
     steps = [[child.get("inputs"), child.get("outputs")] for child in turn.children]
-    own, history, calls, retrieved, beside, _ = redactor.redact(
-        [own, history, calls, turn.retrieved, list(beside), steps]
+    named = {name: turn.steps[name] for name in step_names if name in turn.steps}
+    own, history, calls, retrieved, outputs_of_named, beside, _ = redactor.redact(
+        [own, history, calls, turn.retrieved, list(named.values()), list(beside), steps]
     )
     inputs, outputs, metadata, tags = own
     return Content(
@@ -48,6 +53,7 @@ def redact_turn(turn: Turn, redactor: Redactor, beside: Sequence[Any] = ()) -> C
         list(map(_with_values, turn.calls, calls[0])),
         list(map(_with_values, turn.earlier_calls, calls[1])),
         retrieved,
+        dict(zip(named, outputs_of_named, strict=True)),
         list(beside),
     )
 

@@ -2,6 +2,7 @@
 
 import dagster as dg
 
+from goldgate.judge.roster import has_judge
 from goldgate.orchestration.scope import Scope
 from goldgate.orchestration.stages import switched_on
 
@@ -9,7 +10,7 @@ JOB_NAME = "goldgate_judge_refresh"
 
 STEPS = (
     *("raw_judge_versions", "raw_judge_sets", "judge_sets", "judge_exports", "judge_dataset"),
-    *("raw_judge_trials", "judge_history", "warehouse"),
+    *("raw_judge_trials", "judge_history", "judge_guidelines", "judge_refusals", "warehouse"),
 )
 # A drift that lasts alarms again and again. A trial each time would use up the held-out set's error
 # rate within days, and then no candidate could win.
@@ -30,7 +31,13 @@ def definitions(scope: Scope) -> dg.Definitions:
         "Chooses the judge's sets again, commits a candidate, and tries it against production.",
         config=switched_on(scope, "choose_again"),
     )
-    schedule = scope.schedule("goldgate_judge_schedule", job, scope.policy.judge.schedule)
+    schedule = scope.schedule(
+        "goldgate_judge_schedule",
+        job,
+        scope.policy.judge.schedule,
+        should_execute=lambda context: has_judge(scope.project(context)),
+        required_resource_keys={scope.prefix},
+    )
 
     @scope.sensor(job, seconds=600)
     def goldgate_judge_drift_sensor(

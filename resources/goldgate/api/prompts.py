@@ -58,7 +58,7 @@ class Prompts:
                 _utc(row["created_at"]),
                 row.get("description") or "",
             )
-            for row in self._pages(_path("commits", name), "commits")
+            for row in pages(self._api, _path("commits", name), "commits")
         ]
 
     def commit(self, name: str, manifest: Manifest, description: str) -> str:
@@ -88,7 +88,7 @@ class Prompts:
 
     def tag_history(self, name: str, tag: str) -> list[TagMove]:
         """Every move of a tag that the server remembers, oldest first."""
-        rows = self._pages(_path("repos", name, "tags", tag, "history"), "transitions")
+        rows = pages(self._api, _path("repos", name, "tags", tag, "history"), "transitions")
         moves = [TagMove(row.get("to_commit_hash") or "", _utc(row["created_at"])) for row in rows]
         return sorted(moves, key=lambda move: move.moved_at)
 
@@ -104,28 +104,35 @@ class Prompts:
                 return
         self._api.request("PATCH", _path("repos", name, "tags", tag), body=body)
 
-    def followers(self, name: str) -> dict[str, str]:
-        """The online evaluators that use a prompt, each with the tag or hash that it follows."""
-        return {
-            row["name"]: llm.get("commit_hash_or_tag") or "latest"
-            for row in self._pages("/api/v1/platform/evaluators", "evaluators")
-            if (llm := row.get("llm_evaluator")) and llm.get("prompt_repo_handle") == name
-        }
-
     def _create(self, name: str) -> None:
         with unless(HTTPStatus.CONFLICT):  # a prompt can exist with no commit
             self._post("/api/v1/repos", {"repo_handle": name, "is_public": False})
 
-    def _pages(self, path: str, field: str) -> Iterator[dict[str, Any]]:
-        with unless(HTTPStatus.NOT_FOUND):
-            for offset in count(step=PAGE_SIZE):
-                rows = self._api.get(path, limit=PAGE_SIZE, offset=offset)[field] or []
-                yield from rows
-                if len(rows) < PAGE_SIZE:
-                    return
-
     def _post(self, path: str, body: dict[str, Any]) -> Any:
         return self._api.request("POST", path, body=body)
+
+
+def chat_node(manifest: Manifest) -> Manifest:
+    """The prompt within a manifest that pipes it into its model."""
+    while first := manifest.get("kwargs", {}).get("first"):
+        manifest = first
+    return manifest
+
+
+def output_schema(manifest: Manifest) -> dict[str, Any] | None:
+    kwargs = chat_node(manifest).get("kwargs", {})
+    schema = kwargs.get("schema_") or kwargs.get("schema")
+    return schema if isinstance(schema, dict) else None
+
+
+def pages(api: Api, path: str, field: str) -> Iterator[dict[str, Any]]:
+    """The rows of a listing by offset. What does not exist has none."""
+    with unless(HTTPStatus.NOT_FOUND):
+        for offset in count(step=PAGE_SIZE):
+            rows = api.get(path, limit=PAGE_SIZE, offset=offset)[field] or []
+            yield from rows
+            if len(rows) < PAGE_SIZE:
+                return
 
 
 @contextmanager

@@ -26,6 +26,15 @@ class Written:
     altered: set[str]
     """The natural keys of those that it takes, and gives back changed."""
 
+    @property
+    def reasons(self) -> dict[str, str]:
+        """By natural key, why each of those is not in the dataset as it should be."""
+        altered = dict.fromkeys(self.altered, "LangSmith does not store its example as it is sent.")
+        return altered | {
+            key: f"LangSmith refused its example, with status {refusal.status}."
+            for key, refusal in self.refused.items()
+        }
+
 
 def mirror(datasets: Datasets, dataset_id: str, examples: Mapping[str, Example], tag: str) -> None:
     """Makes the dataset equal to `examples`, and tags it. A repeat writes nothing."""

@@ -7,8 +7,11 @@ from pydantic import Field, field_validator, model_validator
 
 from goldgate.policy.section import Cron, Section
 
-CASE_PARTS = ("inputs", "outputs", "trajectory", "retrieved")
+CASE_PARTS = ("inputs", "outputs", "trajectory", "retrieved", "steps")
 """What a judge can be shown of a run."""
+
+THREAD_VIEWS = ("all_messages", "human_ai_pairs", "first_human_last_ai")
+"""The conversation up to a run, under the names that LangSmith gives a thread's evaluator."""
 
 HUB_NAME = r"^[a-z][a-z0-9_-]*$"
 _TAG = r"^[A-Za-z0-9][A-Za-z0-9_.-]*$"
@@ -59,7 +62,7 @@ class Judge(Section):
     """The prompt in the Prompt Hub for the keys that name none. Default: `<project>-judge`."""
 
     dataset: str | None = Field(default=None, min_length=1)
-    """The dataset that holds the few-shot and held-out splits. Default: the prompt's name."""
+    """The dataset of that prompt's few-shot and held-out splits. Default: the prompt's name."""
 
     production_tag: str = Field(default="production", pattern=_TAG)
     """The commit tag that your online evaluator follows."""
@@ -68,11 +71,11 @@ class Judge(Section):
     """The commit tag of the newest refresh."""
 
     keys: tuple[str, ...] = ()
-    """The rubric keys that this prompt scores. Default: those that its output schema names."""
+    """The rubric keys that `prompt` scores. Default: those that its output schema names."""
 
     variables: dict[str, str] = Field(default_factory=dict)
-    """Prompt variable to part of the run, such as `question: inputs.question`. `input`, `inputs`,
-    `output`, `outputs`, `trajectory` and `retrieved` need no entry."""
+    """Prompt variable to part of the run, such as `context: retrieved` or `plan: steps.planner`.
+    It overrides the online evaluator's own mapping, for every prompt that has the variable."""
 
     model: Model | None = None
     """The model for trials, or only its name. Without one the sets refresh and no trial is run."""
@@ -82,6 +85,9 @@ class Judge(Section):
 
     few_shot_tokens: int = Field(default=4000, ge=100)
     """The most tokens that the examples may add to the prompt, estimated at four bytes each."""
+
+    guideline_tokens: int = Field(default=400, ge=0)
+    """The most tokens of guidelines that `model` distils from reviewers' reasons. 0 learns none."""
 
     held_out_min: int = Field(default=30, ge=2)
     """No trial is run on fewer held-out runs than this."""
@@ -102,8 +108,10 @@ class Judge(Section):
     @classmethod
     def _paths_start_at_the_run(cls, variables: dict[str, str]) -> dict[str, str]:
         for name, path in variables.items():
-            if path.partition(".")[0] not in CASE_PARTS:
-                raise ValueError(f"{name}: {path!r} must start with {' or '.join(CASE_PARTS)}")
+            if path.partition(".")[0] not in (parts := (*CASE_PARTS, *THREAD_VIEWS)):
+                raise ValueError(f"{name}: {path!r} must start with {' or '.join(parts)}")
+            if path.rstrip(".") == "steps":
+                raise ValueError(f"{name}: name the step, as in steps.planner")
         return variables
 
     @model_validator(mode="after")
@@ -119,5 +127,12 @@ class Judge(Section):
         slug = re.sub(r"[^a-z0-9_]+", "-", f"{project}-judge".lower())
         return self.prompt or re.sub(r"^[^a-z]+", "", slug)
 
-    def dataset_name(self, project: str) -> str:
-        return self.dataset or self.prompt_name(project)
+    def dataset_name(self, project: str, prompt: str | None = None) -> str:
+        default = self.prompt_name(project)
+        return (self.dataset or default) if prompt in (None, default) else str(prompt)
+
+    @property
+    def step_names(self) -> list[str]:
+        """The child runs whose outputs a judge is shown."""
+        paths = (path.split(".") for path in self.variables.values())
+        return sorted({path[1] for path in paths if path[0] == "steps"})

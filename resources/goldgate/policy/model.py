@@ -100,6 +100,15 @@ class Policy(Section):
         """Identifies the rules, whatever the file's layout and wherever the job runs."""
         return sha256(self.model_dump_json(exclude=_OPERATIONAL).encode()).hexdigest()[:12]
 
+    @property
+    def judge_prompts(self) -> dict[str, list[str]]:
+        """Each judge's prompt, with the rubric keys that it may score."""
+        default, prompts = self.judge.prompt_name(self.project), dict[str, list[str]]()
+        for key, rules in self.rubric.items():
+            if rules.judge.prompt or key in self.judge.keys or not self.judge.keys:
+                prompts.setdefault(rules.judge.prompt or default, []).append(key)
+        return prompts or {default: []}
+
     @model_validator(mode="before")
     @classmethod
     def _files_alone(cls, given: Any) -> Any:

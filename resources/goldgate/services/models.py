@@ -2,14 +2,17 @@
 
 import hashlib
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import TYPE_CHECKING, Any
 
+import json_repair
 import orjson
 from langsmith import tracing_context
 
@@ -24,6 +27,9 @@ REPLY_CACHE = "model_replies"
 
 _TIMEOUT_SECONDS = 120
 _RETRIES = 4
+_REASONING_START, _REASONING_END = (
+    re.compile(rf"<{slash}(?:think|thinking|reasoning)>", re.IGNORECASE) for slash in ("", "/")
+)
 
 
 def estimate_tokens(text: str) -> int:
@@ -31,13 +37,27 @@ def estimate_tokens(text: str) -> int:
     return -(-len(text.encode()) // 4)
 
 
-def json_object(reply: str) -> dict[str, Any]:
-    """Models without structured output wrap the object in a code fence or in prose."""
-    try:
-        fields: dict[str, Any] = orjson.loads(reply[reply.index("{") : reply.rindex("}") + 1])
-    except ValueError:
-        return {}
-    return fields
+def past_reasoning(reply: str) -> str:
+    """What follows a reasoning block. One that was cut short leaves nothing."""
+    return _REASONING_START.split(_REASONING_END.split(reply)[-1])[0]
+
+
+def json_object(reply: str, fields: Collection[str]) -> dict[str, Any]:
+    """The last object in a reply that has any of the fields.
+
+    Models without structured output wrap it in prose, and break the rules of JSON inside it.
+    """
+    with suppress(ValueError):
+        if isinstance(whole := orjson.loads(reply), dict):
+            return whole
+    text = past_reasoning(reply)
+    # Cut at the last brace, or the parser would complete an unfinished answer by guessing.
+    with suppress(ValueError, RecursionError):
+        found = json_repair.loads(text[: text.rindex("}") + 1])
+        for each in reversed(found if isinstance(found, list) else [found]):
+            if isinstance(each, dict) and not each.keys().isdisjoint(fields):
+                return each
+    return {}
 
 
 @dataclass(frozen=True)
@@ -68,30 +88,25 @@ class ChatModel:
         self._settings = settings
         self._cache_dir = cache_dir
 
-    def estimate(self, requests: Sequence[Request]) -> Estimate:
+    def estimate(self, requests: Iterable[Request]) -> Estimate:
         """What `ask` would spend."""
-        distinct = {self._cache_file(request): request for request in requests}
-        uncached = [request for file, request in distinct.items() if not file.exists()]
-        tokens = sum(estimate_tokens(orjson.dumps(request).decode()) for request in uncached)
-        return Estimate(len(uncached), len(distinct) - len(uncached), tokens)
+        return _estimate(self._priced(requests))
 
     def ask(self, requests: Sequence[Request]) -> list[str]:
         """Each request's reply, which is empty if the model refused or could not take it.
 
-        Replies that arrived before a failure are kept for the retry.
+        No request is kept, so a sequence that makes them on demand may be of any size. Replies
+        that arrived before a failure are kept for the retry.
         """
-        self._check_budget(self.estimate(requests))
-        files = [self._cache_file(request) for request in requests]
-        uncached = {
-            f: request for f, request in zip(files, requests, strict=True) if not f.exists()
-        }
-        if uncached:
+        priced = self._priced(requests)
+        self._check_budget(_estimate(priced))
+        if uncached := {file: at for at, (file, _) in enumerate(priced) if not file.exists()}:
             self._cache_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.connect()
             with ThreadPoolExecutor(self._settings.concurrency) as pool:
                 # On the first failure, `map` cancels the calls that have not started.
-                list(pool.map(self._fetch, uncached.values(), uncached))
-        return [file.read_bytes().decode() if file.exists() else "" for file in files]
+                list(pool.map(lambda file: self._fetch(requests[uncached[file]], file), uncached))
+        return [file.read_bytes().decode() if file.exists() else "" for file, _ in priced]
 
     def connect(self) -> None:
         """Refuses a mistaken name or a missing key, without making a call."""
@@ -100,6 +115,10 @@ class ChatModel:
     def discard(self, request: Request) -> None:
         """Drops a cached reply, so that the model is asked again."""
         self._cache_file(request).unlink(missing_ok=True)
+
+    def _priced(self, requests: Iterable[Request]) -> list[tuple[Path, int]]:
+        """Each request's place in the cache, and its tokens."""
+        return [(self._cache_file(r), estimate_tokens(orjson.dumps(r).decode())) for r in requests]
 
     def _check_budget(self, estimate: Estimate) -> None:
         for limit, needed in (
@@ -168,6 +187,12 @@ class ChatModel:
             cause = str(error).strip().splitlines()[0]
             raise UsageError(f"The model {settings.name!r} cannot be used: {cause}") from None
         return model
+
+
+def _estimate(priced: Iterable[tuple[Path, int]]) -> Estimate:
+    distinct = dict(priced)
+    uncached = [tokens for file, tokens in distinct.items() if not file.exists()]
+    return Estimate(len(uncached), len(distinct) - len(uncached), sum(uncached))
 
 
 def _reply(model: "BaseChatModel", request: Request) -> str:

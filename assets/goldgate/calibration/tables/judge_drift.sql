@@ -65,7 +65,7 @@ select
     day < current_date
         and (not bool_or(is_pending) or day < current_date - setting('calibration.drift.settle_days')::integer)
         as is_settled,
-    (select count(*) from judge_prompt_versions where live_from::date <= day and is_scored_by_the_prompt(key))
+    (select count(*) from judge_prompt_versions where live_from::date <= day and list_contains(keys, key))
         as n_promotions,
     count(agrees) as n_items,
     round(coalesce(sum(agrees), 0), 9) as n_agreed,

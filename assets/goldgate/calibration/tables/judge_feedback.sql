@@ -60,4 +60,4 @@ left join versions using (judge_version)
 left join judge_prompt_versions as live
     on created_at >= live.live_from
     and created_at < coalesce(live.live_until, 'infinity')
-    and is_scored_by_the_prompt(rubric.key)
+    and list_contains(live.keys, rubric.key)

@@ -12,6 +12,7 @@ model = ["text", "The model that played both judges."]
 candidate_commit = ["text", "The candidate's commit. Null if it was not committed."]
 production_commit = ["text", "The commit that it was compared with."]
 few_shot_version = ["text", "The version of the examples in the candidate."]
+teaching = ["text", "What the candidate adds to the prompt: examples, guidelines or both."]
 held_out_version = ["text", "The version of the set that both graded."]
 candidate_experiment = ["text", "The name of the candidate's experiment in LangSmith."]
 production_experiment = ["text", "The name of production's."]
@@ -45,7 +46,7 @@ with trials as (
 select
     id as trial_id,
     candidate ->> 'key' as key,
-    trials.*,
+    trials.* replace (coalesce(teaching, 'examples') as teaching),
     decision ->> 'verdict' as verdict,
     decision ->> 'reason' as reason,
     decision ->> 'labels_needed' as labels_needed,
@@ -65,4 +66,6 @@ select
     versions.live_until as replaced_at
 from trials
 asof left join judge_prompt_versions as versions
-    on versions.judge_version = trials.candidate_commit and trials.tried_at <= versions.live_from
+    on versions.prompt = trials.prompt
+    and versions.judge_version = trials.candidate_commit
+    and trials.tried_at <= versions.live_from

@@ -1,13 +1,14 @@
 /*
 kind = "public"
-about = "One row per labelled run in the judge's few-shot or held-out set. A run whose label is withdrawn leaves at once."
-key = ["run_id"]
+about = "One row per judge's prompt and labelled run in its few-shot or held-out set. A run whose label is withdrawn leaves at once."
+key = ["prompt", "run_id"]
 compute = "goldgate.judge.reading:set_rows"
 uses = ["cases"]
 settings = ["redaction", "rubric", "trajectories"]
 metrics = "select split, count(*) from this group by split"
 
 [columns]
+prompt = ["text", "The judge's prompt."]
 run_id = ["text", "The run."]
 split = ["text", "few-shot or held-out."]
 set_version = ["text", "A hash of the whole split's content."]
@@ -19,6 +20,7 @@ inputs = ["json", "Its inputs, redacted."]
 outputs = ["json", "The outputs that people graded, redacted."]
 trajectory = ["json", "Its tool calls, redacted."]
 retrieved = ["json", "The texts that the app retrieved, redacted. Null with none."]
+steps = ["json", "The outputs of the steps that `judge.variables` names, redacted. Null with none."]
 answers = ["json", "People's answer, by rubric key."]
 reasons = ["json", "Their reasons, by rubric key, redacted."]
 
@@ -32,16 +34,16 @@ where split = 'held-out'
         sha256(run_id) in (select run_hash from shown)
         or sha256(thread_id) in (select thread_hash from shown)
         or input_hash in (select input_hash from shown)
-        or group_id in (select group_id from this where split = 'few-shot')
+        or (prompt, group_id) in (select (prompt, group_id) from this where split = 'few-shot')
     )
 """
 */
 with members as (
-    select unnest(from_json(members, '[{"run_id": "text", "split": "text", "group_id": "text"}]'), recursive := true)
-    from (from raw_judge_sets order by observed_at desc limit 1)
+    select prompt, unnest(from_json(members, '[{"run_id": "text", "split": "text", "group_id": "text"}]'), recursive := true)
+    from judge_choices
 )
 
-select members.split, members.group_id, judge_labels.*
+select members.prompt, members.split, members.group_id, judge_labels.*
 from members
 join judge_labels using (run_id)
-order by run_id
+order by prompt, run_id

@@ -5,6 +5,7 @@ drifts as (select * from judge_drift qualify day = max(day) over (partition by k
 
 select
     agreement.*,
+    coalesce(judge, judge_version) as name,
     pass_rates.judge_rate,
     pass_rates.corrected_rate,
     pass_rates.corrected_low,
@@ -16,4 +17,5 @@ from judge_agreement as agreement
 left join last_days using (key, judge_version)
 left join pass_rates using (key, judge_version)
 left join drifts using (key, judge_version)
+left join judge_names using (key, judge_version)
 order by key, last_day desc nulls last, judge_version desc

@@ -54,13 +54,14 @@ unsafe as (
 drifting as (
     select
         'judge_drift',
-        format('Judge {} has drifted on {}: it {}.', judge_version, key, array_to_string([
+        format('Judge {} has drifted on {}: it {}.', coalesce(judge, judge_version), key, array_to_string([
             case drift when 'agreement' then 'agrees less with reviewers' when 'leniency' then 'is more lenient' else 'is harsher' end
             for drift in drifts
         ], ' and ')),
         'Trust the corrected pass rate over its own, and try `goldgate judge refresh`.',
         null
     from (select key, judge_version, arg_max(drifts, day) as drifts from judge_drift group by all)
+    left join judge_names using (key, judge_version)
     where key || ' ' || judge_version in (select judge from current_drifts(judge_drift))
 ),
 
@@ -112,18 +113,23 @@ unclear as (
 untrusted as (
     select
         'unreliable_judge',
-        format('Judge {} does not track the reviewers on {}.', judge_version, key),
+        format('Judge {} does not track the reviewers on {}.', coalesce(judge, judge_version), key),
         'Do not act on its scores; `goldgate judge refresh` tries a better prompt.',
         null
     from judge_agreement
+    left join judge_names using (key, judge_version)
     where verdict = 'unreliable'
         and not looks_reversed
         and (key, judge_version) in (select (key, judge_version) from judge_comparisons where day >= current_date - 14)
 ),
 
 promotable as (
-    select 'judge_candidate', 'A candidate judge beat the live one in its trial.', 'Run `goldgate judge promote`.', null
-    from (select * from judge_history order by tried_at desc limit 1)
+    select
+        'judge_candidate',
+        format('A candidate judge beat the live {} in its trial.', prompt),
+        'Run `goldgate judge promote`.',
+        null
+    from (select distinct on (prompt) * from judge_history order by tried_at desc)
     where verdict = 'promote' and promoted_at is null
 ),
 

@@ -4,7 +4,7 @@ about = "One row per run in review whose payload is stored: its content, redacte
 key = ["run_id"]
 compute = "goldgate.reviews.cases:build_cases"
 uses = ["trace_parts", "raw_payloads"]
-settings = ["redaction", "reviews.output_field", "dataset.thread_input"]
+settings = ["redaction", "judge.variables", "reviews.output_field", "dataset.thread_input"]
 reuse_by = "source_hash"
 
 [columns]
@@ -15,6 +15,7 @@ inputs = ["json", "The inputs that an example of it would have."]
 outputs = ["json", "What the model said, less the earlier turns' messages."]
 reference_outputs = ["json", "The lead's corrected output, or else the model's own. Null with neither."]
 retrieved = ["json", "The texts that the app retrieved."]
+steps = ["json", "The outputs of the child runs that `judge.variables` names, by name."]
 calls = ["json", "Its tool calls."]
 earlier_calls = ["json", "Those of its earlier turns."]
 corrected_trajectory = ["json", "The lead's corrected tool calls."]
@@ -31,6 +32,7 @@ reference_hash = ["text", "The same for runs with the same reference."]
 pii_kinds = ["text[]", "What the second scan still found in what an example would hold."]
 is_output_clean = ["boolean", "Whether it found nothing there, nor in the model's own output."]
 is_retrieved_clean = ["boolean", "Whether it found nothing in the retrieved texts."]
+are_steps_clean = ["boolean", "Whether it found nothing in the steps."]
 */
 select
     run_id,

@@ -1,0 +1,42 @@
+/*
+kind = "public"
+about = "One row per feedback key that a judge writes or may write, and rubric key that measures it."
+key = ["judge_key", "key"]
+
+[columns]
+judge_key = ["text", "The feedback key."]
+key = ["text", "The rubric key on which people answer the same question. Empty if there is none."]
+judge = ["text", "The live prompt with a short hash, or else the version that its latest score gives."]
+n_scores = ["bigint", "How many scores it has written."]
+verdict = ["text", "As in `judge_agreement`, or unmeasured."]
+tpr = ["double", "Of the runs that people pass, the share that it passes."]
+tnr = ["double", "Of the runs that people fail, the share that it fails."]
+*/
+with written as (
+    select key as judge_key, count(*) as n_scores, arg_max_null(judge_version, created_at) as own_version
+    from feedback
+    where role = 'judge'
+    group by key
+),
+
+live as (select unnest(keys) as key, judge_version, judge from judge_prompt_versions where live_until is null),
+
+known as (
+    select judge_key, key, judge, n_scores, coalesce(redact(own_version), judge_version, 'unknown') as version
+    from rubric
+    left join live using (key)
+    full join written using (judge_key)
+    where judge is not null or n_scores > 0
+)
+
+select
+    judge_key,
+    coalesce(known.key, '') as key,
+    coalesce(judge, version) as judge,
+    coalesce(n_scores, 0) as n_scores,
+    if(n_items > 0, verdict, 'unmeasured') as verdict,
+    tpr,
+    tnr
+from known
+left join judge_agreement on judge_agreement.key = known.key and judge_version = version
+order by judge_key, key
