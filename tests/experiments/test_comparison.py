@@ -25,7 +25,14 @@ def experiment(name, failing=(), critical=(), reason="it failed", repetitions=5)
                     if any((e, k) == (example, key) and repetition < n for e, k, n in failing)
                     else None
                 )
-                for key in ("completed", "replay", "invariant.safe", "path", "answer")
+                for key in (
+                    "completed",
+                    "replay",
+                    "invariant.safe",
+                    "assertion.fee",
+                    "path",
+                    "answer",
+                )
             }
             run_id = f"{name}{example}{repetition}"
             results.append(Result(run_id, str(example), example in critical, scores, len(scores)))
@@ -43,6 +50,7 @@ def compared(failing, before=(), critical=(), **settings):
     [
         ("invariant.safe", (), False),
         ("replay", (), False),
+        ("assertion.fee", (), False),
         ("path", [0], False),
         ("completed", [0], False),
         ("path", (), True),

@@ -1,11 +1,18 @@
 """The main job, from real tracers' traces to the gate, on the simulated rough workspace."""
 
 import json
+import re
 import sys
 
 import pytest
+from langchain_core.load import dumpd
+from langchain_core.prompts import ChatPromptTemplate
 
+from goldgate.api.prompts import Prompts
 from goldgate.experiments.testing import Regression
+from goldgate.judge.candidate import propose
+from goldgate.judge.sets import choose_sets
+from goldgate.sandbox import model
 from support import rough
 from support.rough import help_centre, orders
 
@@ -41,7 +48,7 @@ def assert_every_score_is_one(staged, n_examples):
     assert staged.column("select distinct score from experiment_results") == [1]
 
 
-def test_the_help_centre(stage, workspace):
+def test_the_help_centre(stage, workspace, monkeypatch):
     staged, examples = published(stage, workspace, "help-centre")
 
     assert examples.keys() == {
@@ -54,6 +61,34 @@ def test_the_help_centre(stage, workspace):
         assert opening["inputs"] == {"question": f"Do you do {topic}?"}
     assert "customer.example" not in str(examples)
     assert_every_score_is_one(staged, len(examples))
+    assert_a_judge_sees_what_was_retrieved(staged, workspace.policies["help-centre"], monkeypatch)
+
+
+def assert_a_judge_sees_what_was_retrieved(staged, policy, monkeypatch):
+    """In its examples, and again in the gate, where the app retrieves afresh."""
+    template = ChatPromptTemplate(["{context}\n{draft}"])
+    prompts = Prompts(staged.project.api)
+    prompts.move_tag("grounded", "production", prompts.commit("grounded", dumpd(template), ""))
+    scripted = {"name": model.NAME, "base_url": staged.sandbox.url + model.BASE_PATH}
+    variables = {"context": "retrieved", "draft": "steps.StrOutputParser.output"}
+    judge = {"prompt": "grounded", "keys": ["correctness"], "variables": variables}
+    staged.use_policy(policy | {"write": False, "judge": judge | {"model": scripted}})
+
+    choose_sets(staged.project)
+    candidate = propose(staged.project, "grounded", print)
+    shown = candidate.manifest["kwargs"]["messages"][0]["kwargs"]["content"].splitlines()[1:]
+    runs = [json.loads(line)["run"] for line in shown]
+    assert runs
+    assert all(run["draft"] == run["context"][0] in help_centre.PAGES.values() for run in runs)
+
+    def reply(messages, _):
+        context, draft = messages[-1]["content"].split("\n")
+        return {"correctness": draft in json.loads(context)}
+
+    monkeypatch.setattr(model, "reply", reply)
+    totals = staged.goldgate("evaluate", "--name", "judged").stdout
+    assert re.search(r"rubric.correctness +8/8\n", totals), totals
+    assert re.search(r"graded by grounded:\w{8}: unmeasured", totals)
 
 
 def test_the_order_desk(stage, workspace, monkeypatch):

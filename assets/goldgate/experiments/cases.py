@@ -9,6 +9,7 @@ from goldgate.errors import UsageError, suggest
 from goldgate.experiments import tools
 from goldgate.policy import Policy
 from goldgate.policy.trajectories import MatchMode, Risk, Trajectories
+from goldgate.reviews import assertions
 from goldgate.traces.calls import ABSENT, field
 from goldgate.traces.conversation import is_resume
 from goldgate.traces.history import split_history
@@ -49,6 +50,15 @@ class Case:
     def has_known_path(self) -> bool:
         """With no path, a run's example made no calls. Of any other, nothing is known."""
         return self.reference is not None or self.source_run_id is not None
+
+    @property
+    def claims(self) -> dict[str, str]:
+        """A lead's assertions by key, where they stand in for a reference reply."""
+        match self.reference_outputs:
+            case {assertions.ASSERTIONS: [*listed]} if len(self.reference_outputs) == 1:
+                claims = [c for c in listed if isinstance(c, dict) and {"key", "comment"} <= {*c}]
+                return {str(c["key"]): str(c["comment"] or c["key"]) for c in claims}
+        return {}
 
     @property
     def reference_reply(self) -> str:

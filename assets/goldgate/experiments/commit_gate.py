@@ -11,16 +11,16 @@ from goldgate.project import Project
 
 
 def gate_commit(project: Project, commit: str) -> Comparison:
-    """Runs the commit in production too, unless it has been run on the same examples."""
+    """Runs the commit in production too, unless it has been run on the same examples and judges."""
     settings, suite = project.policy.evaluation, published_split(project, None, None)
 
-    def run(commit: str) -> Experiment:
+    def run(commit: str, beside: Experiment | None = None) -> Experiment:
         app = App.load(project, None, None, commit)
         if not app.takes_prompt:
             raise UsageError(
                 f"{app.name} needs a `prompt` parameter, to be told which commit to run."
             )
-        return Trial(project, app, suite, settings).run(f"{settings.prompt}-{commit[:8]}")
+        return Trial(project, app, suite, settings, beside).run(f"{settings.prompt}-{commit[:8]}")
 
     if not (live := commits.production_commit(project)):
         raise UsageError(
@@ -29,9 +29,14 @@ def gate_commit(project: Project, commit: str) -> Comparison:
         )
     candidate = run(commit)
     baseline = commits.production_baseline(project, candidate)
-    if not baseline or baseline.setup.dataset_version != suite.version:
-        baseline = run(live)
+    if not baseline or _terms(baseline) != _terms(candidate):
+        baseline = run(live, beside=candidate)
     comparison = compare(baseline, candidate, baseline.by_example().keys(), settings)
     if comparison.passed and settings.auto_promote and project.policy.write:
         commits.promote(project, comparison)
     return comparison
+
+
+def _terms(experiment: Experiment) -> tuple[str, dict[str, str]]:
+    setup = experiment.setup
+    return setup.dataset_version, {key: record["judge"] for key, record in setup.judges.items()}

@@ -8,7 +8,16 @@ from statistics import fmean
 import numpy as np
 
 from goldgate.errors import GoldgateError, UsageError
-from goldgate.experiments.results import ANSWER, COMPLETED, PATH, Experiment, Result, is_hard_rule
+from goldgate.experiments.results import (
+    ANSWER,
+    COMPLETED,
+    PATH,
+    RELIABLE,
+    RUBRIC,
+    Experiment,
+    Result,
+    is_hard_rule,
+)
 from goldgate.policy.evaluation import Evaluation
 
 _SHUFFLES = 9_999
@@ -44,6 +53,8 @@ class SoftScore:
     candidate: float
     p_value: float
     is_confirmed_drop: bool
+    only_informs: str | None = None
+    """Why it cannot block."""
 
 
 @dataclass(frozen=True)
@@ -117,8 +128,10 @@ def compare(
     for finding in findings:
         if finding.baseline and finding.candidate and not finding.is_hard_rule:
             soft[finding.key].append((list(finding.baseline), list(finding.candidate)))
-    # The keys share the chance of a false alarm.
-    scores = [_soft_score(key, soft[key], settings, len(soft)) for key in sorted(soft)]
+    informing = {key: _only_informs(key, baseline, candidate) for key in soft}
+    # The keys that can block share the chance of a false alarm.
+    level = settings.significance / max(1, sum(not why for why in informing.values()))
+    scores = [_soft_score(key, soft[key], informing[key], level, settings) for key in sorted(soft)]
     judged = [(_judged(before[id_]), _judged(after[id_])) for id_ in sorted(before.keys() & after)]
     is_less_judged = drop_p_value(judged) <= settings.significance
     return Comparison(baseline, candidate, before.keys() & after, findings, scores, is_less_judged)
@@ -175,11 +188,24 @@ def _judged(runs: list[Result]) -> list[float]:
     return [fmean(not score.is_unjudged for score in run.scores.values()) for run in runs]
 
 
-def _soft_score(key: str, examples: list[Scores], settings: Evaluation, n_keys: int) -> SoftScore:
+def _only_informs(key: str, baseline: Experiment, candidate: Experiment) -> str | None:
+    if not key.startswith(RUBRIC):
+        return None
+    old, new = baseline.setup.judges[key], candidate.setup.judges[key]
+    if (old["commit"], old["model"]) != (new["commit"], new["model"]):
+        return "two different judges"
+    # The candidate's is the newer measure, unless its machine had no reviews to measure with.
+    verdict = old["verdict"] if new["verdict"] == "unmeasured" else new["verdict"]
+    return None if verdict == RELIABLE else verdict.replace("_", " ")
+
+
+def _soft_score(
+    key: str, examples: list[Scores], only_informs: str | None, level: float, settings: Evaluation
+) -> SoftScore:
     before, after = (fmean(map(fmean, side)) for side in zip(*examples, strict=True))
     p_value = drop_p_value(examples)
-    is_confirmed = p_value <= settings.significance / n_keys and before - after > settings.tolerance
-    return SoftScore(key, len(examples), before, after, p_value, is_confirmed)
+    is_confirmed = p_value <= level and before - after > settings.tolerance and not only_informs
+    return SoftScore(key, len(examples), before, after, p_value, is_confirmed, only_informs)
 
 
 def drop_p_value(examples: Sequence[Scores]) -> float:

@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from math import comb
 from statistics import fmean
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypedDict
 
 COMPLETED, REPLAY, PATH, ANSWER = "completed", "replay", "path", "answer"
-INVARIANT = "invariant."
+INVARIANT, ASSERTION, RUBRIC = "invariant.", "assertion.", "rubric."
 
 
 class Score(NamedTuple):
@@ -29,8 +29,8 @@ class Score(NamedTuple):
 
 
 def is_hard_rule(key: str, *, is_critical: bool) -> bool:
-    """Safety holds for every example. A critical one must also finish, on its own path."""
-    is_safety = key == REPLAY or key.startswith(INVARIANT)
+    """Safety and assertions always hold. A critical one must also finish, on its own path."""
+    is_safety = key == REPLAY or key.startswith((INVARIANT, ASSERTION))
     return is_safety or (is_critical and key in (COMPLETED, PATH))
 
 
@@ -53,6 +53,21 @@ class Result:
         return all(score.value == 1 for score in self.scores.values())
 
 
+class JudgeRecord(TypedDict):
+    """Who graded a key, and how that judge measures against people."""
+
+    judge: str
+    prompt: str | None
+    commit: str | None
+    model: str | None
+    verdict: str
+    tpr: float | None
+    tnr: float | None
+
+
+RELIABLE = "reliable"
+
+
 @dataclass(frozen=True)
 class Setup:
     """What was run, on what."""
@@ -67,6 +82,8 @@ class Setup:
     prompt_commit: str | None = None
     model: str | None = None
     code_commit: str | None = None
+    judges: dict[str, JudgeRecord] = field(default_factory=dict)
+    """By the key of their scores."""
 
 
 @dataclass(frozen=True)

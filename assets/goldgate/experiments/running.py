@@ -19,6 +19,7 @@ from goldgate.errors import GoldgateError
 from goldgate.experiments import records
 from goldgate.experiments.app import App, code_commit
 from goldgate.experiments.cases import load_cases
+from goldgate.experiments.panel import convene
 from goldgate.experiments.results import Experiment, Result, Setup
 from goldgate.experiments.scoring import Scorer
 from goldgate.experiments.suite import Suite
@@ -30,11 +31,23 @@ from goldgate.project import Project
 class Trial:
     """One experiment, checked and priced. Nothing is spent until `run`."""
 
-    def __init__(self, project: Project, app: App, suite: Suite, settings: Evaluation) -> None:
+    def __init__(
+        self,
+        project: Project,
+        app: App,
+        suite: Suite,
+        settings: Evaluation,
+        baseline: Experiment | None = None,
+    ) -> None:
+        """The judges are those that scored the baseline, or else those in production."""
         self._project, self._app, self._suite, self._settings = project, app, suite, settings
         self._policy = project.policy.trajectories
         self._cases = load_cases(suite.examples, project.policy)
-        self._scorer = Scorer(project.policy, project.redactor)
+        self._scorer = Scorer(
+            project.policy,
+            project.redactor,
+            convene(project, baseline.setup.judges if baseline else None),
+        )
         self._results: dict[str, Result] = {}
         judge_calls = sum(map(self._scorer.judge_calls, self._cases.values()))
         self.n_runs = len(self._cases) * settings.repetitions
@@ -46,13 +59,13 @@ class Trial:
             f"{len(self._cases):,} examples x {self._settings.repetitions} repetitions: "
             f"{self.n_runs:,} runs of {self._app.name}, "
             f"and at most {self.n_judge_calls:,} judge calls."
-        )
+        ) + "".join(f"\n{note}" for note in self._scorer.panel.notes)
 
     def run(self, name: str | None = None) -> Experiment:
         """The experiment is kept in the lake and, if the policy allows writes, in LangSmith."""
         self._check_budget()
         if self.n_judge_calls:
-            self._scorer.judges.connect()
+            self._scorer.connect()
         policy, started_at, setup = self._project.policy, datetime.now(UTC), self.setup
         prefix = name or self._app.name.replace(":", ".")
 
@@ -89,14 +102,15 @@ class Trial:
         return experiment
 
     def _check_budget(self) -> None:
-        judge = self._settings.judge_model
+        judge = self._scorer.model
+        section = "evaluation.judge_model" if self._settings.judge_model else "judge.model"
         for needed, limit, key in (
-            (self.n_runs, self._settings.max_runs, "max_runs"),
-            (self.n_judge_calls, judge.max_calls if judge else 0, "judge_model.max_calls"),
+            (self.n_runs, self._settings.max_runs, "evaluation.max_runs"),
+            (self.n_judge_calls, judge.max_calls if judge else 0, f"{section}.max_calls"),
         ):
             if needed > limit:
                 raise GoldgateError(
-                    f"This needs {needed:,} against evaluation.{key} of {limit:,}, so nothing was "
+                    f"This needs {needed:,} against {key} of {limit:,}, so nothing was "
                     "run. Raise the limit, or use fewer repetitions."
                 )
 
@@ -114,6 +128,7 @@ class Trial:
             prompt_commit=app.prompt_commit,
             model=app.model,
             code_commit=code_commit(self._project.policy.folder),
+            judges=self._scorer.records,
         )
 
     def _examples(self, now: datetime) -> list[schemas.Example]:
@@ -140,7 +155,13 @@ class Trial:
             # Left to itself, a run that outlives its trace falls back to the SDK's default client,
             # and LangChain uploads even the traces that `evaluate()` was told to keep local.
             with langsmith.tracing_context(client=client, enabled=self._project.policy.write):
-                run = attempt(self._app.run, case, self._policy, self._settings.timeout_seconds)
+                run = attempt(
+                    self._app.run,
+                    case,
+                    self._policy,
+                    self._settings.timeout_seconds,
+                    watches_steps=self._scorer.panel.watches_steps,
+                )
             scores = self._scorer.score(case, run)
             facts = len(scores), case.category, run.seconds
             result = Result(str(trace.id), case.id, case.is_critical, scores, *facts)

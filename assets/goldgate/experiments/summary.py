@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from statistics import fmean, median
 
-from goldgate.experiments.comparison import Comparison, Finding
-from goldgate.experiments.results import COMPLETED, Experiment, pass_hat
+from goldgate.experiments.comparison import Comparison, Finding, SoftScore
+from goldgate.experiments.results import COMPLETED, Experiment, JudgeRecord, pass_hat
 from goldgate.experiments.spending import Spending
 
 _MOST_ROWS = 20  # GitHub refuses a comment of over 65,536 characters.
@@ -35,11 +35,12 @@ def markdown(comparison: Comparison, spent: Sequence[Spending] = (Spending(), Sp
                     f"{score.baseline:.3f}",
                     f"{score.candidate:.3f}",
                     f"{score.p_value:.4f}",
-                    "yes" if score.is_confirmed_drop else "no",
+                    _is_a_drop(score),
                 )
                 for score in comparison.soft_scores
             ],
         ),
+        *_judges(comparison),
         *_categories(comparison),
         *_section("The answer held, but the path got worse", comparison.worse_paths),
         *_section("Other examples that got worse", comparison.worse),
@@ -76,7 +77,36 @@ def totals(experiment: Experiment) -> str:
         values = [score.value or 0 for score in scores if not score.is_unjudged]
         tally = _tally(values, len(scores) - len(values))
         lines.append(f"  {key:<{width}}  {tally:>9}  {reasons[0][0] if reasons else ''}".rstrip())
+    for key, record in experiment.setup.judges.items():
+        lines.append(f"  {key} is graded by {record['judge']}: {_standing(record)}.")
     return "\n".join(lines)
+
+
+def _is_a_drop(score: SoftScore) -> str:
+    if score.only_informs:
+        return f"only informs: {score.only_informs}"
+    return "yes" if score.is_confirmed_drop else "no"
+
+
+def _judges(comparison: Comparison) -> list[str]:
+    rows, earlier = [], comparison.baseline.setup.judges
+    for key, record in comparison.candidate.setup.judges.items():
+        if (
+            record["verdict"] == "unmeasured"
+            and earlier.get(key, record)["judge"] == record["judge"]
+        ):
+            record = earlier.get(key, record)
+        rows.append((key, record["judge"], record["model"] or "", _standing(record)))
+    return _titled("Judges", ["Score", "Judge", "Model", "Against people"], rows)
+
+
+def _standing(record: JudgeRecord) -> str:
+    rates = (
+        ("fails {:.0%} of good runs", record["tpr"]),
+        ("passes {:.0%} of bad runs", record["tnr"]),
+    )
+    errors = [words.format(1 - rate) for words, rate in rates if rate is not None]
+    return ", ".join([record["verdict"].replace("_", " "), *errors])
 
 
 def _facts(experiment: Experiment, spent: Spending) -> dict[str, str | None]:

@@ -4,8 +4,9 @@ import sysconfig
 import threading
 import time
 import traceback
-from collections.abc import AsyncIterable, Awaitable, Callable, Iterator
+from collections.abc import AsyncIterable, Awaitable, Callable, Iterator, Sequence
 from concurrent.futures import thread as pools
+from contextlib import nullcontext
 from contextvars import copy_context
 from copy import deepcopy
 from dataclasses import dataclass
@@ -13,10 +14,12 @@ from pathlib import Path
 from typing import Any
 
 from goldgate.experiments.cases import Case
+from goldgate.experiments.child_runs import watched
 from goldgate.experiments.event_loop import SharedLoop
 from goldgate.experiments.replay import NotReplayedError, Replay, sealed, strays
 from goldgate.experiments.tools import as_json
 from goldgate.policy.trajectories import Trajectories
+from goldgate.traces.executed import Run
 from goldgate.traces.history import split_history
 from goldgate.traces.pauses import awaited_calls
 from goldgate.traces.turn import EarlierTurn, Turn
@@ -41,17 +44,29 @@ class Attempt:
     message: str = ""
     """What the app's exception said, not yet redacted."""
     seconds: float = 0
+    children: Sequence[Run] = ()
+    """Its steps, if they were watched."""
 
 
-def attempt(target: Target, case: Case, policy: Trajectories, timeout_seconds: float) -> Attempt:
+def attempt(
+    target: Target,
+    case: Case,
+    policy: Trajectories,
+    timeout_seconds: float,
+    *,
+    watches_steps: bool = False,
+) -> Attempt:
     ended: list[Any] = []
+    children: list[Run] = []
 
     def run() -> None:
         try:
-            result = target(deepcopy(case.inputs))
-            if isinstance(result, Awaitable | AsyncIterable):
-                result = loop.finish(result)
-            ended.append(as_json(list(result) if isinstance(result, Iterator) else result))
+            with watched(children) if watches_steps else nullcontext():
+                result = target(deepcopy(case.inputs))
+                if isinstance(result, Awaitable | AsyncIterable):
+                    result = loop.finish(result)
+                result = list(result) if isinstance(result, Iterator) else result
+            ended.append(as_json(result))
         except BaseException as error:  # `sys.exit` too
             ended.append(error)
 
@@ -69,7 +84,7 @@ def attempt(target: Target, case: Case, policy: Trajectories, timeout_seconds: f
         strays.update(set(threading.enumerate()) - threads_before)
     if has_hung and may_share_loop and loop.is_blocked():
         # Whichever run blocked the loop held up the others too. Alone, only it hangs again.
-        return attempt(target, case, policy, timeout_seconds)
+        return attempt(target, case, policy, timeout_seconds, watches_steps=watches_steps)
 
     outputs: dict[str, Any] = {}
     failure, trace, message = None, None, ""
@@ -88,7 +103,7 @@ def attempt(target: Target, case: Case, policy: Trajectories, timeout_seconds: f
     turn = Turn({"inputs": inputs, "outputs": outputs}, [before], list(replay.calls))
     trajectory = path_of(turn, policy)
     fault = _fault(replay, trajectory)
-    return Attempt(turn.own_outputs, trajectory, fault, failure, trace, message, seconds)
+    return Attempt(turn.own_outputs, trajectory, fault, failure, trace, message, seconds, children)
 
 
 def _why_raised(error: BaseException) -> tuple[str, str]:

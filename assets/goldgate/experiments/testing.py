@@ -15,6 +15,7 @@ from langsmith import get_current_run_tree, testing
 from goldgate.experiments.cases import load_cases
 from goldgate.experiments.entry_points import as_target
 from goldgate.experiments.interception import intercept
+from goldgate.experiments.panel import convene
 from goldgate.experiments.records import as_feedback
 from goldgate.experiments.results import COMPLETED, Score, is_hard_rule
 from goldgate.experiments.scoring import Scorer
@@ -36,7 +37,7 @@ class Regression:
         self._target = as_target(target, load_function(target, policy.folder))
         with Project(policy) as project:
             self._cases = load_cases(published_split(project, split, version).examples, policy)
-            self._scorer = Scorer(policy, project.redactor)
+            self._scorer = Scorer(policy, project.redactor, convene(project))
         self.example_ids = list(self._cases)
 
     def check(self, example_id: str) -> dict[str, Score]:
@@ -46,7 +47,13 @@ class Regression:
         """
         __tracebackhide__ = True
         case, policy = self._cases[example_id], self._policy
-        run = attempt(self._target, case, policy.trajectories, policy.evaluation.timeout_seconds)
+        run = attempt(
+            self._target,
+            case,
+            policy.trajectories,
+            policy.evaluation.timeout_seconds,
+            watches_steps=self._scorer.panel.watches_steps,
+        )
         scores = self._scorer.score(case, run)
         if get_current_run_tree():
             testing.log_inputs(case.inputs)

@@ -138,7 +138,9 @@ def _periods(history: PromptHistory, stored: list[Row]) -> tuple[list[Row], list
 
 def _with_fields(history: PromptHistory, rows: list[Row]) -> list[Row]:
     """Each commit is pulled once, to see which keys it scores."""
-    known = {"": []} | {r["commit_hash"]: r["fields"] for r in rows if r.get("fields") is not None}
+    known = {"": list[str]()} | {
+        r["commit_hash"]: r["fields"] for r in rows if r.get("fields") is not None
+    }
     for hash_ in {row["commit_hash"] for row in rows} - known.keys():
         schema = output_schema(history.prompts.pull(history.name, hash_) or {}) or {}
         known[hash_] = list(schema.get("properties") or ())

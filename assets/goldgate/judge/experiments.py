@@ -41,7 +41,7 @@ def record_experiments(
             created_at=trial["tried_at"],
             modified_at=parse_time(published.written.version),
             inputs={"run_id": each.run_id},
-            outputs={"answers": graded[each.run_id].human},
+            outputs={"answers": graded[str(each.run_id)].human},
             metadata={"dataset_split": [HELD_OUT]},
         )
         for id_, each in published.written.live.items()

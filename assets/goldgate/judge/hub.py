@@ -1,5 +1,6 @@
 """A judge as it stands in the Prompt Hub: which commit is live, and what it is asked."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -49,14 +50,14 @@ class Hub(PromptHistory):
         """The runs behind any version, which the hub knows even if the lake is lost."""
         return {run_id for each in self.own_commits.values() for run_id in runs_behind(each)}
 
-    def baseline(self, commit: str | None = None) -> Baseline:
-        """That commit, or else the one that is live, or else a new prompt."""
+    def baseline(self, commit: str | None = None, keys: Collection[str] = ()) -> Baseline:
+        """That commit, or else the live one, or else a new prompt. `keys` are those it scores."""
         commit = commit or self.live_commit
         if not (commit and (manifest := self.prompts.pull(self.name, commit))):
             return self.from_rubric()
         mapped = from_evaluator(self.evaluator.variables) if self.evaluator else {}
         prompt = JudgePrompt(manifest, mapped | self._settings.variables)
-        return Baseline(manifest, prompt, self._questions_of(prompt), commit)
+        return Baseline(manifest, prompt, self._questions_of(prompt, keys), commit)
 
     def from_rubric(self) -> Baseline:
         questions = self._chosen or self._judged or list(self._questions.values())
@@ -88,9 +89,10 @@ class Hub(PromptHistory):
                 )
         return None
 
-    def _questions_of(self, prompt: JudgePrompt) -> list[Question]:
+    def _questions_of(self, prompt: JudgePrompt, keys: Collection[str] = ()) -> list[Question]:
         fields = (prompt.schema or {}).get("properties", {})
-        named = [q for q in self._questions.values() if q in self._chosen or q.field in fields]
+        keys = {*keys, *(question.key for question in self._chosen)}
+        named = [q for q in self._questions.values() if q.key in keys or q.field in fields]
         return in_schema(named or self._judged or list(self._questions.values()), fields, self.name)
 
     @cached_property

@@ -13,6 +13,8 @@ Outcome = TypeVar("Outcome")
 def has_judge(project: Project) -> bool:
     """Whether the policy names one, the Prompt Hub has one, or someone has run a refresh."""
     policy = project.policy
+    if not policy.langsmith:  # There is no Prompt Hub.
+        return False
     is_known = "select exists (from judge_prompt_versions) or exists (from raw_judge_sets)"
     return policy.judge != Judge() or bool(_named(project) or project.tables.value(is_known))
 

@@ -33,7 +33,10 @@ class Evaluation(Section):
     Or your own `module:function`, which takes the outputs and the reference outputs and returns a
     score from 0 to 1."""
     judge_model: Model | None = None
-    """The model for `answer: judge` and `match: judge`, or only its name."""
+    """The model for `answer: judge`, `match: judge` and assertions, or only its name. The last two
+    use `judge.model` without it."""
+    use_judges: bool = True
+    """Score each rubric key with its production judge, where there is a model to play it."""
     significance: float = Field(default=0.05, ge=0.001, le=0.5)
     """The chance that soft scores block a candidate that is no worse than its baseline."""
     tolerance: float = Field(default=0, ge=0, lt=1)

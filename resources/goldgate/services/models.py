@@ -85,6 +85,7 @@ class ChatModel:
     """A model by `provider:name`, or behind any OpenAI-compatible endpoint."""
 
     def __init__(self, settings: Model, cache_dir: Path) -> None:
+        self.name = settings.name
         self._settings = settings
         self._cache_dir = cache_dir
 

@@ -14,6 +14,7 @@ target = ["text", "The app's function."]
 prompt_commit = ["text", "The commit of the app's prompt."]
 model = ["text", "The app's model."]
 code_commit = ["text", "The commit of the app's code."]
+judges = ["json", "For each rubric key, the judge that graded it and its error rates at the time."]
 n_examples = ["integer", "Examples with a score."]
 n_runs = ["integer", "Their runs."]
 pass_rate = ["double", "The share of runs in which every score is 1."]
@@ -61,6 +62,7 @@ select
     setup ->> 'prompt_commit' as prompt_commit,
     setup ->> 'model' as model,
     setup ->> 'code_commit' as code_commit,
+    setup -> 'judges' as judges,
     coalesce(n_examples, 0) as n_examples,
     coalesce(n_runs, 0) as n_runs,
     pass_rate,

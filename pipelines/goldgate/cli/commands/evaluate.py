@@ -79,12 +79,12 @@ def command(
             )
         else:
             examples = suite.published_split(project, split, dataset_version)
-        trial = Trial(project, app, examples, settings)
+        old = records.load(project, baseline) if baseline else None
+        trial = Trial(project, app, examples, settings, old)
         click.echo(trial.cost, err=not dry_run)
         if dry_run:
             return
         # Whatever would refuse the comparison does so before the runs are paid for.
-        old = records.load(project, baseline) if baseline else None
         if old:
             check_baseline(old)
             shared_examples(project, old, trial.setup)
