@@ -92,7 +92,8 @@ def order() -> tuple[str, ...]:
                 place(needed)
             placed[name] = None
 
-    for name in sorted(names, key=_phase):
+    first = {name for name, each in steps().items() if each.goes_first}
+    for name in sorted(names, key=lambda name: (_phase(name), name not in first)):
         place(name)
     return tuple(placed)
 

@@ -80,6 +80,8 @@ class Step:
     options: Mapping[str, str] = field(default_factory=dict)
     """Switches in the run's configuration, and what each does."""
     by_day: bool = False
+    goes_first: bool = False
+    """Among the steps of its phase. Unlike one in their `after`, it stops none if it fails."""
     on_demand: bool = False
     """The daily job leaves it out."""
     is_local: bool = False

@@ -1,7 +1,7 @@
 """Sends the oldest references back for review, as far as the queue has room."""
 
 from goldgate.project import Project
-from goldgate.queues.capacity import room_in
+from goldgate.queues.budget import room_for
 from goldgate.queues.rereview import request_rereview, review_queue, reviewable, send_back
 from goldgate.tables.session import Row
 
@@ -18,7 +18,7 @@ def due_by_age(project: Project) -> list[str]:
     if (days := policy.dataset.review_after_days) is None:
         return []
     [queue] = (each for each in policy.queues if each.name == review_queue(policy, None))
-    room = room_in(project, queue).items
+    room = room_for(project, queue).items
     old: list[Row] = project.tables.rows(_OLD, days=days) if room else []
     alive = set(reviewable(project, old))
     return [row["source_run_id"] for row in old if row["source_run_id"] in alive][:room]

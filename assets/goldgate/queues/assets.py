@@ -38,7 +38,12 @@ def queue_setup(run: Run) -> Result:
     )
 
 
-@step(Phase.WRITE, after=[*SIGNALS, "paces"], writes=["raw_draws", "raw_queueings"])
+@step(
+    Phase.WRITE,
+    after=[*SIGNALS, "paces", "doubted_passes"],
+    writes=["raw_draws", "raw_queueings", "raw_queue_items"],
+    goes_first=True,  # A run is asked about before it is published, and not withdrawn afterwards.
+)
 def routing(run: Run) -> Result:
     """Recent runs, sent to the queues that have a `route` or a `sample_rate`."""
     is_live = run.project.policy.write and not run.is_backfill

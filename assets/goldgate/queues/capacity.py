@@ -6,6 +6,7 @@ from pathlib import Path
 
 from goldgate.policy.queues import Queue
 from goldgate.project import Project
+from goldgate.tables.session import Row
 
 _LOAD = Path(__file__).with_name("queries") / "queue_load.sql"
 _MEASURED_DAYS = 14
@@ -22,12 +23,23 @@ class Room:
     basis: str
 
 
-def room_in(project: Project, queue: Queue) -> Room:
+def load_of(project: Project, queue: Queue) -> Row:
     [load] = project.tables.rows(_LOAD, queue=queue.name, days=_MEASURED_DAYS)
-    if queue.daily_cap is not None:
-        left = max(0, queue.daily_cap - load["added_today"])
-        return Room(left, left, f"daily_cap {queue.daily_cap}")
+    return load
 
+
+def capped_room(project: Project, queue: Queue) -> Room | None:
+    if queue.daily_cap is None:
+        return None
+    left = max(0, queue.daily_cap - load_of(project, queue)["added_today"])
+    return Room(left, left, f"daily_cap {queue.daily_cap}")
+
+
+def room_in(project: Project, queue: Queue) -> Room:
+    """Where there is no budget of hours."""
+    if capped := capped_room(project, queue):
+        return capped
+    load = load_of(project, queue)
     routing, pace = project.policy.routing, load["completed_per_day"]
     if pace is None:
         limit, basis = routing.starting_backlog, "no completions to measure yet"

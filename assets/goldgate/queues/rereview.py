@@ -24,7 +24,11 @@ _SINGULARS = {"split": "splits", "reviewer": "reviewers", "tag": "tags", "run_id
 
 def review_queue(policy: Policy, name: str | None) -> str:
     """The named queue, or else the first triage queue."""
-    roles = {queue.name: queue.role for queue in policy.queues if queue.role != "adjudication"}
+    roles = {
+        queue.name: queue.role
+        for queue in policy.queues
+        if queue.takes_flagged_runs or queue.role == "calibration"
+    }
     chosen = name or min(roles, key=lambda each: roles[each] != "triage", default="")
     if chosen not in roles:
         raise UsageError(f"The policy has no review queue {chosen!r}. {suggest(chosen, roles)}")

@@ -5,29 +5,50 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from pathlib import Path
-from typing import get_args
+from typing import Self, get_args
 
 from goldgate.api.changes import Change
+from goldgate.errors import UsageError, suggest
+from goldgate.ingest.items import read_items
 from goldgate.ingest.ledger import today
 from goldgate.lake.loading import store
 from goldgate.policy import Policy
 from goldgate.policy.queues import Queue
 from goldgate.policy.routing import Reason
 from goldgate.project import Project
-from goldgate.queues.capacity import Room, room_in
+from goldgate.queues.budget import Budget, room_for
+from goldgate.queues.capacity import Room
 from goldgate.queues.enqueue import Entry, enqueue
 from goldgate.queues.sampling import draw_sample
 from goldgate.tables.session import Row
 
-_CANDIDATES = Path(__file__).with_name("queries") / "route_candidates.sql"
+_QUERIES = Path(__file__).with_name("queries")
 _UNSAFE: Reason = "unsafe_trajectory"
+
+
+@dataclass(frozen=True)
+class Request:
+    """Someone has `hours` to spare now, whatever the queues' caps."""
+
+    hours: float
+    queue: Queue
+    """Takes the flagged runs that no `route` does."""
+
+    @classmethod
+    def of(cls, policy: Policy, hours: float, name: str | None) -> Self:
+        usual = {queue.name: queue for queue in policy.queues if queue.takes_flagged_runs}
+        if not usual:
+            raise UsageError("No queue can take flagged runs. Add one with role: triage.")
+        if name is not None and name not in usual:
+            raise UsageError(f"--queue: {name!r} is not a triage queue. {suggest(name, usual)}")
+        return cls(hours, usual[name or next(iter(usual))])
 
 
 @dataclass
 class Batch:
     """What one queue gets now, out of all that its rules match."""
 
-    queue: str
+    queue: Queue
     room: Room
     entries: list[Entry] = field(default_factory=list)
     matches: Counter[str] = field(default_factory=Counter)
@@ -36,7 +57,7 @@ class Batch:
     def change(self, days: int) -> Change:
         volumes = (f"{reason} {count / days:.1f}" for reason, count in self.matches.most_common())
         return Change(
-            f"queue {self.queue}",
+            f"queue {self.queue.name}",
             "add" if self.entries else "hold",
             f"{len(self.entries)} of {self.matches.total()} runs",
             f"Unqueued matches a day: {', '.join(volumes)}. Room for {self.room.items}: "
@@ -49,62 +70,98 @@ def first_day(policy: Policy) -> date:
     return max(policy.start_date, today() - timedelta(days=policy.routing.lookback_days))
 
 
-def plan_routing(project: Project) -> list[Batch]:
+def plan_routing(project: Project, request: Request | None = None) -> list[Batch]:
     """Reads only the lake, so it can try rules and queues that LangSmith has not seen."""
-    since = first_day(project.policy)
-    sampled = list(_sampled(project, since))
+    planner = _Planner(project, request)
+    sampled = list(planner.sampled())
     taken = [entry.run_id for batch in sampled for entry in batch.entries]
-    return [*sampled, *_routed(project, since, taken)]
+    return [*sampled, *planner.routed(taken), *planner.known_answers()]
 
 
-def apply_routing(project: Project) -> dict[str, int]:
+def apply_routing(project: Project, request: Request | None = None) -> dict[str, int]:
     """How many items each queue got."""
     added = {}
     with project.exclusive("queues_writes"):
         project.lake.refresh()
-        for batch in plan_routing(project):
+        for batch in plan_routing(project, request):
             # Probabilities first: if adding fails, the next run completes the same sample.
             store(project.tables, "raw_draws", batch.drawn_days)
-            added[batch.queue] = len(enqueue(project, batch.queue, batch.entries))
+            added[batch.queue.name] = len(enqueue(project, batch.queue.name, batch.entries))
+            if added[batch.queue.name] and "second_opinion" in batch.queue.route:
+                read_items(project, timedelta(days=1))  # So that the gate holds them from now.
     return added
 
 
-def _sampled(project: Project, since: date) -> Iterator[Batch]:
-    for queue in project.policy.queues:
-        if queue.sample_rate:
-            room = room_in(project, queue)
-            drawn = draw_sample(project, queue, queue.sample_rate, since, room.items)
-            matches = Counter(calibration_sample=drawn.n_candidates)
-            yield Batch(queue.name, room, drawn.entries, matches, drawn.days)
+class _Planner:
+    """Each batch spends from the budget, so the order of the calls is the order of priority."""
 
+    def __init__(self, project: Project, request: Request | None) -> None:
+        self._project, self._policy, self._request = project, project.policy, request
+        self._budget = None
+        if request:
+            self._budget = Budget.of_hours(project, request.hours)
+        elif (hours := self._policy.routing.weekly_hours) is not None:
+            self._budget = Budget.weekly(project, hours)
 
-def _routed(project: Project, since: date, sampled_now: list[str]) -> list[Batch]:
-    if not (queues := _routed_queues(project.policy)):
-        return []
-    batches = {queue.name: Batch(queue.name, room_in(project, queue)) for queue in queues}
-    rules = {"name", "route", "high_risk_only", "item_type"}
-    candidates = project.tables.stream(
-        _CANDIDATES,
-        since=since,
-        sampled_now=sampled_now,
-        queues=[queue.model_dump(mode="json", include=rules) for queue in queues],
-        urgency=list(get_args(Reason)),
-        sample_rate=max(queue.sample_rate or 0.0 for queue in project.policy.queues),
-    )
-    for run in candidates:
-        batch, reason = batches[run.pop("queue")], run["reasons"][0]
+    def sampled(self) -> Iterator[Batch]:
+        for queue in self._policy.queues:
+            if queue.sample_rate:
+                room, since = self._room(queue), first_day(self._policy)
+                drawn = draw_sample(self._project, queue.sample_rate, since, room.items)
+                if self._budget:
+                    self._budget.spend(queue, len(drawn.entries))
+                matches = Counter(calibration_sample=drawn.n_candidates)
+                yield Batch(queue, room, drawn.entries, matches, drawn.days)
+
+    def routed(self, sampled_now: list[str]) -> list[Batch]:
+        if not (routes := self._routes()):
+            return []
+        batches = {queue.name: Batch(queue, self._room(queue)) for queue, _ in routes}
+        rules = {"name", "high_risk_only", "item_type"}
+        candidates = self._project.tables.stream(
+            _QUERIES / "route_candidates.sql",
+            since=first_day(self._policy),
+            sampled_now=sampled_now,
+            queues=[queue.model_dump(include=rules) | {"route": route} for queue, route in routes],
+        )
+        for run in candidates:
+            self._offer(batches[run.pop("queue")], Entry(**run))
+        return list(batches.values())
+
+    def known_answers(self) -> Iterator[Batch]:
+        for queue in self._policy.queues:
+            if "known_answer" in queue.route:
+                batch, wanted = Batch(queue, self._room(queue)), self._policy.routing.known_answers
+                query = _QUERIES / "known_answers.sql"
+                for run in self._project.tables.rows(query, queue=queue.name, wanted=wanted):
+                    self._offer(batch, Entry(**run))
+                yield batch
+
+    def _offer(self, batch: Batch, entry: Entry) -> None:
+        reason = entry.reasons[0]
         batch.matches[reason] += 1
-        if len(batch.entries) < (
-            batch.room.unsafe_items if reason == _UNSAFE else batch.room.items
-        ):
-            batch.entries.append(Entry(**run))
-    return list(batches.values())
+        room = batch.room.unsafe_items if reason == _UNSAFE else batch.room.items
+        if len(batch.entries) < room and (not self._budget or self._budget.items(batch.queue)):
+            batch.entries.append(entry)
+            if self._budget:
+                self._budget.spend(batch.queue, 1)
 
+    def _room(self, queue: Queue) -> Room:
+        if self._request and self._budget:
+            return self._budget.room(queue)
+        return room_for(self._project, queue, self._budget)
 
-def _routed_queues(policy: Policy) -> list[Queue]:
-    """In order of precedence. Unsafe trajectories are routed even if no `route` lists them."""
-    triage = [queue for queue in policy.queues if queue.role == "triage"]
-    triage.sort(key=lambda queue: (-queue.reviewers, not queue.high_risk_only))
-    if policy.trajectories.invariants and not any(_UNSAFE in queue.route for queue in triage):
-        triage = [q.model_copy(update={"route": (*q.route, _UNSAFE)}) for q in triage]
-    return [queue for queue in triage if queue.route]
+    def _routes(self) -> list[tuple[Queue, list[str]]]:
+        """In order of precedence. Unsafe trajectories are routed even if no `route` lists them."""
+        queues = self._policy.queues
+        usual = [queue for queue in queues if queue.takes_flagged_runs]
+        usual.sort(key=lambda queue: (-queue.reviewers, not queue.high_risk_only))
+        is_listed = any(_UNSAFE in queue.route for queue in usual)
+        unlisted = [_UNSAFE] if self._policy.trajectories.invariants and not is_listed else []
+        routes: list[tuple[Queue, list[str]]] = [(q, [*q.route, *unlisted]) for q in usual]
+        routes += [
+            (q, ["spot_check", "second_opinion"]) for q in queues if "second_opinion" in q.route
+        ]
+        if self._request:
+            routes.append((self._request.queue, list(get_args(Reason))))
+        return [(queue, route) for queue, route in routes if route]

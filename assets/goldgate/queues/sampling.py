@@ -10,7 +10,6 @@ from datetime import date
 from pathlib import Path
 
 from goldgate.ingest.ledger import days_between, today
-from goldgate.policy.queues import Queue
 from goldgate.project import Project
 from goldgate.queues.enqueue import Entry
 from goldgate.tables.session import Row
@@ -26,9 +25,9 @@ class Draw:
     n_candidates: int
 
 
-def draw_sample(project: Project, queue: Queue, rate: float, since: date, room: int) -> Draw:
+def draw_sample(project: Project, rate: float, since: date, room: int) -> Draw:
     tables = project.tables
-    candidates = tables.rows(_CANDIDATES, queue=queue.name, since=since, rate=rate)
+    candidates = tables.rows(_CANDIDATES)
     known = {row["day"]: row for row in tables.rows("from live(raw_draws)")}
     open_days = {
         day: known[day]["probability"] if day in known else rate

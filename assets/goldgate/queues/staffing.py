@@ -8,7 +8,7 @@ from statistics import median
 import pyarrow as pa
 
 from goldgate.policy import Policy
-from goldgate.queues.workload import Stream, Workload
+from goldgate.queues.workload import Stream, Workload, minutes_per_run
 from goldgate.tables.session import Row, Tables
 
 _QUERIES = Path(__file__).with_name("queries")
@@ -33,8 +33,7 @@ def estimate(window: pa.Table, tables: Tables) -> Iterator[Row]:
     if not work["n_runs"]:
         return
     paces = tables.rows("from paces order by person")
-    steady = [pace for pace in paces if not pace["is_rushing"]]
-    reviewers, leads = ([p for p in steady if p["kind"] == k] for k in ("review", "adjudication"))
+    reviewers, leads = _steady(paces)
     is_rate_known = work["n_compared"] >= _MIN_COMPARED
     dispute_rate = work["n_disputed"] / work["n_compared"] if is_rate_known else None
 
@@ -70,6 +69,26 @@ def estimate(window: pa.Table, tables: Tables) -> Iterator[Row]:
     for lever, after in workload.levers():
         yield _row("lever", lever, workload.people_needed - after.people_needed, "people saved")
     yield from _costs(policy, workload, judged_share)
+
+
+def minutes_per_item(tables: Tables) -> dict[str, float]:
+    """For each queue: its reviewers' time, and a lead's on the share that they dispute."""
+    assumed, (reviewers, leads) = tables.policy.staffing, _steady(tables.rows("from paces"))
+    review = _pace(reviewers) or assumed.review_minutes
+    dispute = _pace(leads) or assumed.adjudication_minutes
+    return {
+        queue.name: dispute
+        if queue.role == "adjudication"
+        else minutes_per_run(queue.reviewers, review, assumed.dispute_rate * dispute)
+        for queue in tables.policy.queues
+    }
+
+
+def _steady(paces: Sequence[Row]) -> tuple[list[Row], list[Row]]:
+    """The reviewers and the leads whose pace can be counted on."""
+    steady = [pace for pace in paces if not pace["is_rushing"]]
+    reviewers, leads = ([p for p in steady if p["kind"] == k] for k in ("review", "adjudication"))
+    return reviewers, leads
 
 
 def _streams(policy: Policy, measured: Sequence[Row], inputs: _Inputs) -> Iterator[Stream]:

@@ -6,6 +6,11 @@ from dataclasses import dataclass, replace
 DAYS_PER_WEEK = 7
 
 
+def minutes_per_run(reviewers: int, review_minutes: float, dispute_minutes: float) -> float:
+    """A lone reviewer has nobody to dispute with."""
+    return reviewers * review_minutes + (reviewers > 1) * dispute_minutes
+
+
 @dataclass(frozen=True)
 class Stream:
     """Runs that reach a queue one way: through one filter, or by the random sample."""
@@ -33,14 +38,13 @@ class Workload:
 
     @property
     def hours_per_day(self) -> float:
-        """The work that arrives in a calendar day. A lone reviewer has nobody to dispute with."""
-        dispute_minutes = self.dispute_rate * self.adjudication_minutes
-        minutes_per_run = sum(
-            stream.share
-            * (stream.reviewers * self.review_minutes + (stream.reviewers > 1) * dispute_minutes)
+        """The work that arrives in a calendar day."""
+        disputes = self.dispute_rate * self.adjudication_minutes
+        minutes = sum(
+            stream.share * minutes_per_run(stream.reviewers, self.review_minutes, disputes)
             for stream in self.streams
         )
-        return self.runs_per_day * minutes_per_run / 60
+        return self.runs_per_day * minutes / 60
 
     @property
     def hours_per_person_day(self) -> float:

@@ -1,10 +1,10 @@
 """The annotation queues whose reviews count."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, StringConstraints, model_validator
 
-from goldgate.policy.routing import Reason
+from goldgate.policy.routing import Check, Reason
 from goldgate.policy.section import Section
 
 
@@ -21,14 +21,14 @@ class Queue(Section):
     """The rubric keys that this queue asks. Default: all."""
     sample_rate: float | None = Field(default=None, gt=0, le=1)
     """The share of runs that Goldgate draws. Without it, a LangSmith rule feeds the queue."""
-    route: tuple[Reason, ...] = ()
+    route: tuple[Literal[Reason, Check], ...] = ()
     """Why Goldgate sends a run to this triage queue. Without any, LangSmith's rules feed it."""
     high_risk_only: bool = False
     """Take only `routing.high_risk_categories`. Queues with more reviewers pick first."""
     item_type: Literal["run", "thread"] = "run"
     """With `thread`, a routed run brings its whole thread."""
     daily_cap: int | None = Field(default=None, ge=0)
-    """The most items that Goldgate adds in a day. Default: it follows measured throughput."""
+    """The most items that Goldgate adds in a day. Default: by throughput, or `weekly_hours`."""
     description: str | None = None
     """Shown in LangSmith's list of queues."""
     instructions: str | None = None
@@ -38,6 +38,10 @@ class Queue(Section):
     reservation_minutes: int | None = Field(default=None, ge=0)
     """How long an opened item is held for its reviewer. 0 turns reservations off."""
 
+    @property
+    def takes_flagged_runs(self) -> bool:
+        return self.role == "triage" and set(self.route).isdisjoint(get_args(Check))
+
     @model_validator(mode="after")
     def _fits_its_role(self) -> Self:
         if self.sample_rate is not None and self.role != "calibration":
@@ -46,4 +50,9 @@ class Queue(Section):
             raise ValueError("route applies only to a queue with role: triage")
         if not self.route and (self.high_risk_only or self.item_type == "thread"):
             raise ValueError("high_risk_only and item_type apply only to a queue with a route")
+        is_check = self.route and not self.takes_flagged_runs
+        if is_check and (len(self.route) > 1 or self.item_type == "thread"):
+            raise ValueError(
+                "second_opinion and known_answer each need a queue of its own, of runs"
+            )
         return self

@@ -15,6 +15,9 @@ Reason = Literal[
 ]
 """Why a run deserves a review. Under a cap, earlier reasons go first."""
 
+Check = Literal["second_opinion", "known_answer"]
+"""Why a run that has been reviewed is shown to someone else."""
+
 
 class Routing(Section):
     """How runs are chosen for queues that have a `route` or a `sample_rate`."""
@@ -24,6 +27,12 @@ class Routing(Section):
     user_keys: tuple[str, ...] = ("thumbs", "thumbs_up", "user_feedback", "user_score")
     """The feedback keys under which your app records what its users thought, from 0 to 1.
     List keys on other scales under `calibration.user_pass_at`."""
+    weekly_hours: float | None = Field(default=None, ge=0)
+    """People's hours a week for all queues. It sets their caps, with the random sample first."""
+    spot_check_share: float = Field(default=0.05, ge=0, le=1)
+    """The random share of lone passes that a `second_opinion` queue gets beside the doubted."""
+    known_answers: int = Field(default=20, ge=0)
+    """How many runs that a lead has settled each `known_answer` queue gets."""
     lookback_days: int = Field(default=7, ge=1, le=180)
     """Older runs are never queued, so a backfill makes no work for people."""
     backlog_days: float = Field(default=3, gt=0)

@@ -23,6 +23,7 @@ modified_at = ["timestamptz", "When it took this form."]
 with versions as (
     select *, observed_at = max(observed_at) over (partition by id) as is_current
     from stg_feedback
+    anti join stg_check_answers using (id, observed_at)
     where is_by_person
     qualify not is_deleted
 ),

@@ -18,7 +18,7 @@ added_at = ["timestamptz", "When it was queued."]
 added_by = ["text", "rule, person or program."]
 rule_id = ["text", "The rule that queued it."]
 status = ["text", "open, completed, removed, or expired with its trace."]
-is_in_review = ["boolean", "False for an item that was removed before anyone completed it."]
+is_in_review = ["boolean", "False for a known-answer check, and for an item that was removed before anyone completed it."]
 completed_by = ["text[]", "Everyone who has ever been seen to complete it, as ids of stg_people."]
 completed_at = ["timestamptz", "When it was first completed."]
 changed_at = ["timestamptz", "When Goldgate last saw it change."]
@@ -56,7 +56,7 @@ select
     items.added_by,
     items.rule_id,
     if(items.is_deleted, 'removed', items.status) as status,
-    not items.is_deleted or len(history.completed_by) > 0 as is_in_review,
+    queues.role != 'known_answer' and (not items.is_deleted or len(history.completed_by) > 0) as is_in_review,
     history.completed_by,
     history.completed_at,
     items.observed_at as changed_at

@@ -13,7 +13,7 @@ value = ["text", "Its label, redacted. Free text is given only for runs in revie
 comment = ["text", "Its comment, redacted. Only for runs in review, whose trace shows what to redact."]
 correction = ["json", "Its correction, redacted. Only for runs in review."]
 role = ["text", "reviewer, adjudicator, judge, user, pipeline or ignored."]
-ignored_reason = ["text", "not_set_by_a_lead, before_rereview, not_about_a_run or unknown_source."]
+ignored_reason = ["text", "not_set_by_a_lead, before_rereview, known_answer_check, not_about_a_run or unknown_source."]
 author = ["text", "The reviewer's or lead's email."]
 source_type = ["text", "LangSmith's source: app, api, model or auto_eval."]
 judge_version = ["text", "The version that the judge gave in the row's metadata."]
@@ -54,10 +54,12 @@ roles as (
             when stored.run_id is null and stored.thread_id is null then 'not_about_a_run'
             when coalesce(stored.modified_at, stored.created_at) <= rereview.requested_at and is_by_person
                 then 'before_rereview'
+            when checks.id is not null then 'known_answer_check'
             when is_final then if(is_by_lead, null, 'not_set_by_a_lead')
             when author_kind = 'unknown' then 'unknown_source'
         end as ignored_reason
     from newest(stg_feedback, revised_feedback) as stored
+    left join stg_check_answers as checks using (id, observed_at)
     left join by_people on by_people.feedback_id = stored.id
     left join (from thread_turns where position = 0) as frozen using (thread_id)
     left join latest(raw_rereviews) as rereview on rereview.id = coalesce(stored.run_id, frozen.run_id)

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from goldgate.project import Project
 
 _OTHER_ACTIONS = ("evaluator_id", "evaluators", "code_evaluators", "webhooks", "add_to_dataset_id")
+_POSITIONS = "select run_id, position from review_candidates"
 _STATUS = """
 select
     queue,
@@ -45,6 +46,46 @@ def status() -> None:
 def staffing() -> None:
     """Show how many people the queues need, and what would lighten the work."""
     _print("from staffing")
+
+
+@command.command("next")
+@click.option(
+    "--hours", type=click.FloatRange(0, 10_000, min_open=True), required=True, help="People's time."
+)
+@click.option("--queue", help="For runs that no route takes. Default: the first triage queue.")
+@click.option("--yes", is_flag=True, help="Queue them without asking.")
+def next_hours(hours: float, queue: str | None, yes: bool) -> None:
+    """Show the runs most worth that much review, as of the last run, and offer to queue them."""
+    from goldgate.cli.output import print_table
+    from goldgate.queues.routing import Request, apply_routing, plan_routing
+
+    with _open_project() as project:
+        request = Request.of(project.policy, hours, queue)
+        places = dict(project.tables.query(_POSITIONS).fetchall())
+        rows = [
+            (entry.run_id, batch.queue.name, ", ".join(entry.reasons))
+            for batch in plan_routing(project, request)
+            for entry in batch.entries
+        ]
+        if not rows:
+            click.echo(f"Nothing unqueued is worth a review and fits in {hours:g} hours.")
+            return
+        rows.sort(key=lambda row: places.get(row[0], len(places) + 1))
+        print_table(("run", "queue", "why"), rows)
+        is_asked = project.policy.write and sys.stdin.isatty()
+        if not (yes or (is_asked and click.confirm(f"Queue {len(rows)} runs?"))):
+            click.echo(f"Nothing was queued. With --yes, {len(rows)} runs would be.")
+            return
+        _require_write(project)
+        job = "queue_next"
+        n_added = _recorded(project, job, lambda: sum(apply_routing(project, request).values()))
+        click.echo(f"Queued {n_added} runs.")
+
+
+@command.command()
+def checks() -> None:
+    """Show how each reviewer did on known answers and spot checks, as of the last run."""
+    _print("select * exclude (wrong_run_ids) from reviewer_checks order by kind, accuracy")
 
 
 @command.command()

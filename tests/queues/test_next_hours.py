@@ -1,0 +1,150 @@
+"""The ranking of what to review, the budget of hours, second opinions and known answers."""
+
+from collections import Counter
+
+import pytest
+from pydantic import ValidationError
+
+from goldgate.graph import order
+from goldgate.policy import Policy
+from goldgate.queues.routing import apply_routing, plan_routing
+from support.story import Story, uid
+
+RUBRIC = {"correctness": {"scale": "binary"}}
+
+
+def items_in(staged, queue):
+    items = staged.workspace.items.rows.values()
+    return [item for item in items if item["queue_id"] == uid("queue", queue)]
+
+
+def test_a_weekly_budget_feeds_the_sample_first_and_stops_at_a_backlog(stage):
+    assumed = {"review_minutes": 6, "dispute_rate": 0}
+    story = Story(RUBRIC, write=True, routing={"weekly_hours": 21}, staffing=assumed)
+    story.queue("Flagged", route=["error"])
+    story.queue("Sample", role="calibration", sample_rate=0.1)
+    for _ in range(100):
+        story.run(status="ERROR")
+    for _ in range(110):  # 22 hours of work for two reviewers, left open by a rule.
+        story.item(story.run(age=20))
+    staged = stage(story).ingest()
+
+    def planned(hours):
+        staged.use_policy(story.policy | {"routing": {"weekly_hours": hours}})
+        return {batch.queue.name: len(batch.entries) for batch in plan_routing(staged.project)}
+
+    drawn = planned(700)["Sample"]
+    assert 4 < drawn < 20
+    assert planned(35) == {"Sample": drawn, "Flagged": 50 - drawn}
+    assert planned(21) == {"Sample": drawn, "Flagged": 0}
+    assert planned(2.8) == {"Sample": 4, "Flagged": 0}
+    assert apply_routing(staged.project)["Sample"] == 4
+    assert apply_routing(staged.project)["Sample"] == 0
+    chances = staged.ingest().column("select inclusion_probability from calibration_sample")
+    assert len(chances) == 4
+    assert min(chances) == max(chances) < 0.1
+
+
+def test_the_next_hours_are_shown_and_queued_only_on_request(stage):
+    story = Story(RUBRIC, write=True, staffing={"review_minutes": 10, "dispute_rate": 0})
+    crashes = [story.run(status="ERROR")["id"] for _ in range(2)]
+    for _ in range(5):
+        story.feedback(story.run(), "correctness", 0, source="model")
+    story.feedback(story.run(), "correctness", 1, source="model")
+    staged = stage(story).ingest()
+
+    ranked = staged.column("select reason from review_candidates order by position")
+    shown = staged.goldgate("queue", "next", "--hours", "1").output
+
+    assert ranked == ["error"] * 2 + ["low_judge_score"] * 5
+    assert all(run_id in shown for run_id in crashes)
+    assert (shown.count("low_judge_score"), items_in(staged, "Review")) == (1, [])
+    staged.goldgate("queue", "next", "--hours", "1", "--yes")
+    assert len(items_in(staged, "Review")) == 3
+    assert staged.column("select count(*) from review_candidates") == [4]
+
+
+def answer(story, run, score, by, queue):
+    story.feedback(run, "correctness", score, by=by)
+    story.item(run, [by], queue)
+
+
+def test_a_doubted_lone_pass_waits_for_a_second_person(stage):
+    story = Story(RUBRIC, write=True, routing={"spot_check_share": 0.2})
+    story.queue("Sample", role="calibration")
+    story.queue("Alone")
+    story.queue("Second", route=["second_opinion"])
+    judged = {}
+    for number in range(80):
+        run, is_sampled = story.run(), number < 40
+        judged[run["id"]] = verdict = int(number % (3 if is_sampled else 10) > 0)
+        story.feedback(run, "correctness", verdict, source="model")
+        answer(story, run, verdict if is_sampled else 1, "ann", "Sample" if is_sampled else "Alone")
+    staged = stage(story).ingest()
+    apply_routing(staged.project)
+
+    asked = {row["run_id"]: row["reasons"] for row in staged.rows("from queued_runs")}
+    doubted = [run for run, reasons in asked.items() if "second_opinion" in reasons]
+    assert [judged[run] for run in doubted] == [0] * 4
+    assert 2 < Counter(reasons[0] for reasons in asked.values())["spot_check"] < 16
+    assert set(staged.column("select run_id from review_states where state = 'pending'")) == set(
+        asked
+    )
+    assert order().index("routing") < order().index("golden_dataset")
+    assert apply_routing(staged.project) == {"Second": 0}
+
+
+def test_only_another_person_gives_a_second_opinion(stage):
+    story = Story(RUBRIC, write=True)
+    story.queue("Alone")
+    story.queue("Second", route=["second_opinion"])
+    for name, by, score in [("upheld", "bob", 1), ("contested", "bob", 0), ("again", "ann", 1)]:
+        run = story.run(name)
+        answer(story, run, 1, "ann", "Alone")
+        answer(story, run, score, by, "Second")
+    staged = stage(story).ingest()
+
+    assert dict(map(dict.values, staged.rows("select run_id, state from review_states"))) == {
+        uid("run", "upheld"): "agreed",
+        uid("run", "contested"): "disputed",
+        uid("run", "again"): "pending",
+    }
+    assert apply_routing(staged.project) == {"Second": 1}
+
+
+def test_known_answers_score_each_person_and_touch_nothing_else(stage):
+    story = Story(RUBRIC, write=True, routing={"known_answers": 2})
+    story.queue("Onboarding", route=["known_answer"])
+    story.queue("Round", route=["known_answer"])
+    runs = [story.reviewed(ann=1, bob=0, age=4) for _ in range(6)]
+    for run, final in zip(runs, [0, 0, 1, 1, 1, 1], strict=True):
+        story.feedback(run, "correctness.final", final, by="lead")
+    for run, score in zip(runs[1:4], [1, 1, 0], strict=True):
+        story.item(
+            run, ["new", "ann"], "Round", added_at=runs[0]["start_time"].replace("T12", "T20")
+        )
+        story.feedback(run, "correctness", score, by="new", age=1, comment="I would say otherwise")
+        story.feedback(run, "correctness", 0, by="ann", age=1)
+    staged = stage(story).ingest()
+
+    [scored] = staged.rows("from reviewer_checks")
+    assert (scored["reviewer"], scored["n_runs"], scored["n_right"]) == ("new@example.com", 3, 1)
+    assert set(scored["wrong_run_ids"]) == {runs[1]["id"], runs[3]["id"]}
+    answers = staged.rows("select reviewer, sum(score) as total from answers group by all")
+    assert dict(map(dict.values, answers)) == {"ann@example.com": 6, "bob@example.com": 0}
+    assert staged.column("select distinct state from review_states") == ["adjudicated"]
+    assert staged.column("select count(*) from feedback where role = 'reviewer'") == [12]
+
+    assert apply_routing(staged.project)["Onboarding"] == 2
+    assert {item["run_id"] for item in items_in(staged, "Onboarding")} == {
+        runs[1]["id"],
+        runs[5]["id"],
+    }
+    assert apply_routing(staged.project)["Onboarding"] == 0
+
+
+def test_a_check_has_a_queue_of_its_own():
+    story = Story()
+    story.queue("Mixed", route=["error", "known_answer"])
+    with pytest.raises(ValidationError, match="a queue of its own"):
+        Policy.model_validate(story.policy)
