@@ -239,6 +239,13 @@ def test_the_demo_s_drift_and_true_pass_rate_are_found(demo):
         truths.drift_key,
         truths.drift_version,
     )
+    [(lately, ever, reading)] = demo.query(
+        "select recent_tnr, tnr, reading from judge_agreement where key = ? and judge_version = ?",
+        truths.drift_key,
+        truths.drift_version,
+    )
+    assert lately < 0.3 < 0.6 < ever
+    assert reading.index("it has caught") < reading.index("Over its whole life")
     scored = demo.query(
         "select run_id from feedback where key = ? and judge_version = ? and not is_error",
         truths.drift_key,

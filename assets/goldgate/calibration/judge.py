@@ -1,6 +1,7 @@
 """The judge against people, on the calibration sample."""
 
 from collections.abc import Iterator
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from goldgate.policy import Policy
 from goldgate.stats.arrays import Floats
 from goldgate.stats.association import cohen_kappa, spearman
 from goldgate.stats.ceiling import ALT_TEST_MARGINS, Panel, alt_test, human_ceiling
+from goldgate.stats.favour import better_cut_off
 from goldgate.stats.intervals import Estimate
 from goldgate.stats.pass_rate import overall_rate
 from goldgate.stats.predictor import Encoding, fit
@@ -21,20 +23,47 @@ from goldgate.stats.sample import Sample
 from goldgate.tables.session import Row, Tables
 
 _VERSION = ["key", "judge_version"]
-_LAST_DRIFTS = "select (key, judge_version), arg_max(drifts, day) from judge_drift group by all"
 
 
 def judge_agreement(comparisons: pa.Table, tables: Tables) -> Iterator[Row]:
     unclear = {row["key"] for row in tables.rows("from unreliable_keys")}
-    drifts = dict(tables.query(_LAST_DRIFTS).fetchall())
-    for (key, version), row in _figures_by(_VERSION, comparisons, tables):
+    present = {(row["key"], row["judge_version"]): row for row in tables.rows("from judge_present")}
+    scale_of = scales(tables)
+    for (key, version), runs, row in _figures_by(_VERSION, comparisons, tables):
+        now, scale = present[key, version], scale_of[key]
         row["looks_reversed"] = (row.get("spearman_high") or row.get("kappa_high") or 0) < 0
         row["verdict"] = "unclear_rubric" if key in unclear else _verdict(row, tables.policy)
-        yield row | {"reading": readings.of_judge(row, drifts[key, version], tables.policy)}
+        row |= _lately(runs, now["since"], scale) | _cut_off(runs, scale)
+        yield row | {"reading": readings.of_judge(row, now["drifts"], tables.policy)}
+
+
+def _lately(compared: pd.DataFrame, since: date | None, scale: Scale) -> Row:
+    if since is None or (runs := compared[compared["day"] >= since]).empty:
+        return {}
+    sample = sample_of(runs)
+    row = {"recent_since": max(since, runs["day"].min()), "recent_items": len(runs)}
+    row |= with_limits(recent_agreement=sample.share(numbers(runs, "agreement")))
+    if scale.can_fail:
+        caught, failed = 1 - numbers(runs, "judge_passes"), 1 - numbers(runs, "human_passes")
+        row |= with_limits(recent_tnr=sample.share(caught, among=failed))
+        row |= {
+            "recent_failures": np.sum(failed == 1),
+            "recent_caught": np.sum(caught * failed == 1),
+        }
+    return row
+
+
+def _cut_off(runs: pd.DataFrame, scale: Scale) -> Row:
+    if scale.is_categorical or runs.empty:
+        return {}
+    sign = -1 if scale.lower_is_better else 1
+    verdicts = numbers(runs, "judge_passes"), numbers(runs, "human_passes")
+    found = better_cut_off(sample_of(runs), sign * numbers(runs, "judge_score"), *verdicts)
+    return {"cut_off": sign * found.score, "cut_off_agreement": found.agreement} if found else {}
 
 
 def judge_agreement_weekly(comparisons: pa.Table, tables: Tables) -> Iterator[Row]:
-    for (_, _, week), row in _figures_by([*_VERSION, "week"], comparisons, tables):
+    for (_, _, week), _, row in _figures_by([*_VERSION, "week"], comparisons, tables):
         yield row | {"week": week}
 
 
@@ -62,7 +91,7 @@ def _corrected(runs: pd.DataFrame, scored: Row) -> Estimate:
 
 def _figures_by(
     names: list[str], comparisons: pa.Table, tables: Tables
-) -> Iterator[tuple[Any, Row]]:
+) -> Iterator[tuple[Any, pd.DataFrame, Row]]:
     scale_of, sampled = scales(tables), comparisons.to_pandas()
     answers = tables.arrow("from sampled_answers order by run_id, key, reviewer").to_pandas()
     panels = dict(iter(answers.merge(_compared(sampled), on=["run_id", "key"]).groupby(names)))
@@ -71,7 +100,7 @@ def _figures_by(
         row = _figures(runs, scale)
         if group in panels:
             row |= _against_reviewers(panels[group], scale, tables.policy)
-        yield group, row
+        yield group, _compared(runs), row
 
 
 def _compared(runs: pd.DataFrame) -> pd.DataFrame:

@@ -115,11 +115,10 @@ def of_judge(row: Row, drifts: Sequence[str], policy: Policy) -> str:
     is_close = row["verdict"] == "too_few_runs" and row["n_items"] >= policy.calibration.min_runs
     opening = "No verdict on the judge yet" if is_close else _JUDGE_VERDICTS[row["verdict"]]
     if row.get("looks_reversed"):
-        opening = "The judge looks reversed, so swap its judge.min and judge.max:"
+        opening = "The judge looks reversed, so swap its judge.min and judge.max"
     elif drifts and row["verdict"] in ("reliable", "too_few_runs"):
-        opening = f"The judge has drifted: it {_changes(drifts)}. Over its whole life,"
-    else:
-        opening += ":"
+        opening = f"The judge has drifted: it {_changes(drifts)}"
+    opening += f".{_lately(row)} Over its whole life," if drifts or _lately(row) else ":"
     text = (
         f"{opening} on {_runs(row['n_items'])} drawn at random, it gives "
         f"the reviewers' verdict {_with_range(row, 'agreement', '.0%')} of the time."
@@ -141,7 +140,39 @@ def of_judge(row: Row, drifts: Sequence[str], policy: Policy) -> str:
     worst, best = f"{row['agreement_at_worst']:.0%}", f"{row['agreement_at_best']:.0%}"
     if worst != best:
         text += f" Open disputes could move its agreement anywhere from {worst} to {best}."
-    return text + left_out
+    return text + _cut_off(row) + left_out
+
+
+def _lately(row: Row) -> str:
+    if row.get("recent_items", row["n_items"]) == row["n_items"]:
+        return ""
+    text = f" Since {row['recent_since']} it"
+    if row.get("recent_failures"):
+        text += f" has caught {row['recent_caught']:,} of {row['recent_failures']:,} failures, and"
+    return f"{text} has agreed {_with_range(row, 'recent_agreement', '.0%')} of the time."
+
+
+def _cut_off(row: Row) -> str:
+    if row.get("cut_off") is None:
+        return ""
+    return (
+        f" With its cut-off at {row['cut_off']:.3g} on the reviewers' scale, it would agree "
+        f"{row['cut_off_agreement']:.0%} of the time, as tested on runs that did not choose it."
+    )
+
+
+def of_judge_slice(row: Row) -> str:
+    where = f"{row['dimension'].replace('_', ' ')} {row['slice']}"
+    share = _with_range(row, "agreement", ".0%")
+    agrees = f"agrees {share} of the time, on {_runs(row['n_items'])}"
+    if row["verdict"] == "unclear":
+        return f"For {where}, the judge {agrees}."
+    verb, side = ("favours", "more") if row["verdict"] == "favoured" else ("penalises", "fewer")
+    return (
+        f"On {row['key']}, judge {row['judge_version']} {verb} {where}: it passes "
+        f"{100 * abs(row['favour']):.0f} {side} in 100 than of other runs that people rate the "
+        f"same. There it {agrees}."
+    )
 
 
 def of_pass_rate(row: Row) -> str:

@@ -23,3 +23,9 @@ def with_limits(**estimates: Estimate | None) -> Row:
         for name, estimate in estimates.items()
         for suffix, figure in zip(("", "_low", "_high"), estimate or (None,) * 3, strict=True)
     }
+
+
+def slice_columns(runs: pd.DataFrame) -> pd.DataFrame:
+    """Their `slices`, with a column for each dimension."""
+    named = [{each["dimension"]: each["slice"] for each in run} for run in runs["slices"]]
+    return pd.DataFrame(named, index=runs.index)

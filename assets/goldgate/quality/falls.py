@@ -5,6 +5,7 @@ from datetime import date, timedelta
 import numpy as np
 import pandas as pd
 
+from goldgate.calibration.sampled import slice_columns
 from goldgate.stats.changes import BASELINE_DAYS
 from goldgate.tables.session import Row
 
@@ -14,10 +15,7 @@ _MIN_Z = 2.5
 
 def evidence(change: Row, reviews: pd.DataFrame) -> Row:
     reviews = reviews[reviews["key"] == change["key"]]
-    values = pd.DataFrame(
-        [{each["dimension"]: each["slice"] for each in run} for run in reviews["slices"]],
-        index=reviews.index,
-    )
+    values = slice_columns(reviews)
     is_own, is_baseline = _sides(change, values)
     fails, where = 1 - reviews["human_passes"], None
     parts = values.drop(columns=["day", "version"])

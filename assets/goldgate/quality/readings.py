@@ -55,3 +55,22 @@ def _sides(row: Row) -> tuple[str, str]:
             return f"since {row['slice']}", "the four weeks before"
         case dimension:
             return f"in {dimension} {row['slice']}", "the rest"
+
+
+def of_mode(row: Row, unassigned_share: float) -> str:
+    if row["share"] is None:
+        text = f"No sampled run has been reviewed, so how common {row['mode']} is cannot be told."
+    else:
+        text = (
+            f"{row['mode']} is in {row['share']:.1%} of runs ({row['share_low']:.1%} to "
+            f"{row['share_high']:.1%})."
+        )
+    if row["trend"] in ("rising", "falling"):
+        text += f" It is {row['trend']} in the latest version."
+    if row["n_model_labelled"]:
+        text += f" {row['n_model_labelled']:,} of its {row['n_runs']:,} runs are model-labelled."
+    if unassigned_share:
+        text += f" Another {unassigned_share:.1%} fail with no mode, and some may have this one."
+    if row["n_runs"] and not row["n_examples"]:
+        text += " No example in the dataset tests it."
+    return text

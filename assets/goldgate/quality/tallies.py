@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from goldgate.calibration.sampled import numbers, sample_of
+from goldgate.calibration.sampled import numbers, sample_of, slice_columns
 from goldgate.quality.learning import Learned, sampled_reviews, signals_of
 from goldgate.stats.arrays import Floats, sum_by
 from goldgate.stats.pass_rate import TALLY_WIDTH, tally
@@ -82,13 +82,10 @@ def _tally(
     n_runs = sum_by(runs.index.to_numpy(), numbers(runs, "present"), len(slices))
     features = learned.features(totals, slices.index)
 
-    positions = {(*name,): at for at, name in enumerate(slices[_SLICE].to_numpy())}
-    cells = [
-        [positions[each["dimension"], each["slice"]] for each in run] for run in reviews["slices"]
-    ]
     passes = numbers(reviews, "human_passes")
-    for in_dimension in np.array(cells).T:
-        is_own = (slices["dimension"] == slices["dimension"][in_dimension[0]]).to_numpy()
-        found = tally(sample, passes, learned.predictor, in_dimension, n_runs, features)
-        tallies[is_own] = found[is_own]
+    for dimension, values in slice_columns(reviews).items():
+        own = slices[slices["dimension"] == dimension]
+        cells = pd.Index(own["slice"]).get_indexer(pd.Index(values))
+        at = own.index.to_numpy()
+        tallies[at] = tally(sample, passes, learned.predictor, cells, n_runs[at], features[at])
     return tallies

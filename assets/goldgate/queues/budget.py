@@ -63,5 +63,8 @@ def room_for(project: Project, queue: Queue, budget: Budget | None = None) -> Ro
     """Under the policy's caps. Pass the weekly `budget` if some of it is spoken for."""
     if (hours := project.policy.routing.weekly_hours) is None:
         return room_in(project, queue)
-    room, capped = (budget or Budget.weekly(project, hours)).room(queue), capped_room(project, queue)
+    room, capped = (
+        (budget or Budget.weekly(project, hours)).room(queue),
+        capped_room(project, queue),
+    )
     return capped if capped and capped.items < room.items else room

@@ -62,6 +62,8 @@ class Policy(Section):
     """The run metadata field that holds the app's version."""
     segments: tuple[Annotated[str, Field(min_length=1)], ...] = Field(default=(), max_length=20)
     """Run metadata fields to slice quality by, beside week, version and category."""
+    failure_modes: dict[str, Annotated[str, Field(min_length=1)]] = Field(default_factory=dict)
+    """The ways in which runs fail, by name, each with a sentence that says what goes wrong."""
     daily_schedule: Cron = "0 5 * * *"
     """When the daily job runs: a cron expression, in UTC."""
     memory_gb: float = Field(default=1.5, ge=0.25)
@@ -158,6 +160,14 @@ class Policy(Section):
             if field in _DIMENSIONS:
                 raise ValueError(f"quality is already sliced by {field!r}; leave it out")
         return tuple(dict.fromkeys(fields))
+
+    @field_validator("failure_modes")
+    @classmethod
+    def _plain_names(cls, modes: dict[str, str]) -> dict[str, str]:
+        for name in modes:
+            if name == "none" or not re.fullmatch(r"[a-z][a-z0-9_]{0,59}", name):
+                raise ValueError(f"{name!r} cannot name a mode; write one like invented_figure")
+        return modes
 
     @field_validator("rubric")
     @classmethod

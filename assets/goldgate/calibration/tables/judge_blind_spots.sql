@@ -16,21 +16,4 @@ human_label = ["text", "The final, or the agreed category."]
 has_final = ["boolean", "Whether a lead failed it."]
 is_in_sample = ["boolean", "Whether the run is in the calibration sample."]
 */
-with failed as (from verdicts where not passes)
-
-select
-    run_id,
-    key,
-    judge_version,
-    runs.category,
-    judge.score as judge_score,
-    judge.label as judge_label,
-    failed.score as human_score,
-    failed.label as human_label,
-    has_final,
-    run_id in (select run_id from calibration_sample) as is_in_sample
-from judge_scores as judge
-join failed using (run_id, key)
-left join runs using (run_id)
-where judge.passes
-order by key, judge_version, run_id
+from judge_disagreements where direction = 'only_judge_passes' order by key, judge_version, run_id

@@ -17,7 +17,7 @@ with by_people as (
 
 by_judge as (select distinct run_id from judge_scores where not passes),
 
-failures as (
+failing as (
     select coalesce(category, '(none)') as category, count(*) as n_failures
     from runs
     left join by_people using (run_id)
@@ -30,7 +30,7 @@ covered as (select coalesce(category, '(none)') as category, count(*) as n_examp
 counts as (
     select category, coalesce(n_examples, 0) as n_examples, coalesce(n_failures, 0) as n_failures
     from covered
-    full join failures using (category)
+    full join failing using (category)
 )
 
 select

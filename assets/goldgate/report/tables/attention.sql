@@ -54,13 +54,16 @@ unsafe as (
 drifting as (
     select
         'judge_drift',
-        format('Judge {} has drifted on {}: it {}.', coalesce(judge, judge_version), key, array_to_string([
+        format('Judge {} has drifted on {}: it {}.{}', coalesce(judge, judge_version), key, array_to_string([
             case drift when 'agreement' then 'agrees less with reviewers' when 'leniency' then 'is more lenient' else 'is harsher' end
             for drift in drifts
-        ], ' and ')),
+        ], ' and '), coalesce(
+            format(' Since {} it has caught {} of {} failures.', recent_since, recent_caught, nullif(recent_failures, 0)), ''
+        )),
         'Trust the corrected pass rate over its own, and try `goldgate judge refresh`.',
         null
-    from (select key, judge_version, arg_max(drifts, day) as drifts from judge_drift group by all)
+    from judge_present
+    join judge_agreement using (key, judge_version)
     left join judge_names using (key, judge_version)
     where key || ' ' || judge_version in (select judge from current_drifts(judge_drift))
 ),
@@ -121,6 +124,25 @@ untrusted as (
     where verdict = 'unreliable'
         and not looks_reversed
         and (key, judge_version) in (select (key, judge_version) from judge_comparisons where day >= current_date - 14)
+),
+
+biased as (
+    select 'judge_bias', reading, 'Its raw scores mislead there; `judge_disagreements` has the runs.', null
+    from judge_slices
+    where verdict = 'favoured'
+        and dimension in ('output_length', 'producing_model')
+        and slice != 'unknown'
+        and (key, judge_version) in (select (key, judge_version) from judge_comparisons where day >= current_date - 14)
+),
+
+untested as (
+    select
+        'untested_failure',
+        format('{} is in {}, and no example tests it.', mode, counted(n_runs, 'failed run')),
+        'Have a lead correct a few of them; `goldgate failures` lists them.',
+        (select arg_max(run_id, start_time, 3) from failures where list_contains(modes, mode))
+    from failure_modes
+    where n_runs >= 3 and n_examples = 0
 ),
 
 promotable as (
@@ -225,11 +247,13 @@ findings as (
     union all select 7, * from reversed
     union all select 7, * from unmeasured
     union all select 7, * from unused
+    union all select 8, * from weak_segments
+    union all select 8, * from untested
+    union all select 8, * from biased
     union all select 8, * from promotable
     union all select 9, * from outliers
     union all select 10, * from stale
     union all select 11, * from rejected
-    union all select 7.5, * from weak_segments
     union all select 12, * from single_reviews
     union all select 13, * from renamed
 )

@@ -1,0 +1,11 @@
+"""The step that asks a model why runs failed."""
+
+from goldgate.quality.labelling import label_failures
+from goldgate.steps import Phase, Result, Run, step
+
+
+# As a write, it holds up no table when the model cannot be reached.
+@step(Phase.WRITE, after=["failed_runs", "calibration_sample"], writes=["raw_failure_labels"])
+def failure_labels(run: Run) -> Result:
+    """Model-labelled failure modes, for the failed runs that have notes and no reviewer's label."""
+    return Result({"labelled": label_failures(run.project)})

@@ -1,0 +1,1 @@
+from judge_slices where verdict != 'unclear' order by abs(favour) desc

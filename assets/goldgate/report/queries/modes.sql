@@ -1,0 +1,1 @@
+from failure_modes order by share desc nulls last, n_runs desc, mode
