@@ -71,6 +71,14 @@ def test_a_file_and_its_edits_go_through_the_same_rules(tmp_path):
         assert query("select count(*) from raw_ratings") == stored
 
 
+def test_an_id_that_is_personal_is_replaced(tmp_path):
+    (file := tmp_path / "labels.csv").write_text("id,ann\nmia@example.org,1\nQuestion 2,0\n")
+    goldgate(tmp_path, "init", "--from", str(file))
+    with read(tmp_path) as query:
+        [(plain,), (hidden,)] = query("select run_id from runs order by run_id")
+    assert (plain, hidden[:5]) == ("Question 2", "item-")
+
+
 @pytest.mark.slow
 def test_three_lines_give_the_tables_the_report_and_the_exports(tmp_path):
     (file := tmp_path / "labels.csv").write_text(HEADER + "".join(LINES))

@@ -8,8 +8,9 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from goldgate.ingest.files.ratings import Ratings, read_ratings
+from goldgate.ingest.files.ratings import Ratings, is_among, read_ratings
 from goldgate.jsontext import decoded, dumps
 from goldgate.lake.loading import Counts, load, store, store_table, tombstone
 from goldgate.project import Project
@@ -19,7 +20,7 @@ BESIDE_RATINGS = ("raw_rated_items", "raw_payloads")
 
 _QUERIES = Path(__file__).parent.with_name("queries")
 # An id such as an email or a sentence may be personal, and ids are shown in every table.
-_MAY_BE_PERSONAL = r"[@\s]|^\+?[\d().-]{7,}$"
+_MAY_BE_PERSONAL = r"[@\s]|^\+?[\d().-]{9,}$"
 # A payload's start time must never change, and a file's times may.
 _PAYLOAD_TIME = "2001-01-01T00:00:00Z"
 
@@ -58,7 +59,8 @@ def _joined(project: Project, frames: list[pd.DataFrame]) -> pd.DataFrame:
     if not frames:
         return pd.DataFrame()
     rows = pd.concat(frames, ignore_index=True)
-    doubtful = rows.loc[rows["item"].str.contains(_MAY_BE_PERSONAL), "item"].unique()
+    given = pc.unique(pa.array(rows["item"], pa.large_string()))
+    doubtful = given.filter(pc.match_substring_regex(given, _MAY_BE_PERSONAL)).to_pylist()
     if hidden := {i: safe for i in doubtful if (safe := project.redactor.redact_text(i)) != i}:
         # Two ids must not become one, as they could under a plain pseudonym.
         salt = project.redactor.salt
@@ -108,7 +110,7 @@ def _store_payloads(project: Project, items: pd.DataFrame, ratings: pd.DataFrame
         traced = tables.arrow("select distinct id from raw_runs")["id"].to_pandas()
         rated = ratings.loc[ratings["kind"] == "reviewer", "item"]
         payloads = _payloads(
-            project, items[items["item"].isin(rated) & ~items["item"].isin(traced)]
+            project, items[is_among(items["item"], rated) & ~is_among(items["item"], traced)]
         )
         load(tables, "raw_payloads", iter(lambda: list(islice(payloads, 1000)), []))
 

@@ -5,7 +5,10 @@ from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from goldgate.ingest.files.cells import read_cells
 from goldgate.ingest.files.layout import Layout, folded
@@ -13,6 +16,7 @@ from goldgate.ingest.files.values import Answer, read_answer, read_times
 from goldgate.jsontext import dumps, loads
 from goldgate.policy.files import RatingsFile
 from goldgate.policy.rubric import NOTE_KEY, RubricKey
+from goldgate.stats.arrays import Flags
 
 DEFAULT_KEY = "score"
 _UNNAMED = "unnamed"
@@ -51,7 +55,7 @@ def read_ratings(
     about = rows[["item", *_ABOUT_ITEMS]].join(
         cells[list(layout.segments.values())].add_prefix("_")
     )
-    about = about[about["item"].isin(found["item"]) & (about["item"] != "")]
+    about = about[is_among(about["item"], found["item"]) & (about["item"] != "")]
     items = about.mask(about == "").groupby("item", sort=False).first()
     items["time"] = rows.groupby("item", sort=False)["time"].min()
     return Ratings(
@@ -60,6 +64,12 @@ def read_ratings(
         items.reset_index(),
         faults.assign(fault=places + faults["fault"].astype(str)),
     )
+
+
+def is_among(ids: pd.Series, others: pd.Series) -> Flags:
+    """As `Series.isin`, which would turn each of `others` into a Python object."""
+    texts, known = (pa.array(each, pa.large_string()) for each in (ids, others))
+    return np.asarray(pc.is_in(texts, known))
 
 
 def _described(
