@@ -44,6 +44,7 @@ bench: install
 	$(BIN)/python -m benchmarks.payloads
 	$(BIN)/python -m benchmarks.commands
 	$(BIN)/python -m benchmarks.history
+	$(BIN)/python -m benchmarks.ratings_file
 
 # Pins the newest versions that fit. Run the tests before committing the result.
 constraints: install

@@ -59,6 +59,10 @@ def simulated():
     corrected = story.reviewed("corrected", ann=0, bob=0)
     story.feedback(corrected, "corrected_output.final", by="lead", value="A better answer.")
     story.reviewed("forgotten")
+    # The first release read neither a correction of the judge nor a review from before the queue.
+    overruled, doubted = story.reviewed("overruled"), story.reviewed("doubted")
+    story.feedback(overruled, "correctness", 1, source="auto_eval", correction={"score": 0})
+    story.feedback(doubted, "correctness", 0, by="cat", age=3)
     prompt = [("system", "Give `correctness` (0 or 1)."), ("human", "{input} {output}")]
     commit = {"manifest": dumpd(ChatPromptTemplate(prompt)), "created_at": days_ago(4).isoformat()}
     story.scenario.prompts.append(
@@ -115,7 +119,11 @@ def taken_over(released, stage, *, write):
     staged.use_policy(policy_of(story, staged, write))
     assert (staged.folder / "data" / "lake" / "format_version").read_text() == "1"
     exported = exported_sides(staged)
-    assert exported.keys() > {*REPEATS, *TURNS, uid("run", "closing"), uid("run", "corrected")}
+    assert exported.keys() > {
+        *REPEATS,
+        *TURNS,
+        *(uid("run", name) for name in ("closing", "corrected", "overruled", "doubted")),
+    }
     assert {exported[run] for run in REPEATS} == {True, False}
     assert FORGOTTEN not in exported
     return staged

@@ -9,6 +9,7 @@ from goldgate.api.client import Record
 from goldgate.onboarding.judges import number_in
 from goldgate.onboarding.scales import Guess, infer_scale
 from goldgate.onboarding.survey import Survey
+from goldgate.policy.judge import HUB_NAME
 from goldgate.policy.routing import Routing
 from goldgate.policy.rubric import is_question
 
@@ -16,7 +17,6 @@ _OF_USERS = re.compile(
     r"thumb|user|customer|csat|nps|like|stars?\b|vote|satisf|reaction|rating", re.I
 )
 _OF_JUDGES = re.compile(r"judge|llm|eval|auto|grader", re.IGNORECASE)
-_HUB_NAME = re.compile(r"(?:[^/]*/)?([a-z][a-z0-9_-]*)(?::.*)?")
 
 
 @dataclass(frozen=True)
@@ -60,9 +60,9 @@ def _names_a_model(row: Record) -> bool:
 def prompt_of(key: str, found: Survey) -> str | None:
     """The Prompt Hub's name for the prompt of the evaluator that writes this key."""
     for evaluator in found.evaluators:
-        name = _HUB_NAME.fullmatch(evaluator.prompt or "")
-        if name and (key in evaluator.keys or key.casefold() == evaluator.name.casefold()):
-            return name[1]
+        is_in_hub = re.fullmatch(HUB_NAME, evaluator.prompt or "")
+        if is_in_hub and (key in evaluator.keys or key.casefold() == evaluator.name.casefold()):
+            return evaluator.prompt
     return None
 
 

@@ -1,10 +1,9 @@
 """Checks a policy against the live workspace, its files, and what the last run read."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 from http import HTTPStatus
-from typing import Literal, NamedTuple
 
 from goldgate.api import workspace
 from goldgate.api.client import Api, Record
@@ -15,13 +14,14 @@ from goldgate.api.items import open_items
 from goldgate.api.prompts import unless
 from goldgate.api.runs import RunQuery
 from goldgate.api.times import parse_time
-from goldgate.errors import GoldgateError, suggest
-from goldgate.ingest.files.ratings import read_ratings
+from goldgate.errors import suggest
 from goldgate.ingest.prompts import PromptHistory
 from goldgate.ingest.workspace import followed_queues
 from goldgate.mirror.custody import Custody
 from goldgate.mirror.owned import regression_dataset
-from goldgate.onboarding.effects import approvals, has_run, unused_feedback
+from goldgate.onboarding.effects import has_run
+from goldgate.onboarding.findings import Finding, Notes, findings_of
+from goldgate.onboarding.stored import examine_stored
 from goldgate.onboarding.survey import has_filter, latest_feedback
 from goldgate.policy import Policy
 from goldgate.policy.rubric import is_question
@@ -37,15 +37,6 @@ _WRITE_PERMISSIONS = {
     *("datasets:create", "datasets:update", "feedback:create", "feedback:delete"),
 }
 
-Level = Literal["ok", "warning", "failed"]
-Notes = Iterator[tuple[Level, str]]
-
-
-class Finding(NamedTuple):
-    level: Level
-    check: str
-    message: str
-
 
 def examine(policy: Policy) -> Iterator[Finding]:
     """Raises if LangSmith or the project cannot be reached, as nothing else can then be checked."""
@@ -54,10 +45,7 @@ def examine(policy: Policy) -> Iterator[Finding]:
     with Project(policy.model_copy(update={"ingest": impatient})) as project:
         if policy.langsmith:
             yield from _examine_workspace(project)
-        stored = _Stored(project)
-        yield from _findings([stored.files])
-        if has_run(project):
-            yield from _findings([stored.feedback, stored.judges, stored.approvals])
+        yield from examine_stored(project)
 
 
 def _examine_workspace(project: Project) -> Iterator[Finding]:
@@ -70,48 +58,7 @@ def _examine_workspace(project: Project) -> Iterator[Finding]:
         *(doctor.leads, doctor.queues, doctor.sample, doctor.expiry, doctor.alerts),
         doctor.evaluators,
     ]
-    yield from _findings(checks if opened else [*checks, doctor.feedback])
-
-
-def _findings(checks: Iterable[Callable[[], Notes]]) -> Iterator[Finding]:
-    for check in checks:
-        try:
-            for level, message in check():
-                yield Finding(level, check.__name__, message)
-        except GoldgateError as error:
-            yield Finding("failed", check.__name__, str(error))
-
-
-class _Stored:
-    """The checks that need no LangSmith."""
-
-    def __init__(self, project: Project) -> None:
-        self.project, self.policy = project, project.policy
-
-    def files(self) -> Notes:
-        policy = self.policy
-        for file in policy.files:
-            read = read_ratings(file, policy.folder, policy.rubric, policy.segments)
-            yield "ok", f"{file.name} has {len(read.ratings):,} ratings."
-            if faults := list(read.faults["fault"]):
-                yield "warning", f"{len(faults):,} more cannot be read, such as {faults[0]}."
-
-    def feedback(self) -> Notes:
-        unused = unused_feedback(self.project)
-        yield from (("warning", line) for line in unused)
-        if not unused:
-            yield "ok", "No feedback is unused for want of a setting."
-
-    def judges(self) -> Notes:
-        tables = self.project.tables
-        for row in tables.rows("from unmeasured_judges where is_expected"):
-            yield "warning", "{key!r} is not measured. {cause} {next_step}".format_map(row)
-        for row in tables.rows("select distinct key from judge_agreement where looks_reversed"):
-            yield "warning", f"The judge of {row['key']!r} looks reversed. Swap its min and max."
-
-    def approvals(self) -> Notes:
-        is_kept, words = approvals(self.project)
-        yield "ok" if is_kept else "warning", words
+    yield from findings_of(checks if opened else [*checks, doctor.feedback])
 
 
 class _Doctor:

@@ -115,7 +115,7 @@ def _numeric(low: float, high: float, scores: Sequence[float], is_lower_better: 
     if is_whole and (low, high) == (0, 1) and scores:
         return Guess({"scale": "binary", **direction})
     is_ordinal = is_whole and 1 < span <= 10
-    reach = ceil(_PASS_SHARE * span) if is_ordinal else _PASS_SHARE * span
+    reach = round(_PASS_SHARE * span) if is_ordinal else _PASS_SHARE * span
     numbers = {
         "min": low,
         "max": high,

@@ -1,20 +1,18 @@
 """Reads as much of a workspace as it takes to draft a policy for one project."""
 
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
-from http import HTTPStatus
+from datetime import UTC, date, datetime, time, timedelta
 from itertools import islice, pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import duckdb
 
 from goldgate.api import workspace
 from goldgate.api.client import PAGE_SIZE, Api, Record
+from goldgate.api.evaluators import Evaluator, evaluators
 from goldgate.api.feedback import FeedbackScope, read_feedback
 from goldgate.api.items import archived_items, open_items
-from goldgate.api.prompts import unless
 from goldgate.api.runs import RunQuery
-from goldgate.ingest.ledger import midnight
 from goldgate.tables.references import macros
 from goldgate.tables.sql import OFFLINE
 
@@ -24,12 +22,6 @@ _FEEDBACK_PAGES, _MACHINE_PAGES = 50, 10
 _MACHINES = ("api", "model", "auto_eval")
 _MOST_COMPARED, _STRETCHES = 1000, 6
 _FEWEST_WEEKS, _MOST_WEEKS = 2, 13
-
-
-class Evaluator(NamedTuple):
-    name: str
-    keys: list[str]
-    prompt: str | None
 
 
 @dataclass(frozen=True)
@@ -79,7 +71,7 @@ def survey(api: Api, name: str) -> Survey:
         reviews,
         first_day,
         _by_machines(api, project["id"], reviews),
-        _evaluators(api, rules),
+        [each for each in evaluators(api, project["id"]) if not each.is_elsewhere],
         _metadata(api, project["id"], first_day),
     )
 
@@ -126,24 +118,9 @@ def _by_machines(api: Api, project_id: str, reviews: list[Record]) -> list[Recor
     return list({row["id"]: row for row in rows}.values())
 
 
-def _evaluators(api: Api, rules: list[Record]) -> list[Evaluator]:
-    found = []
-    for rule in rules:
-        for each in rule.get("evaluators") or ():
-            given = each.get("structured") or {}
-            keys = list((given.get("schema") or {}).get("properties") or ())
-            found.append(Evaluator(rule["display_name"], keys, given.get("hub_ref")))
-        if id_ := rule.get("evaluator_id"):
-            with unless(HTTPStatus.FORBIDDEN), unless(HTTPStatus.NOT_FOUND):
-                given = api.get(f"/api/v1/platform/evaluators/{id_}")
-                prompt = (given.get("llm_evaluator") or {}).get("prompt_repo_handle")
-                found.append(Evaluator(given["name"], given.get("feedback_keys") or [], prompt))
-    return found
-
-
 def _metadata(api: Api, project_id: str, first_day: date) -> list[Record]:
     """A page from each of several stretches, as one hour's runs may all be of one version."""
-    start, end = midnight(first_day), datetime.now(UTC)
+    start, end = datetime.combine(first_day, time(), UTC), datetime.now(UTC)
     edges = [start + (end - start) * n / _STRETCHES for n in range(_STRETCHES + 1)]
     queries = (
         RunQuery(project_id, *stretch, ["ID", "METADATA"], {"is_root": True})

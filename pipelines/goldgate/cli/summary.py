@@ -32,7 +32,7 @@ def print_summary(policy: Policy) -> None:
         ).fetchall()
     built_at = datetime.fromtimestamp((policy.data_dir / FILE_NAME).stat().st_mtime, UTC)
     out.print(f"{shown(policy.project)}, as of {built_at:%Y-%m-%d %H:%M} UTC", style="bold")
-    out.print(f"  {runs:,} runs, {queued:,} queued for review, {examples:,} approved as examples.")
+    out.print(f"  {runs:,} runs, {queued:,} in review, {examples:,} approved as examples.")
     if held:
         out.print("  Held: " + ", ".join(f"{count:,} {reason}" for count, reason in held) + ".")
     out.print(f"  {used:,} of {total:,} feedback rows are used; `feedback_usage` accounts for all.")

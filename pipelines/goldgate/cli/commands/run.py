@@ -11,7 +11,7 @@ _DAY = click.DateTime(["%Y-%m-%d"])
 @click.option("--from", "first", type=_DAY, metavar="DAY", help="Read again from this day.")
 @click.option("--to", "last", type=_DAY, metavar="DAY", help="Read through this day.")
 def command(first: datetime | None, last: datetime | None) -> None:
-    """Read LangSmith, rebuild the tables and publish.
+    """Read LangSmith and any files, rebuild the tables and publish.
 
     With no days given, catches up from the policy's start_date through today (UTC). With either,
     reads every day in the range in full, even those already read.

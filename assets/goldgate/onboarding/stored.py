@@ -1,0 +1,45 @@
+"""The doctor's checks that need no LangSmith: of files, and of what the last run read."""
+
+from collections.abc import Iterator
+
+from goldgate.ingest.files.ratings import read_ratings
+from goldgate.onboarding.effects import approvals, has_run, unused_feedback
+from goldgate.onboarding.findings import Finding, Notes, findings_of
+from goldgate.project import Project
+
+
+def examine_stored(project: Project) -> Iterator[Finding]:
+    stored = _Stored(project)
+    yield from findings_of([stored.files])
+    if has_run(project):
+        yield from findings_of([stored.feedback, stored.judges, stored.approvals])
+
+
+class _Stored:
+    def __init__(self, project: Project) -> None:
+        self.project, self.policy = project, project.policy
+
+    def files(self) -> Notes:
+        policy = self.policy
+        for file in policy.files:
+            read = read_ratings(file, policy.folder, policy.rubric, policy.segments)
+            yield "ok", f"{file.name} has {len(read.ratings):,} ratings."
+            if faults := list(read.faults["fault"]):
+                yield "warning", f"{len(faults):,} more cannot be read, such as {faults[0]}."
+
+    def feedback(self) -> Notes:
+        unused = unused_feedback(self.project)
+        yield from (("warning", line) for line in unused)
+        if not unused:
+            yield "ok", "No feedback is unused for want of a setting."
+
+    def judges(self) -> Notes:
+        tables = self.project.tables
+        for row in tables.rows("from unmeasured_judges where is_expected"):
+            yield "warning", "{key!r} is not measured. {cause} {next_step}".format_map(row)
+        for row in tables.rows("select distinct key from judge_agreement where looks_reversed"):
+            yield "warning", f"The judge of {row['key']!r} looks reversed. Swap its min and max."
+
+    def approvals(self) -> Notes:
+        is_kept, words = approvals(self.project)
+        yield "ok" if is_kept else "warning", words
