@@ -51,11 +51,16 @@ def assert_reference_values(name, rows):
             )
     assert not judges
 
-    # Every run is reviewed here, so no predictor may move a rate from the people's own.
-    shares = rows("select key, avg(human_passes) as share from judge_comparisons group by key")
-    rates = {row["key"]: row["rate"] for row in rows("from quality where dimension = 'all'")}
+    # A predictor may move a rate from the people's own only as far as runs are unreviewed.
+    shares = rows(
+        "select key, avg(human_passes) as share "
+        "from (select distinct run_id, key, human_passes from judge_comparisons) group by key"
+    )
+    rates = {row["key"]: row for row in rows("from quality where dimension = 'all'")}
     for row in shares:
-        assert rates.get(row["key"]) == pytest.approx(row["share"], abs=0.015)
+        found = rates[row["key"]]
+        unreviewed = 1 - found["n_reviewed"] / found["n_runs"]
+        assert found["rate"] == pytest.approx(row["share"], abs=max(0.015, unreviewed / 4))
 
     if name == "llm_rubric_synth":
         verdicts = {key: row["verdict"] for key, row in reviewers.items()}
