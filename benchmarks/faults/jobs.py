@@ -37,9 +37,9 @@ Kind = Literal[
     "scheduled", "sensor", "backfill", "judge", "upkeep", "forget", "recover", "reading", "queueing"
 ]
 
-# Left out: ids that the server draws at random, and the times of our own writes.
+# Left out: the server's port, ids that it draws at random, and the times of our own writes.
 _COMPARED = {
-    "runs": "*",
+    "runs": "* exclude (url)",
     "feedback": "run_id, key, score, role",
     "stg_assignments": "queue, run_id, status, completed_by",
     "verdicts": "*",

@@ -151,6 +151,7 @@ def test_a_dataset_with_no_journal_is_noticed_and_gets_one(stage):
     assert approved(staged) == before
 
 
+@slow
 def test_renames_are_followed_and_reported(stage):
     story = writing_story()
     secret, waiting = story.reviewed(inputs={"q": "SECRET"}), story.run()
@@ -255,12 +256,27 @@ def test_the_exports_are_guarded_and_recovered_with_write_false(stage):
     assert lines.read_text().splitlines() == before
 
 
+@slow
+def test_a_files_examples_outlive_the_lake_and_go_with_their_rows(stage):
+    staged = stage(writing_story(files=[{"path": "old.csv", "key": "correctness", "reviewers": 2}]))
+    rows = ["id,input,output,ann,bob", "old-1,Hi,Hello,1,1", "old-2,Hm,No,1,1"]
+    (staged.folder / "old.csv").write_text("\n".join(rows))
+    publish(staged.ingest().project)
+    replace_lake(staged)
+    assert recover(staged.project) == {}
+
+    (staged.folder / "old.csv").write_text("\n".join(rows[:2]))
+    assert publish(staged.ingest().project).halt is None
+    assert [each.metadata["source_run_id"] for each in examples(staged).values()] == ["old-1"]
+
+
 def flip_a_bit(file, within):
     data = bytearray(file.read_bytes())
     data[data.index(within) + 2] ^= 1
     file.write_bytes(data)
 
 
+@slow
 def test_altered_files_and_keys_are_noticed(stage, monkeypatch):
     monkeypatch.delenv("GOLDGATE_PSEUDONYM_KEY")
     story = writing_story()

@@ -126,8 +126,12 @@ def _last_published(
     latest = own(str(observed.version), observed.live)
     if approved is None or approved == observed.version:
         return latest
-    examples = observed.datasets.stream(str(observed.dataset_id), approved)
-    tagged = own(approved, {id_: Outline.of(example, METADATA) for id_, example in examples})
+    dataset_id = str(observed.dataset_id)
+    examples = observed.datasets.stream(dataset_id, approved)
+    tagged = own(
+        approved,
+        {id_: Outline.of_live(dataset_id, id_, example, METADATA) for id_, example in examples},
+    )
     entries = custody.journal.entries() if custody.journal else []
     changing = {run for entry in entries if entry.approved == approved for run in entry.changing}
     return latest | {run: each for run, each in tagged.items() if run not in changing}

@@ -4,7 +4,7 @@ Examples are compared by outline, so that a dataset of any size fits in memory.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from goldgate.api.datasets import Example
@@ -26,6 +26,15 @@ class Outline:
         other = {key: value for key, value in example.metadata.items() if key not in own}
         digest = content_hash(example.inputs, example.outputs, own)
         return cls(digest, example.splits, named_run(example), other)
+
+    @classmethod
+    def of_live(
+        cls, dataset_id: str, id_: str, example: Example, own_keys: Collection[str]
+    ) -> Self:
+        """A source that is no UUID, such as an item of a file, counts if the id bears it out."""
+        outline, named = cls.of(example, own_keys), example.metadata.get("source_run_id")
+        is_proven = isinstance(named, str) and stem(id_) == stem(example_id(dataset_id, named))
+        return replace(outline, run_id=named) if is_proven and not outline.run_id else outline
 
     def satisfies(self, wanted: Self) -> bool:
         """Metadata that others have added is theirs to keep."""

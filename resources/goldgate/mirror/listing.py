@@ -43,13 +43,16 @@ class Listing:
         known = self._recall(dataset_id) if self._is_trusted else None
         found = self._since(dataset_id, *known, as_of) if known else None
         if found is None:
-            found = self._outlined(self.datasets.stream(dataset_id, as_of))
+            found = self._outlined(dataset_id, self.datasets.stream(dataset_id, as_of))
         if (known or len(found) > LARGE) and known != (as_of, found):
             self._remember(dataset_id, as_of, found)
         return as_of, found
 
-    def _outlined(self, examples: Iterable[tuple[str, Example]]) -> Outlines:
-        return {id_: Outline.of(example, self._own_keys) for id_, example in examples}
+    def _outlined(self, dataset_id: str, examples: Iterable[tuple[str, Example]]) -> Outlines:
+        return {
+            id_: Outline.of_live(dataset_id, id_, example, self._own_keys)
+            for id_, example in examples
+        }
 
     def _since(self, dataset_id: str, then: str, earlier: Outlines, now: str) -> Outlines | None:
         """None if the changes do not add up, as they might not after a hard delete."""
@@ -57,7 +60,7 @@ class Listing:
         if changed is None:
             return None
         found = {id_: outline for id_, outline in earlier.items() if id_ not in changed}
-        found |= self._outlined(self.datasets.by_id(dataset_id, sorted(changed), now))
+        found |= self._outlined(dataset_id, self.datasets.by_id(dataset_id, sorted(changed), now))
         return found if len(found) == self.datasets.count(dataset_id, now) else None
 
     def _recall(self, dataset_id: str) -> tuple[str, Outlines] | None:

@@ -13,4 +13,5 @@ select
         or (hold_reason is null and list_bool_or(['@' not in reviewer for reviewer in reviewers])) as lacks_records
 from review_states as states
 full join kept using (run_id)
-where not starts_with(run_id, 'thread:')
+-- A file does not expire, so its reviews always decide.
+where not starts_with(run_id, 'thread:') and run_id not in (select run_id from stg_runs where source = 'file')
