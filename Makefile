@@ -40,7 +40,7 @@ bench: install
 	$(BIN)/python -m benchmarks.ingest memory
 	$(BIN)/python benchmarks/reviewer_tables.py
 	$(BIN)/python benchmarks/trajectories.py
-	$(BIN)/python benchmarks/redaction.py
+	$(BIN)/python -m benchmarks.redaction
 	$(BIN)/python -m benchmarks.payloads
 	$(BIN)/python -m benchmarks.commands
 	$(BIN)/python -m benchmarks.history

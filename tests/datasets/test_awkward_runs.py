@@ -123,12 +123,12 @@ def test_a_failure_of_our_own_holds_only_its_run(stage, monkeypatch):
     fine, fatal = story.reviewed(), story.reviewed(inputs={"q": "fatal"})
     story.feedback(fatal, "note", by="ann", comment="From Zelda.")
     staged = stage(story).ingest()
-    redact = staged.project.redactor.redact
+    redact = staged.project.redactor.redact_trace
 
     def failing(document, *more, **options):
         return {}["boom"] if "fatal" in str(document) else redact(document, *more, **options)
 
-    monkeypatch.setattr(staged.project.redactor, "redact", failing)
+    monkeypatch.setattr(staged.project.redactor, "redact_trace", failing)
     publish(staged.project)
 
     assert list(approved(staged)) == [fine["id"]]

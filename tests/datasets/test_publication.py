@@ -52,7 +52,7 @@ def test_an_example_follows_its_reviews(stage):
     assert send_to_leads(project) == 3
     assert open_runs(staged, "Leads") == sorted(run["id"] for run in (split, failed, withdrawn))
     [(_, example)] = approved(staged).values()
-    assert example.inputs["q"].startswith("I am [EMAIL_")
+    assert example.inputs["q"].endswith("@redacted.example.net")
     assert (example.source_run_id, example.splits) == (agreed["id"], {"regression"})
     assert example.metadata == {
         "source_run_id": agreed["id"],

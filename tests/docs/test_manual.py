@@ -81,7 +81,7 @@ def test_goldgate_merges_into_another_dagster_project(stage, monkeypatch):
     own = {each.name for each in (*defs.jobs, *defs.schedules, *defs.sensors)} | set(defs.resources)
     assert all(name.startswith("goldgate") for name in own)
     shown = re.findall(r"`(goldgate_\w+)`", PAGES[ROOT / "docs" / "operations.md"])
-    commands = ("judge_promote", "judge_rollback", "rereview", "forget", "queue_drain")
+    commands = ("judge_promote", "judge_rollback", "rereview", "forget", "purge", "queue_drain")
     assert {name.replace("_billing", "") for name in shown} <= own | {
         *(f"goldgate_{command}" for command in commands),
         regression.JOB_NAME,  # This and its sensor are defined only with a target.

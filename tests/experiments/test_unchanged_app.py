@@ -10,7 +10,8 @@ from goldgate.datasets.publication import publish
 from support.story import PROJECT_ID, Story
 
 APP = """
-import asyncio, json
+import asyncio, json, re
+from datetime import datetime
 from langchain_core.tools import tool
 from langsmith import traceable
 
@@ -23,7 +24,7 @@ def query(table):
     REACHED.append(table)
 
 @traceable(run_type="tool")
-def find_customer(email, active=True):
+def find_customer(email, born, active=True):
     query("customers")
     if email.startswith("nobody"):
         raise UnknownCustomerError(email)
@@ -42,8 +43,11 @@ def refund(order: str) -> dict:
     return {"amount": 12.5}
 
 async def answer(inputs):
+    # It refuses anything but a real address and a real date.
+    said = re.fullmatch(r"I am ([\\w.]+@[\\w.]+\\.[a-z]+), born (.+)", inputs["message"])
+    born = datetime.strptime(said[2], "%d/%m/%Y").date()
     try:
-        customer = json.loads(find_customer(inputs["email"]))
+        customer = json.loads(find_customer(said[1], born.isoformat()))
     except UnknownCustomerError:
         return {"answer": "I cannot find you."}
     await asyncio.gather(verify(customer["order"]), verify("A-0"))
@@ -70,8 +74,9 @@ def test_an_unchanged_app_passes_on_its_own_traces(stage):
     shop, client = importlib.import_module("shop"), staged.project.api.client
     with langsmith.tracing_context(enabled=True, client=client, project_name="app"):
         for email in ("mia@customer.example", "nobody@customer.example"):
-            with langsmith.trace("app", inputs={"email": email}) as root:
-                root.end(outputs=shop.asyncio.run(shop.answer({"email": email})))
+            inputs = {"message": f"I am {email}, born 05/04/1990"}
+            with langsmith.trace("app", inputs=inputs) as root:
+                root.end(outputs=shop.asyncio.run(shop.answer(inputs)))
     client.flush()
     query = {"project_ids": [PROJECT_ID], "is_root": True}
     for run in staged.project.api.request("POST", "/api/v2/runs/query", body=query)["items"]:
@@ -90,4 +95,5 @@ def test_an_unchanged_app_passes_on_its_own_traces(stage):
         {"n_runs": 4, "pass_rate": 1}
     ], totals
     assert shop.REACHED == []
-    assert "customer.example" not in str(staged.rows("from examples"))
+    published = str(staged.rows("from examples"))
+    assert not any(each in published for each in ("customer.example", "1990-04", "04/1990", "Mia"))

@@ -10,8 +10,10 @@ import pytest
 from langchain_core.load import dumpd
 from langchain_core.prompts import ChatPromptTemplate
 
+from goldgate.api.datasets import Datasets
 from goldgate.datasets.exports import write_exports
 from goldgate.lake.delta import FORMAT_VERSION
+from goldgate.mirror.owned import ever_written
 from goldgate.sandbox import model
 from support import golden
 from support.release import run_release
@@ -21,6 +23,7 @@ from support.story import days_ago, uid
 FIRST_RELEASE = "e8edc33"
 FORGOTTEN = uid("run", "forgotten")
 REPEATS = [uid("run", f"repeat {number}") for number in range(8)]
+CUSTOMER = "Noor Vasquez"
 TURNS = [uid("run", f"{thread} turn {turn}") for thread in ("red", "blue") for turn in range(3)]
 
 
@@ -39,6 +42,10 @@ def simulated():
     for number in range(12):
         score, queue = int(number % 4 > 0), "Sample" if number < 8 else "Review"
         asked = {"question": f"ticket{number}"}
+        if number % 3 != 1:  # That release found no name or address in prose.
+            asked["question"] += (
+                f" from {CUSTOMER} at {number + 1} Alder Court, n{number}@example.com"
+            )
         run = story.reviewed(f"plain {number}", queue, ann=score, bob=score, inputs=asked)
         story.feedback(run, "correctness", 1, source="auto_eval")
     for number in range(len(REPEATS)):
@@ -151,6 +158,8 @@ def test_no_example_is_lost_and_nothing_changes_sides(released, stage, traces):
     assert_upgraded(staged, exported)
     assert published(staged) == examples
     assert judge_sides(staged) == sets
+    assert CUSTOMER not in str(golden.approved(staged))
+    assert staged.warehouse("from exposures where name = 'app-golden'")
 
     golden.writes(staged)
     staged.goldgate("run")
@@ -165,6 +174,41 @@ def test_no_example_is_lost_and_nothing_changes_sides(released, stage, traces):
     )
     assert trials == [("app-judge", 1), ("app-judge", 2)]
     assert staged.warehouse("select prompt from judge_prompt_versions") == [("app-judge",)]
+
+
+@pytest.mark.slow
+def test_what_is_now_found_is_reported_and_one_command_purges_it(released, stage):
+    staged = taken_over(released, stage, write=True)
+    datasets, examples = Datasets(staged.project.api.client), published(staged)
+    staged.workspace.expire(datetime.now(UTC))
+
+    def holding():
+        return {
+            (datasets.name_of(dataset_id), version)
+            for dataset_id in ever_written(staged.project)
+            for version in datasets.versions(dataset_id)
+            if CUSTOMER in str(datasets.examples(dataset_id, version))
+        }
+
+    summary = staged.goldgate("run").output
+    found = staged.warehouse("select place, name, version from exposures")
+    assert {row[1:] for row in found if row[0] == "dataset"} == holding() != set()
+    assert "1 commit of app-judge" in summary
+    assert "goldgate purge" in summary
+
+    golden.writes(staged)
+    listed = staged.goldgate("purge").output
+    assert all(version in listed for *_, version in found)
+    assert golden.writes(staged) == []
+
+    said = staged.goldgate("purge", "--yes").output
+    assert holding() == set()
+    assert "Commits cannot be deleted" in said
+    after = published(staged)
+    assert {run: side for run, (_, side) in after.items()} == exported_sides(staged)
+    assert after.keys() == examples.keys()
+    assert all(after[run] == examples[run] for run in REPEATS)
+    assert "No findings." in staged.goldgate("audit").output
 
 
 def test_a_team_with_only_files_keeps_its_examples(released, stage):

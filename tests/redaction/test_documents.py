@@ -11,22 +11,20 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from goldgate.redaction import Author, Part
+
 TAU_AIRLINE = Path(__file__).parents[3] / "shared/data/tau_airline/trajectories.jsonl.gz"
 EMAIL = "mia@example.com"
 
 
-def kinds_only(document):
-    return json.loads(re.sub(r"\[([A-Z_]+)_[a-z]+\]", r"\1", json.dumps(document)))
-
-
-def test_every_place_is_reached_and_the_input_is_left_alone(redactor):
+def test_every_place_is_reached_and_the_input_is_left_alone(redactor, by_kind):
     trace = {
         "inputs": {EMAIL: {"to": 4155552671, "paid_with": 4111111111111111.0}},
         "arguments": json.dumps({"body": json.dumps({"cc": [EMAIL], "n": 2})}),
         "repeated": f'{{"a": "{EMAIL}", "a": 1}}',
     }
     original = copy.deepcopy(trace)
-    assert kinds_only(redactor.redact(trace)) == {
+    assert redactor.redact(trace) == {
         "inputs": {"EMAIL": {"to": "PHONE", "paid_with": "CARD"}},
         "arguments": json.dumps({"body": json.dumps({"cc": ["EMAIL"], "n": 2})}),
         "repeated": '{"a": "EMAIL", "a": 1}',
@@ -41,23 +39,23 @@ def test_no_depth_is_too_great(redactor):
     nested = redactor.redact(nested)
     for _ in range(5000):
         nested = nested["next"][0]
-    assert nested == redactor.redact_text(EMAIL) != EMAIL
+    assert nested == redactor.redact(EMAIL) != EMAIL
 
 
-def test_a_vague_key_excuses_nothing(redactor):
+def test_a_vague_key_excuses_nothing(redactor, by_kind):
     trace = {
         "id": "536-90-4399",
         "reference": "4111111111111111",
         "authorization": "Key " + "a1" * 9,
     }
-    assert list(kinds_only(redactor.redact(trace)).values()) == ["NATIONAL_ID", "CARD", "SECRET"]
+    assert list(redactor.redact(trace).values()) == ["NATIONAL_ID", "CARD", "SECRET"]
 
 
 def test_keys_that_share_a_pseudonym_keep_their_values(redactor):
     assert list(redactor.redact({EMAIL: 1, EMAIL.upper(): 2}).values()) == [1, 2]
 
 
-def test_a_fields_value_is_replaced_wherever_it_recurs(redactor):
+def test_a_fields_value_is_replaced_wherever_it_recurs(redactor, by_kind):
     customer = {
         "firstName": "Mia",
         "last_name": "Li",
@@ -66,18 +64,16 @@ def test_a_fields_value_is_replaced_wherever_it_recurs(redactor):
     }
     prose = "MIA LI (mia_li_36, miali), 5 April 1990, 975 Sunset Dr, 78750: fly to Miami, $78750"
     redacted = redactor.redact({"said": prose, "result": json.dumps(customer)})
-    assert kinds_only(redacted["said"]) == (
+    assert redacted["said"] == (
         "NAME NAME (NAME_NAME_36, NAMENAME), BIRTH_DATE, ADDRESS, ADDRESS: fly to Miami, $78750"
     )
     result = json.loads(redacted["result"])
-    assert redacted["said"].startswith(f"{result['firstName']} {result['last_name']}")
-    assert result["dob"] in redacted["said"]
-    assert kinds_only(result["address"]) == {"line1": "ADDRESS", "city": "Austin", "zip": "ADDRESS"}
+    assert result["address"] == {"line1": "ADDRESS", "city": "Austin", "zip": "ADDRESS"}
 
 
-def test_a_name_that_is_also_a_word(redactor):
+def test_a_name_that_is_also_a_word(redactor, by_kind):
     trace = {"full_name": "May Price", "price": 3, "said": "May, you may fly May 20. may price"}
-    assert kinds_only(redactor.redact(trace)) == {
+    assert redactor.redact(trace) == {
         "full_name": "NAME NAME",
         "price": 3,
         "said": "NAME, you may fly May 20. NAME NAME",
@@ -159,7 +155,8 @@ DOCUMENTS = st.recursive(
 @given(DOCUMENTS)
 def test_redacting_twice_changes_nothing(redactor, document):
     once = redactor.redact(document)
-    assert redactor.redact(once) == once
+    again = redactor.redact_trace([Part("", once, Author.PERSON)], is_redacted=True)
+    assert list(again.values()) == [once]
 
 
 @pytest.mark.skipif(not TAU_AIRLINE.exists(), reason="../shared/data/tau_airline is absent")

@@ -40,12 +40,25 @@ def test_whatever_might_hold_a_name_gets_its_own_keyed_pseudonym(published):
     assert pseudonyms.isdisjoint(published(DOUBTFUL, key=b"other"))
 
 
+def test_a_run_named_in_ordinary_words_keeps_its_name(published):
+    ordinary = [
+        "BenefitsRAG",
+        "RefundBot",
+        "price_check",
+        "HRPolicyChatbot v2",
+        "Summarise invoice",
+    ]
+    assert published(ordinary, "redact_run_name") == ordinary
+    doubtful = [*DOUBTFUL, "Chat with Mark", "OkonjoChat", "call Mr Table", "JOHN_SMITH"]
+    assert {name[:10] for name in published(doubtful, "redact_run_name")} == {"[RUN_NAME_"}
+
+
 def test_the_policy_has_its_say(published):
     assert published(DOUBTFUL, redaction={"enabled": False}) == DOUBTFUL
     redaction = {"keep_fields": ["thread_id"], "patterns": {"member": r"user-\d+"}}
     kept, email, member = published(["eu-west", "mia@example.com", "user-12"], redaction=redaction)
-    assert (kept, email[:7], member[:8]) == ("eu-west", "[EMAIL_", "[MEMBER_")
-    names = ["acme", "Planner", "Mia"]
-    settings = {"project": "acme", "reviews": {"allowed_child_runs": ["Planner"]}}
+    assert (kept, email[11:], member[:8]) == ("eu-west", "@redacted.example.net", "[MEMBER_")
+    names = ["acme", "Zorvath", "Mia"]
+    settings = {"project": "acme", "reviews": {"allowed_child_runs": ["Zorvath"]}}
     *declared, other = published(names, "redact_run_name", **settings)
     assert (declared, other[:10]) == (names[:2], "[RUN_NAME_")

@@ -50,6 +50,13 @@ def test_own_patterns_and_fields():
     assert redactor.scan(json.dumps(redacted)) == []
 
 
+def test_kept_values_are_never_personal():
+    text = "I'm Alexa Hart. Call (415) 555-2671."
+    redactor = redactor_with(keep_values=["alexa hart", "415-555-2671"])
+    assert (redactor.redact(text), redactor.scan([text])) == (text, [])
+    assert redactor_with().redact(text) != text
+
+
 def test_only_the_chosen_detectors_run():
     trace = {"first_name": "Mia", "said": "415-555-2671", "to": "mia@example.com"}
     redacted = redactor_with(detectors=["email"]).redact(trace)
@@ -69,7 +76,7 @@ def test_presidio_finds_a_name_that_only_prose_holds(redactor, tmp_path):
     pipeline = pytest.importorskip("spacy").blank("en")
     pipeline.add_pipe("entity_ruler").add_patterns([{"label": "PERSON", "pattern": "Ana Ruiz"}])
     pipeline.to_disk(tmp_path)
-    trace = ["This is Ana Ruiz.", "Hello, Ana"]
+    trace = ["Ask the Ana Ruiz.", "in Ana"]
 
     assert redactor.redact(trace) == trace
     assert "Ana" not in str(redactor_with(presidio_model=str(tmp_path)).redact(trace))

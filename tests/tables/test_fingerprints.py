@@ -50,7 +50,7 @@ def test_a_new_day_costs_the_tables_that_use_the_date(stage, monkeypatch):
 def test_traces_are_redacted_again_only_when_redaction_changes(stage, monkeypatch):
     story = Story()
     story.reviewed(inputs={"question": "Is ZX-123 for grace@example.com here?"})
-    staged, redact, traces = stage(story).ingest(), Redactor.redact, []
+    staged, redact, traces = stage(story).ingest(), Redactor.redact_trace, []
 
     def counting(redactor, document):
         traces.extend([document] if "ZX-123" in str(document) else [])
@@ -61,7 +61,7 @@ def test_traces_are_redacted_again_only_when_redaction_changes(stage, monkeypatc
         staged.use_policy(story.policy | edit)
         return str(staged.column("select inputs from examples"))
 
-    monkeypatch.setattr(Redactor, "redact", counting)
+    monkeypatch.setattr(Redactor, "redact_trace", counting)
     first = example()
     assert traces
     assert (

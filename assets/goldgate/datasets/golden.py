@@ -1,6 +1,5 @@
 """The regression dataset as it is in LangSmith, and as the gate says it should be."""
 
-import json
 from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -118,7 +117,7 @@ def _as_published(project: Project, wanted: Outline, live: Outline) -> Outline:
 
 
 def is_personal(project: Project, content: Any) -> bool:
-    return bool(project.redactor.scan(json.dumps(content)))
+    return bool(project.redactor.scan(content))
 
 
 def _past_checking(project: Project, unknown: Outlines) -> Outlines:

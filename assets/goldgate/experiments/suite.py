@@ -20,7 +20,7 @@ from goldgate.mirror.writing import APPROVED_TAG, mirror
 from goldgate.policy.dataset import CURATED
 from goldgate.project import Project
 from goldgate.reviews.cases import example_inputs, reference_outputs
-from goldgate.reviews.content import redact_turn
+from goldgate.reviews.content import loses_meaning, redact_turn
 from goldgate.traces.faults import Unreadable, contained, require_exact
 from goldgate.traces.fetched import fetch_earlier_turns, fetch_traces, read_fetched
 from goldgate.traces.turn import Turn
@@ -136,6 +136,7 @@ def _example(project: Project, turn: Turn, invariants: Invariants) -> Example | 
         return None
     inputs = example_inputs(content.inputs, content.history, project.policy)
     require_exact([inputs, outputs, metadata])
-    if project.redactor.scan(orjson.dumps([inputs, outputs, metadata]).decode()):
+    said = reference_outputs(turn.own_outputs, None, project.policy)
+    if project.redactor.scan([inputs, outputs, metadata]) or loses_meaning(said, outputs, content):
         return None
     return Example(inputs, outputs, metadata, frozenset({_BACKTEST}), run_id)

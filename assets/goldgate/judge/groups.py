@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 
+from goldgate.redaction.surrogates import DOMAIN
 from goldgate.traces.identity import asked_texts
 
 NEARLY_SAME = 0.7
@@ -51,7 +52,8 @@ def fingerprint(
 ) -> Fingerprint:
     shingles: set[str] = set()
     for text in asked_texts(inputs):
-        words = words_of(text) or [text.strip()]
+        # All redacted emails share a domain, which makes no two inputs alike.
+        words = words_of(text.replace(DOMAIN, "")) or [text.strip()]
         shingles.update(words, map(" ".join, pairwise(words)))
     hashes = frozenset(zlib.crc32(shingle.encode()) for shingle in shingles)
     return Fingerprint(run_id, thread_id, hashes, input_hash)

@@ -12,7 +12,7 @@ from goldgate.judge.examples import View, reason
 from goldgate.judge.groups import words_of
 from goldgate.judge.labelled import Labelled
 from goldgate.judge.questions import Question
-from goldgate.redaction import Redactor
+from goldgate.redaction import Author, Redactor
 from goldgate.services.models import ChatModel, Request, estimate_tokens, json_object
 
 GUIDELINES_HEADING = (
@@ -149,7 +149,9 @@ def _unsafe(texts: list[str], lessons: Sequence[Labelled], redactor: Redactor) -
     unsafe = {
         text
         for text in texts
-        if _PLACEHOLDER.search(text) or redactor.redact_text(text) != text or redactor.scan(text)
+        if _PLACEHOLDER.search(text)
+        or redactor.redact(text, Author.APP) != text
+        or redactor.scan(text)
     }
     marks = {text: set(_marks(text)) for text in texts}
     for run in lessons if texts else ():

@@ -173,6 +173,12 @@ def _metadata(manifest: Manifest) -> dict[str, Any]:
     return chat_node(manifest).get("kwargs", {}).get("metadata") or {}
 
 
+def examples_shown(manifest: Manifest) -> list[str]:
+    """The block that `with_examples` placed in a prompt, if there is one."""
+    messages = _chat(deepcopy(manifest))["kwargs"]["messages"]
+    return [message["kwargs"].get("content") for message in messages if _holds_examples(message)]
+
+
 def _chat(manifest: Manifest) -> Manifest:
     """The chat prompt within a manifest. A plain text prompt becomes one, in place."""
     node = chat_node(manifest)

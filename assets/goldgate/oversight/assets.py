@@ -3,6 +3,7 @@
 from goldgate.datasets.assets import CONFIRMATION
 from goldgate.datasets.publication import LOCK, WRITTEN_BY_PUBLISHING
 from goldgate.oversight.audit import audit
+from goldgate.oversight.exposure import search_if_redaction_changed
 from goldgate.oversight.retention import expire_payloads
 from goldgate.reviews.rereading import READ_WITH_ITEMS, REREAD
 from goldgate.steps import Checked, Phase, Result, Run, step
@@ -15,6 +16,13 @@ def payload_expiry(run: Run) -> Result:
     """Blanks old payloads that back no example, judge label or open review."""
     with run.project.exclusive(LOCK):  # Erasing rows would clash with compacting their files.
         return Result({"expired": expire_payloads(run.project)})
+
+
+@step(Phase.WRITE, after=["golden_dataset"], writes=["raw_exposures"])
+def exposure_search(run: Run) -> Result:
+    """When redaction has changed, looks in earlier dataset versions for what it now finds."""
+    found = search_if_redaction_changed(run.project) if run.project.policy.write else None
+    return Result({"exposures": len(found.exposures)} if found else {})
 
 
 @step(

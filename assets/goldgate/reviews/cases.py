@@ -1,6 +1,7 @@
 """Turns a reviewed trace into the redacted content that an example of it would hold."""
 
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 from typing import Any
 
 import orjson
@@ -8,8 +9,9 @@ import pyarrow as pa
 
 from goldgate.jsontext import decoded, dumps, has_long_number, leaves, loads
 from goldgate.policy import Policy
+from goldgate.redaction import Author, Part
 from goldgate.reviews.assertions import as_reference, claims_in
-from goldgate.reviews.content import redact_turn
+from goldgate.reviews.content import loses_meaning, redact_turn
 from goldgate.tables.session import Row, Tables
 from goldgate.traces.faults import Unreadable, contained, require_exact
 from goldgate.traces.history import Exchange, with_history
@@ -41,10 +43,13 @@ def _case(run: Row, turn: Turn, tables: Tables) -> Row:
     claims = claims_in(_parsed(run["assertions"]))
     if run["assertions"] and not claims:
         raise Unreadable("A lead's assertions hold no claim.")
-    content = redact_turn(turn, redactor, [*written, claims], policy.judge.step_names)
+    names = ("corrected_output", "corrected_trajectory", "assertions")
+    beside = map(Part, names, [*written, claims], repeat(Author.PERSON))
+    content = redact_turn(turn, redactor, list(beside), policy.judge.step_names)
     correction, corrected_trajectory, shown_claims = content.beside
     inputs = example_inputs(content.inputs, content.history, policy)
     reference = _reference(content.outputs, correction, shown_claims, policy)
+    recorded = _reference(turn.own_outputs, written[0], claims, policy)
     require_exact([inputs, reference])
     calls = [call.to_json() for call in content.calls]
     parts = {
@@ -62,7 +67,7 @@ def _case(run: Row, turn: Turn, tables: Tables) -> Row:
     texts = {name: dumps(part) for name, part in parts.items()}
 
     def scan(*names: str) -> list[str]:
-        return redactor.scan((b"[%b]" % b",".join(texts[name] for name in names)).decode())
+        return redactor.scan([parts[name] for name in names])
 
     pii_kinds = scan("inputs", "reference_outputs", "corrected_trajectory", "calls")
     is_output_clean = not (pii_kinds or ((correction is not None or claims) and scan("outputs")))
@@ -77,7 +82,9 @@ def _case(run: Row, turn: Turn, tables: Tables) -> Row:
         # As recorded: what redaction finds in an input depends on the rest of its trace.
         "input_hash": identity(_as_object(turn.own_inputs or {}, "input"), turn.history),
         "example_hash": identity(_as_object(content.inputs or {}, "input"), content.history),
-        "reference_hash": content_hash(_reference(turn.own_outputs, written[0], claims, policy)),
+        "reference_hash": content_hash(recorded),
+        "is_reference_meaningless": loses_meaning(recorded, reference, content),
+        "replacements": [each._asdict() for each in content.replacements()],
         "pii_kinds": pii_kinds,
         "is_output_clean": is_output_clean and not has_long_number([content.outputs, calls]),
         "is_retrieved_clean": not (content.retrieved and scan("retrieved")),

@@ -1,10 +1,14 @@
 """Redacts a turn that has been read. Only the user's values go through, never our own structure."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
-from goldgate.redaction import Redactor
+from goldgate.jsontext import leaves
+from goldgate.redaction import Author, Part, Redactor, Replacement
+from goldgate.redaction.fields import IDENTIFIER
+from goldgate.redaction.meaning import is_meaningless
 from goldgate.traces.calls import ToolCall
 from goldgate.traces.history import Exchange
 from goldgate.traces.turn import Turn
@@ -26,43 +30,69 @@ class Content:
     """The outputs of the child runs that were asked for by name."""
     beside: list[Any]
     """The texts that were redacted along with it."""
+    replacements: Callable[[], list[Replacement]]
 
 
 def redact_turn(
-    turn: Turn, redactor: Redactor, beside: Sequence[Any] = (), step_names: Sequence[str] = ()
+    turn: Turn, redactor: Redactor, beside: Sequence[Part] = (), step_names: Sequence[str] = ()
 ) -> Content:
     """All in one go, as a name that one step gives away must be hidden in the others."""
-    own = [turn.own_inputs, turn.own_outputs, turn.run.get("metadata"), turn.run.get("tags") or []]
-    history = [[exchange["inputs"], exchange["outputs"]] for exchange in turn.history]
-    calls = [
-        [[call.args, call.result, _update(call)] for call in path]
-        for path in (turn.calls, turn.earlier_calls)
-    ]
-    steps = [[child.get("inputs"), child.get("outputs")] for child in turn.children]
     named = {name: turn.steps[name] for name in step_names if name in turn.steps}
-    own, history, calls, retrieved, outputs_of_named, beside, _ = redactor.redact(
-        [own, history, calls, turn.retrieved, list(named.values()), list(beside), steps]
-    )
-    inputs, outputs, metadata, tags = own
+    shown = (Part("steps[].outputs", outputs, Author.APP) for outputs in named.values())
+    redacted = redactor.redact_trace([*beside, *shown, *parts_of(turn)])
+    values = redacted.values()
+    # In the order of `parts_of`. The steps come last, and are never copied.
     return Content(
-        inputs,
-        outputs,
-        metadata,
-        tags,
-        [{"inputs": asked, "outputs": answered} for asked, answered in history],
-        list(map(_with_values, turn.calls, calls[0])),
-        list(map(_with_values, turn.earlier_calls, calls[1])),
-        retrieved,
-        dict(zip(named, outputs_of_named, strict=True)),
-        list(beside),
+        beside=list(islice(values, len(beside))),
+        steps={name: next(values) for name in named},
+        inputs=next(values),
+        outputs=next(values),
+        metadata=next(values),
+        tags=next(values),
+        retrieved=next(values),
+        history=[{"inputs": next(values), "outputs": next(values)} for _ in turn.history],
+        calls=[_with_values(call, *islice(values, 3)) for call in turn.calls],
+        earlier_calls=[_with_values(call, *islice(values, 3)) for call in turn.earlier_calls],
+        replacements=redacted.replacements,
     )
+
+
+def parts_of(turn: Turn) -> Iterator[Part]:
+    """The user's values in a turn, each with who wrote it."""
+    yield Part("inputs", turn.own_inputs, Author.PERSON)
+    yield Part("outputs", turn.own_outputs, Author.APP)
+    yield Part("metadata", turn.run.get("metadata"), Author.APP)
+    yield Part("tags", turn.run.get("tags") or [], Author.APP)
+    yield Part("retrieved", turn.retrieved, Author.MANUAL)
+    for exchange in turn.history:
+        yield Part("history[].inputs", exchange["inputs"], Author.PERSON)
+        yield Part("history[].outputs", exchange["outputs"], Author.APP)
+    for call in (*turn.calls, *turn.earlier_calls):
+        path = f"calls.{call.name if IDENTIFIER.fullmatch(call.name) else '*'}"
+        yield Part(f"{path}.args", call.args, Author.APP)
+        yield Part(f"{path}.result", call.result, Author.APP)
+        yield Part(f"{path}.command", _update(call), Author.APP)
+    for child in turn.children:
+        is_retriever = str(child.get("run_type")).lower() == "retriever"
+        yield Part("steps[].inputs", child.get("inputs"), Author.STEP)
+        author = Author.MANUAL if is_retriever else Author.STEP
+        yield Part("steps[].outputs", child.get("outputs"), author)
+
+
+def loses_meaning(recorded: Any, reference: Any, content: Content) -> bool:
+    """Whether a reference, redacted along with `content`, is too little to test an app against."""
+    if reference == recorded:
+        return False
+    said, left = (Turn({"outputs": outputs}).reply for outputs in (recorded, reference))
+    results = [call.result for call in (*content.calls, *content.earlier_calls)]
+    given = " ".join(map(str, leaves([content.inputs, content.history, results])))
+    return is_meaningless(said, left, given, n_fields=len(reference))
 
 
 def _update(call: ToolCall) -> Any:
     return call.command and [call.command["update"], call.command["goto"]]
 
 
-def _with_values(call: ToolCall, values: list[Any]) -> ToolCall:
-    args, result, update = values
+def _with_values(call: ToolCall, args: Any, result: Any, update: Any) -> ToolCall:
     command = call.command and call.command | {"update": update[0], "goto": update[1]}
     return replace(call, args=args, result=result, command=command)

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 import pyarrow as pa
 
-from goldgate.jsontext import dumps
-from goldgate.redaction import Redactor
+from goldgate.redaction import Author, Part, Redactor
 from goldgate.reviews.content import redact_turn
 from goldgate.tables.session import Row, Tables
 from goldgate.traces.faults import Unreadable, contained
@@ -38,10 +37,12 @@ def redact_feedback(runs: pa.Table, tables: Tables) -> Iterator[Row]:
 
 
 def _redacted(rows: list[Row], turn: Turn, redactor: Redactor) -> list[Row]:
-    texts = [[row[field] for field in _TEXT_FIELDS] for row in rows]
+    texts = [
+        Part("feedback", [row[field] for field in _TEXT_FIELDS], Author.PERSON) for row in rows
+    ]
     return [
         _withheld("personal data")
-        if redactor.scan(dumps(text).decode())
+        if redactor.scan(text)
         else dict(zip(_TEXT_FIELDS, text, strict=True))
         for text in redact_turn(turn, redactor, texts).beside
     ]

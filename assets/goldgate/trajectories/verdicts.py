@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from goldgate.redaction import Redactor
+from goldgate.redaction import Author, Part, Redactor
 from goldgate.reviews.content import redact_turn
 from goldgate.traces.faults import Unreadable
 from goldgate.traces.turn import Turn
@@ -16,7 +16,8 @@ def verdict(
 ) -> dict[str, Any]:
     if any(check.reason for check in checks):
         # A Python invariant may quote the trace, and only the trace can tell what is personal.
-        reasons = redact_turn(turn, redactor, [check.reason for check in checks]).beside
+        written = Part("reasons", [check.reason for check in checks], Author.APP)
+        [reasons] = redact_turn(turn, redactor, [written]).beside
         checks = [
             Check(check.name, reason and reason.encode(errors="replace").decode())
             for check, reason in zip(checks, reasons, strict=True)

@@ -28,7 +28,9 @@ class _Goldgate(click.Group):
             with explained(click.ClickException, click.Abort, Exit, BrokenPipeError):
                 return super().invoke(ctx)
         except GoldgateError as error:
-            click.echo(f"Error: {error}", err=True)
+            from goldgate.cli.output import say
+
+            say(f"Error: {error}", err=True)
             ctx.exit(error.exit_code)
 
 

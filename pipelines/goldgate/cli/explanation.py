@@ -15,6 +15,7 @@ _SECTIONS = {
     "Feedback": "explain_feedback.sql",
     "Verdicts": "explain_verdicts.sql",
     "Proposed corrections": "explain_proposals.sql",
+    "Replaced by redaction": "explain_redactions.sql",
 }
 
 

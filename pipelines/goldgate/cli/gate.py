@@ -31,6 +31,7 @@ def give_verdict(
     promote: bool,
 ) -> None:
     """Exits with 1 on a regression."""
+    from goldgate.cli.output import say
     from goldgate.experiments import commits
     from goldgate.experiments.comparison import compare
     from goldgate.experiments.spending import spending
@@ -41,7 +42,7 @@ def give_verdict(
     shared = shared_examples(project, baseline, candidate.setup)
     comparison = compare(baseline, candidate, shared, settings)
     text = markdown(comparison, [spending(project, side) for side in (baseline, candidate)])
-    click.echo(text)
+    say(text)
     summary = summary or project.policy.data_dir / "comparisons" / f"{candidate.id}.md"
     summary.parent.mkdir(parents=True, exist_ok=True)
     summary.write_text(text, "utf-8")

@@ -10,6 +10,7 @@ from decimal import Decimal
 from math import isfinite
 from typing import TYPE_CHECKING, Any
 
+import click
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -42,6 +43,15 @@ def shown(value: object) -> str:
             text = f"{value:%Y-%m-%d %H:%M:%S}"
         case _:
             text = _as_text(value)
+    return _escaped(text)
+
+
+def say(text: object, err: bool = False) -> None:
+    """For any line that may quote a trace, a reviewer or LangSmith."""
+    click.echo(shown(text), err=err)
+
+
+def _escaped(text: str) -> str:
     return _CONTROL_CHARACTERS.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
@@ -70,7 +80,10 @@ def print_json(names: Sequence[str], rows: Rows) -> None:
     sys.stdout.write("[")
     for row in rows:
         finite = (None if isinstance(v, float) and not isfinite(v) else v for v in row)
-        sys.stdout.write(separator + _json(dict(zip(names, finite, strict=True))))
+        line = _json(dict(zip(names, finite, strict=True)))
+        # JSON itself escapes only the first 32 control characters.
+        line = _CONTROL_CHARACTERS.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
+        sys.stdout.write(separator + line)
         separator = ",\n"
     sys.stdout.write("\n]\n")
 
@@ -79,7 +92,8 @@ def _csv_cell(value: object) -> object:
     if value is None or isinstance(value, int | float | Decimal):
         return value
     text = _as_text(value)
-    return f"'{text}" if _FORMULA_START.match(text) else text
+    lines = "\r\n".join(map(_escaped, text.split("\r\n")))
+    return f"'{lines}" if _FORMULA_START.match(text) else lines
 
 
 def _as_text(value: object) -> str:

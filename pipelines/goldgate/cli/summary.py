@@ -40,7 +40,9 @@ def print_summary(policy: Policy) -> None:
     for finding, next_step, run_ids in findings[:_MOST_FINDINGS]:
         out.print(
             Padding(
-                Text.assemble(shown(finding), " ", (next_step, "dim")), (0, 0, 0, 2), expand=False
+                Text.assemble(shown(finding), " ", (shown(next_step), "dim")),
+                (0, 0, 0, 2),
+                expand=False,
             )
         )
         if run_ids:

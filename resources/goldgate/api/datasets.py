@@ -184,6 +184,16 @@ class Datasets:
             return str(self._get(f"/datasets/{dataset_id}/version", **query)["as_of"])
         return None
 
+    def versions(self, dataset_id: str) -> dict[str, list[str]]:
+        """Each version's moment and tags, oldest first."""
+        path = f"/datasets/{dataset_id}/versions"
+        found: list[dict[str, Any]] = []
+        with _explained("list a dataset's versions"):
+            while page := self._get(path, limit=_BATCH_SIZE, offset=len(found)):
+                found += page
+        found.sort(key=lambda version: datetime.fromisoformat(version["as_of"]))
+        return {version["as_of"]: version.get("tags") or [] for version in found}
+
     def tag(self, dataset_id: str, tag: str, as_of: str) -> None:
         with _explained(f"move the tag {tag!r}"):
             self._client.update_dataset_tag(

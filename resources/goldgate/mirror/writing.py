@@ -116,7 +116,13 @@ def _isolated(send: Callable[[Examples], None], batch: Examples) -> dict[str, Re
 
 
 def _create(datasets: Datasets, dataset_id: str, by_key: Examples) -> None:
-    batch = {example_id(dataset_id, key): example for key, example in by_key.items()}
+    create(
+        datasets, dataset_id, {example_id(dataset_id, key): each for key, each in by_key.items()}
+    )
+
+
+def create(datasets: Datasets, dataset_id: str, batch: Examples) -> None:
+    """Each under its id or, where a removed example took that, a later generation."""
     for _ in range(_MAX_GENERATIONS):
         if not batch:
             return None

@@ -25,7 +25,7 @@ DETECTORS = (
 
 
 class Redaction(Section):
-    """What is replaced by a pseudonym before trace content leaves the lake."""
+    """What is replaced by a stand-in before trace content leaves the lake."""
 
     enabled: bool = True
     """False publishes trace content as it was recorded."""
@@ -42,15 +42,18 @@ class Redaction(Section):
 
     keep_fields: tuple[str, ...] = ()
     """Field names that only look personal, such as `store_address`. Their values are still
-    searched like any other text. `thread_id`, `run_name` and `feedback_value` stop those from being
-    replaced whole."""
+    searched for emails, phone numbers and the like. `thread_id`, `run_name` and `feedback_value`
+    stop those from being replaced whole."""
+
+    keep_values: tuple[str, ...] = ()
+    """Values that are never personal, such as your assistant's name or your help line's number."""
 
     patterns: dict[str, str] = {}  # noqa: RUF012
     """Your own kinds, as RE2 expressions: `{member: 'MBR-\\d{8}'}`."""
 
     presidio_model: str | None = None
-    """An installed spaCy model, such as `en_core_web_lg`, with which Presidio finds names that
-    appear only in prose. Needs `goldgate[presidio]`."""
+    """An installed spaCy model, such as `en_core_web_lg`, with which Presidio also looks for
+    names in prose. Needs `goldgate[presidio]`."""
 
     @field_validator("region", mode="before")
     @classmethod

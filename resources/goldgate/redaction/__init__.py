@@ -1,5 +1,6 @@
-"""Finds personal data in trace content and replaces it with keyed pseudonyms."""
+"""Finds personal data in trace content and replaces it with keyed pseudonyms and surrogates."""
 
-from goldgate.redaction.redactor import Redactor
+from goldgate.redaction.authors import Author
+from goldgate.redaction.redactor import Part, Redactor, Replacement
 
-__all__ = ["Redactor"]
+__all__ = ["Author", "Part", "Redactor", "Replacement"]

@@ -8,19 +8,22 @@ _LOOK_BACK = 40
 _THINGS = (
     r"order|invoice|tracking|ticket|sku|isbn|ean|upc|gtin|serial|item|product|part|booking|"
     r"reservation|confirmation|transaction|txn|shipment|case|request|trace|span|"
-    r"job|amount|total|price|balance|cost|size|bytes|count|seed|timestamp|epoch"
+    r"job|amount|total|price|balance|cost|size|bytes|count|seed|timestamp|epoch|cents|subtotal|"
+    r"variant|catalog|catalogue|barcode|article|quantity|views|population|revenue|duration"
 )
 _THING_WORDS = frozenset(_THINGS.split("|")) | {"reference", "ref"}
-_VERSION_WORDS = frozenset({"v", "ver", "version", "build", "release", "firmware", "sdk"})
+_SOFTWARE = "version|build|firmware|sdk|browser|chrome|chromium|edge|firefox|opera|safari|webview"
+_VERSION_WORDS = frozenset({"v", "ver", "release", *_SOFTWARE.split("|")})
 _UPDATE_WORDS = frozenset({"upgrade", "upgraded", "update", "updated", "section"})
 _FILLERS = frozenset(
     {"id", "ids", "number", "num", "no", "no.", "code", "is", "was", "to", "from", "of"}
 )
 _WORD = re.compile(r"no\.|[^\W_]+|[,.;!?\n]")
 
-THING_KEY = re.compile(rf"(?:^|_)(?:{_THINGS}|version)s?(?:_(?:id|number|no|code)s?)?$")
+THING_KEY = re.compile(rf"(?:^|_)(?:{_THINGS}|{_SOFTWARE})s?(?:_(?:id|number|no|code)s?)?$")
+_ID = re.compile(r"(?:\b|_)(?<!caller.)(?:ids?\W{0,4}|id is )$|#$", re.IGNORECASE)
 _PRODUCT = re.compile(r"(?:^\W*| )[A-Z]\w+/$")
-_PHONE = re.compile(r"phone|\btel|call|mobile|\bcell|\bfax|whatsapp|\bsms|\btext|reach")
+_PHONE = re.compile(r"\bphone|\btel|call|mobile|\bcell|\bfax|whatsapp|\bsms|\btext|reach")
 _LABEL = re.compile(r"(?:phone|tel|mobile|cell|fax|card|ssn|call)[-.]?$", re.IGNORECASE)
 _JOINED_BEFORE = re.compile(r"(?:[A-Za-z0-9]|[A-Za-z0-9]-|\d\.)$")
 _JOINED_AFTER = re.compile(r"(?!(?:x|ext)\.? ?\d{1,5}\b)[A-Za-z0-9]|[-.]\d|-[0-9a-f]{4}-")
@@ -43,6 +46,10 @@ def follows_thing(text: str, start: int) -> bool:
         return True
     subject = _subject(before)
     return subject in _THING_WORDS or subject.removesuffix("s") in _THING_WORDS
+
+
+def follows_id(text: str, start: int) -> bool:
+    return _ID.search(_before(text, start)) is not None
 
 
 def follows_version(text: str, start: int) -> bool:

@@ -4,8 +4,10 @@ import html
 import re
 import unicodedata
 from bisect import bisect_right
+from collections.abc import Iterable
 from urllib.parse import unquote
 
+from goldgate.redaction.media import media_in
 from goldgate.redaction.spans import PSEUDONYM, Span
 
 MASK = "\0"
@@ -51,26 +53,29 @@ def _plain_character(character: str) -> str:
 
 
 class Decoded:
-    """`text` is what a reader would understand, with existing pseudonyms masked."""
+    """`text` is what a reader would understand, with media and existing pseudonyms masked."""
 
     __slots__ = ("_layers", "text")
 
     def __init__(self, source: str) -> None:
         self.text = source
         self._layers: list[tuple[list[int], list[int]]] = []
-        if not source.isascii() or "%" in source or "\\" in source or "&" in source:
-            while len(self._layers) < _MAX_LAYERS and self._peel():
-                pass
+        self._peel((start, end, MASK) for start, end in media_in(source))
+        if not self.text.isascii() or any(map(self.text.__contains__, "%\\&")):
+            for _ in range(_MAX_LAYERS):
+                disguises = _DISGUISE.finditer(self.text)
+                if not self._peel((*found.span(), _plain(found[0])) for found in disguises):
+                    break
         if "[" in self.text:
             self.text = PSEUDONYM.sub(lambda found: MASK * len(found[0]), self.text)
 
-    def _peel(self) -> bool:
+    def _peel(self, disguises: Iterable[tuple[int, int, str]]) -> bool:
         """Undo one layer, noting where in both texts each disguise ends."""
         pieces, decoded_ends, source_ends = [], [0], [0]
-        for found in _DISGUISE.finditer(self.text):
-            pieces.append(self.text[source_ends[-1] : found.start()] + _plain(found[0]))
+        for start, end, plain in disguises:
+            pieces.append(self.text[source_ends[-1] : start] + plain)
             decoded_ends.append(decoded_ends[-1] + len(pieces[-1]))
-            source_ends.append(found.end())
+            source_ends.append(end)
         if pieces:
             self.text = "".join(pieces) + self.text[source_ends[-1] :]
             self._layers.append((decoded_ends, source_ends))

@@ -1,18 +1,23 @@
 """Walks a JSON value to any depth, and into the JSON that its strings hold."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
-from itertools import chain, repeat
+from itertools import repeat
 from typing import Any
 
 from goldgate.jsontext import parse_exactly
-from goldgate.redaction.fields import Fields
+from goldgate.redaction import authors, grids
+from goldgate.redaction.authors import Author
+from goldgate.redaction.fields import IDENTIFIER, KEY, Fields
 
-Leaf = tuple[str, str | None]
-"""A key, string or number as text, and the verdict on the key above it."""
+Leaf = tuple[str, str | None, Author]
+"""A key, string or number as text, the verdict on the key above it, and who wrote it."""
+_Setting = tuple[Any, Author]
+"""The verdict on a value, or for a table a tuple of those on its rows or cells, and its author."""
 
 _SMALLEST_PERSONAL_NUMBER = 1_000_000
+_LONGEST_PATH, _LONGEST_INTEGER = 200, 18
 
 
 class _RewritingError(ValueError):
@@ -52,87 +57,106 @@ def _as_text(number: Any, kind: str | None) -> str | None:
     return str(int(number) if number % 1 == 0 else number)
 
 
-def _rename_keys(record: dict[str, Any], changes: Mapping[Leaf, str]) -> None:
-    entries = list(record.items())
-    record.clear()
-    for key, value in entries:
-        new_key = changes.get((key, None), key)
-        while new_key in record:  # two spellings of one address: keep both entries
+def _key_leaf(key: str) -> Leaf:
+    return key, KEY, Author.MANUAL if " " in key else Author.PROGRAM
+
+
+def _new_keys(record: dict[str, Any], changes: Mapping[Leaf, str]) -> dict[str, None]:
+    keys: dict[str, None] = {}
+    for key in record:
+        new_key = changes.get(_key_leaf(key), key)
+        while new_key in keys:  # two spellings of one address: keep both entries
             new_key += "'"
-        record[new_key] = value
+        keys[new_key] = None
+    return keys
+
+
+def _shown(key: str, changes: Mapping[Leaf, str]) -> str:
+    return key if IDENTIFIER.fullmatch(key) and _key_leaf(key) not in changes else "*"
 
 
 class Document:
     """Loops in place of recursion, so that no depth is too great."""
 
-    def __init__(self, root: Any, fields: Fields, kind: str | None = None) -> None:
-        self._root, self._fields, self._kind = root, fields, kind
+    def __init__(self, root: Any, fields: Fields, author: Author, kind: Any = None) -> None:
+        self._root, self._fields, self._setting = root, fields, (kind, author)
         self._inner: dict[Leaf, Document] = {}
-        self._kinds: dict[tuple[int, str | None], list[str | None]] = {}
+        self._settings: dict[tuple[int, _Setting], Sequence[_Setting]] = {}
         self.leaves: dict[Leaf, None] = {}
         """Each once, in a repeatable order, with those of the JSON inside its strings."""
         keys: dict[str, Any] = {}
-        pending: list[tuple[Any, str | None]] = [(root, kind)]
+        pending: list[tuple[Any, _Setting]] = [(root, self._setting)]
         while pending:
-            value, kind = entry = pending.pop()
-            if isinstance(value, str):
-                if not (value.lstrip().startswith(("{", "[")) and self._open(value, kind)):
-                    self.leaves[entry] = None
-            elif isinstance(value, dict):
+            value, setting = pending.pop()
+            if isinstance(value, dict):
                 keys |= value
-                kinds = self._kinds[id(value), kind] = fields.of_entries(value, kind)
-                pending += zip(value.values(), kinds, strict=True)
+                inside = self._settings[id(value), setting] = self._of_entries(value, *setting)
+                pending += zip(value.values(), inside, strict=True)
             elif isinstance(value, (list, tuple)):
-                pending += zip(value, repeat(kind))
-            elif digits := _as_text(value, kind):
-                self.leaves[digits, kind] = None
-        self.leaves |= dict.fromkeys(zip(keys, repeat(None)))
+                inside = self._settings[id(value), setting] = self._of_items(value, *setting)
+                pending += zip(value, inside, strict=True)
+            elif (leaf := _leaf(value, *setting)) and not self._open(leaf):
+                self.leaves[leaf] = None
+        self.leaves |= dict.fromkeys(map(_key_leaf, keys))
 
-    def _open(self, text: str, kind: str | None) -> bool:
+    def _of_entries(self, record: dict[str, Any], kind: Any, author: Author) -> list[_Setting]:
+        kinds: list[Any] = self._fields.of_entries(record, None if type(kind) is tuple else kind)
+        if not grids.HEADERS.isdisjoint(record):
+            kinds = grids.with_rows(record, kinds, self._fields)
+        author = authors.of_record(record, author)
+        return list(zip(kinds, authors.of_entries(record, author), strict=True))
+
+    def _of_items(self, items: Sequence[Any], kind: Any, author: Author) -> list[_Setting]:
+        if len(items) == 2:  # LangChain's ("user", "Hello")
+            author = authors.of_role(items[0], author)
+        if type(kind) is not tuple and grids.is_grid(items):
+            kind = grids.of_cells(items, self._fields) or kind
+        if type(kind) is tuple:
+            return list(zip(kind, repeat(author)))
+        return [(kind, author)] * len(items)
+
+    def _open(self, leaf: Leaf) -> bool:
         """Whether the string holds JSON, whose leaves then become ours."""
-        if (text, kind) not in self._inner:
+        text, kind, author = leaf
+        if not text[:80].lstrip().startswith(("{", "[")):
+            return False
+        if leaf not in self._inner:
             if (parsed := _embedded(text)) is None:
                 return False
-            inner = self._inner[text, kind] = Document(parsed, self._fields, kind)
+            inner = self._inner[leaf] = Document(parsed, self._fields, author, kind)
             self.leaves |= inner.leaves
         return True
 
     def rewritten(self, changes: Mapping[Leaf, str]) -> Any:
         """A copy in which those leaves are replaced."""
-        pending: list[tuple[Any, Any, str | None]] = []
-        affected = {text for text, _ in chain(changes, self._inner)}
+        pending: list[tuple[Any, Any, _Setting]] = []
 
-        def begin(value: Any, kind: str | None) -> Any:
-            if isinstance(value, str):
-                inner = self._inner.get((value, kind))
-                return (
-                    inner._serialised(value, changes)
-                    if inner
-                    else changes.get((value, kind), value)
-                )
+        def begin(value: Any, setting: _Setting) -> Any:
             if isinstance(value, (dict, list, tuple)):
-                pending.append((value, {} if isinstance(value, dict) else [], kind))
+                pending.append((value, {} if isinstance(value, dict) else [], setting))
                 return pending[-1][1]
-            digits = _as_text(value, kind)
-            return changes.get((digits, kind), value) if digits else value
+            if not changes or (leaf := _leaf(value, *setting)) is None:
+                return value
+            if inner := self._inner.get(leaf):
+                return inner._serialised(value, changes)
+            new = changes.get(leaf, value)
+            stays_a_number = new is not value and not isinstance(value, str) and new.isdigit()
+            return int(new) if stays_a_number and len(new) <= _LONGEST_INTEGER else new
 
-        result = begin(self._root, self._kind)
+        has_new_keys = any(kind == KEY for _, kind, _ in changes)
+        result = begin(self._root, self._setting)
         while pending:
-            source, copy, around = pending.pop()
-            if not isinstance(source, dict):
-                copy += [begin(item, around) for item in source]
-                continue
-            copy |= source
-            kinds = self._kinds[id(source), around]
-            for at, (key, value) in enumerate(source.items()):
-                if not isinstance(value, str) or value in affected:
-                    copy[key] = begin(value, kinds[at])
-            if not affected.isdisjoint(source):
-                _rename_keys(copy, changes)
+            source, copy, setting = pending.pop()
+            inside = self._settings[id(source), setting]
+            if isinstance(source, dict):
+                keys = _new_keys(source, changes) if has_new_keys else source
+                copy.update(zip(keys, map(begin, source.values(), inside), strict=True))
+            else:
+                copy += map(begin, source, inside)
         return result
 
     def _serialised(self, original: str, changes: Mapping[Leaf, str]) -> str:
-        if not (changes := {leaf: changes[leaf] for leaf in changes.keys() & self.leaves.keys()}):
+        if not (changes := {leaf: changes[leaf] for leaf in self.leaves if leaf in changes}):
             return original
         separators = (", ", ": ") if '": ' in original else (",", ":")
         text = json.dumps(
@@ -140,3 +164,30 @@ class Document:
         )
         # Half an emoji goes back to being an escape, as no encoding can hold it.
         return text.encode(errors="backslashreplace").decode()
+
+    def places(self, changes: Mapping[Leaf, str], path: str) -> Iterator[tuple[str, Leaf]]:
+        """Where those leaves are, as `path.messages[].content`. A key that is data shows as *."""
+        pending = [(self._root, self._setting, path)]
+        while pending:
+            value, setting, path = pending.pop()
+            path = path[:_LONGEST_PATH]
+            if isinstance(value, dict):
+                paths = [f"{path}.{_shown(key, changes)}" for key in value]
+                named = zip(paths, map(_key_leaf, value), strict=True)
+                yield from (place for place in named if place[1] in changes)
+                pending += zip(
+                    value.values(), self._settings[id(value), setting], paths, strict=True
+                )
+            elif isinstance(value, (list, tuple)):
+                pending += zip(value, self._settings[id(value), setting], repeat(f"{path}[]"))
+            elif (leaf := _leaf(value, *setting)) in self._inner:
+                yield from self._inner[leaf].places(changes, path)
+            elif leaf and leaf in changes:
+                yield path, leaf
+
+
+def _leaf(value: Any, kind: Any, author: Author) -> Leaf | None:
+    if isinstance(value, str):
+        return value, kind, author
+    digits = _as_text(value, kind)
+    return (digits, kind, Author.PROGRAM) if digits else None

@@ -8,9 +8,13 @@ from typing import Any
 
 import re2
 
+from goldgate.redaction.spans import PSEUDONYM
+
 _BASE64 = re2.compile(rb"[A-Za-z0-9+/_-]{16,}")
 _SPELT_OUT = re.compile(r" ?[\[({](at|dot)[\])}] ?| (at) (?=[\w-]{1,63} dot )| (dot) ", re.I)
-_LONGEST_CHUNK = 16
+_BRACKETED = ("at]", "at)", "at}", "dot]", "dot)", "dot}")
+_MASKED = re.compile(r"\0+")
+_LONGEST_CHUNK = 24
 
 
 def hidden_texts(text: str) -> Iterator[str]:
@@ -20,8 +24,10 @@ def hidden_texts(text: str) -> Iterator[str]:
     for found in _BASE64.finditer(text.encode(errors="replace")):
         with suppress(ValueError):  # most such runs are ids or images
             yield base64.urlsafe_b64decode(found[0] + b"==").decode()
-    if "dot" in (lowered := text.lower()) or "at]" in lowered or "at)" in lowered:
-        yield _SPELT_OUT.sub(lambda word: "@" if "at" in word[0].lower() else ".", text)
+    if " dot " in (lowered := text.lower()) or any(map(lowered.__contains__, _BRACKETED)):
+        plain = _SPELT_OUT.sub(lambda word: "@" if "at" in word[0].lower() else ".", text)
+        # A name in the address may have been replaced, and the rest of it left.
+        yield from (word for word in _MASKED.sub("x", plain).split() if "@" in word)
 
 
 def streamed_texts(document: Any) -> Iterator[str]:
@@ -35,4 +41,4 @@ def streamed_texts(document: Any) -> Iterator[str]:
             if not all(isinstance(item, str) and len(item) <= _LONGEST_CHUNK for item in value):
                 pending += value
             elif any(item.startswith((" ", "@")) for item in value):
-                yield "".join(value)
+                yield PSEUDONYM.sub("x", "".join(value))

@@ -5,31 +5,30 @@ from collections.abc import Iterator
 
 import re2
 
-from goldgate.redaction.fields import Fields, fits, key_words
+from goldgate.redaction.dates import DATE
+from goldgate.redaction.fields import Fields, key_words
+from goldgate.redaction.placeholders import fits
+from goldgate.redaction.streets import POSTCODE
 
 _LONGEST_VALUE = 300
+_LINK = r"""["'*]{0,2} ?(?:=>|[:=])[ \t*]{0,20}(?:\r?\n *)?| is """
 _LABEL = re.compile(r"[\w-]{0,40}$")
 _QUOTED = re.compile(r"""\s?(?:"([^"\n]*)(?:"|$)|'((?:[^'\n]|'(?=\w))*)(?:'|$))""")
-_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_DAY = r"\d\d?(?:st|nd|rd|th)?"
 _NUMBER = r"[A-Z]{0,2}[+(]?\d(?:[ ().-]{0,2}\d){2,30}"
 _CAPITALISED = r"[^\W\d_a-z][^\W\d_]*(?:['\u2019-][^\W\d_]+)*"
 # Where a value without quotes ends depends on what it is.
 _UNQUOTED = {
     "name": re.compile(rf"{_CAPITALISED}(?: (?!Last\b|Date\b|DOB\b|I\b){_CAPITALISED}){{0,3}}"),
-    "birth_date": re.compile(
-        rf"\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}|{_MONTH} {_DAY},? \d{{4}}"
-        rf"|{_DAY} (?:of )?{_MONTH},? \d{{4}}"
-    ),
-    "address": re.compile(
-        rf"\d{{1,6}}[A-Za-z]?(?:,? (?:{_CAPITALISED}|#?\d+\w{{0,2}}\b)){{1,9}}"
-        r"|\d{5}(?:-\d{4})?\b"
-    ),
+    "birth_date": re.compile(DATE),
+    # A street is left to the search of prose, which knows where one ends.
+    "address": re.compile(rf"{POSTCODE}\b(?! [^\Wa-z])"),
     "secret": re.compile(r"(?=[^\s\0]*[\d!@#$%^*])[^\s\0\"'&<{$*][^\s\0\"'&]{4,}[^\s\0\"'&.,;)}]"),
     **dict.fromkeys(("phone", "card", "national_id"), re.compile(_NUMBER)),
 }
 _LAST_ON_ITS_LINE = re.compile(r"\w{10,}$", re.MULTILINE)
 _ASSIGNED = re.compile(r"[^\s\0\"'&,;(){}<>\[\]]+(?![^\s\"'&,;)}])")
+_NEXT_LABEL = re.compile(r"[ A-Za-z*]{0,20}:")
+_EXPRESSION = re.compile(r"[a-z_]+(?:\.[A-Za-z_]+)+(?:[\[(].*)?|[A-Za-z_]+[\[(].*")
 
 
 def label_pattern(fields: Fields) -> str:
@@ -39,7 +38,7 @@ def label_pattern(fields: Fields) -> str:
         for name in fields.kinds
         if fields.of_label(name) and name.isascii()
     )
-    return rf"""((?i:{"|".join(["born on", *names])})\d?)(["'*]{{0,2}} ?[:=][ *]{{0,4}}| is | )"""
+    return rf"((?i:{'|'.join(names)})\d?)({_LINK})"
 
 
 def labelled_value(
@@ -49,8 +48,8 @@ def labelled_value(
     name, link = text[label[0] : label[1]], text[label[1] : value_start]
     before = text[max(0, label[0] - 40) : label[0]]
     prefix = _LABEL.findall(before)[0] or before[-3:].rpartition("IP ")[1]
-    kind = fields.of_label("dob" if name.lower() == "born on" else prefix + name)
-    if kind is None or (link == " " and kind != "birth_date"):
+    kind = fields.of_label(prefix + name)
+    if kind is None:
         return
     limit = value_start + _LONGEST_VALUE
     if found := _QUOTED.match(text, value_start, limit):
@@ -63,8 +62,18 @@ def labelled_value(
         if not found and kind == "secret" and link != " is ":
             found = _LAST_ON_ITS_LINE.match(text, value_start, limit)
         # `first_name=first_name` is code.
-        if not found or fields.of_label(found[0]) == kind:
+        if not found or fields.of_label(found[0]) == kind or _is_code(text, found, kind, link):
             return
         start, end = found.span()
     if fits(kind, text[start:end]) and text[start] not in "{<$":
         yield start, end, kind
+
+
+def _is_code(text: str, value: re.Match[str], kind: str, link: str) -> bool:
+    """A type, an expression, or the label on the next line of an empty form."""
+    following = text[value.end() : value.end() + 2]
+    if "\n" in link and _NEXT_LABEL.match(text, value.end()):
+        return True
+    if _EXPRESSION.fullmatch(value[0]):
+        return True
+    return kind != "secret" and re.match(r"[\[(<_]|\.[A-Za-z]", following) is not None

@@ -16,10 +16,17 @@ _NORTH_AMERICAN = (
 )
 _NATIONAL = r"\(?\b\d(?:[ ()./-]{0,2}\d){6,13}"
 
+GROUPED = r"[+(]{0,2}\d(?:[ ()./-]{0,3}\d){6,16}"
+# Whatever the country, little else is written with a leading zero or a bracket, and in groups.
+ANY_COUNTRY = (
+    r"(?:\+\d{1,3}(?: ?\(0\) ?\d{1,4}| \d)?|\(\d{2,5}\) ?\d{2,5}|\b0\d{1,4})(?:[ .-]\d{2,8}){1,5}"
+)
+EXTENSION = re.compile(r"( ?(?:x|ext\.?) ?)(\d{1,5})\b")
+
 _GROUP = re.compile(r"\d+")
 _DATE_OR_AMOUNT = re.compile(
     r"\d{4}[-/.]\d\d?[-/.]\d\d?(?![-/.]?\d)|\d\d?[-/.]\d\d?[-/.](?:19|20)\d\d\b|\+?\d+\.\d+$"
-    r"|[1-9]\d{0,2}(?:\.\d{3})+$"
+    r"|[1-9]\d{0,2}(?:\.\d{3})+$|[1-9]\d{2,3}(?: ?/ ?\d{2,3}0){1,4}$"  # or radio bands: 900/1800
 )
 
 
@@ -41,9 +48,12 @@ def _parse(written: str, region: str) -> PhoneNumber | None:
 
 
 def phone_identity(written: str, region: str) -> str:
-    if number := _parse(written, region):
-        return f"+{number.country_code}{number.national_number}"
-    return "".join(_GROUP.findall(written)) or written
+    """As "+44 2079460958", or only the national number if its country is not known."""
+    written = EXTENSION.split(written)[0] or written
+    number = _parse(written, region)
+    if number and not (number.country_code == 1 and written.lstrip("(")[0] == "0"):
+        return f"+{number.country_code} {number.national_number}"
+    return "".join(_GROUP.findall(written)).lstrip("0") or written
 
 
 def _is_dialled_so(written: str, number: PhoneNumber) -> bool:
@@ -78,11 +88,14 @@ def _looks_like_one(written: str, number: PhoneNumber, is_announced: bool) -> bo
 def check_phone(region: str, text: str, start: int, end: int) -> Span | None:
     """The longest run of whole digit groups from `start` that is a phone number."""
     if text[start] == "+":
-        if text[start - 1 : start].isdigit():
+        is_a_sum = text[start + 1] == " " and text[max(0, start - 2) : start].strip().isdigit()
+        if is_a_sum or text[start - 1 : start].isdigit():
             return None
     elif not context.starts_alone(text, start) or context.follows_thing(text, start):
         return None
     is_announced = context.follows_phone_word(text, start)
+    if text[start:end].isdigit() and context.follows_id(text, start):
+        return None
     for group in reversed(list(_GROUP.finditer(text, start, end))):
         written = text[start : group.end()]
         if (
@@ -90,6 +103,47 @@ def check_phone(region: str, text: str, start: int, end: int) -> Span | None:
             and context.ends_alone(text, group.end())
             and _is_phone(written, region, is_announced)
         ):
-            is_doubtful = written.isdigit() and not is_announced
-            return Span(start, group.end(), "phone", phone_identity(written, region), is_doubtful)
+            return _span(region, text, start, group.end(), is_doubtful=written.isdigit())
     return None
+
+
+def check_called_phone(region: str, text: str, start: int, end: int) -> Span | None:
+    """The text calls it a phone number, so it need not be one of any known country."""
+    if _DATE_OR_AMOUNT.match(text[start:end]):
+        return None
+    if text[start] == "(" and text[start + 1 : end].isdigit():  # as in "the phone (4155552671)"
+        return check_phone(region, text, start + 1, end)
+    known = check_phone(region, text, start, end)
+    # Digits after a whole number are something else, as in "+44 20 7946 0958 24 hours".
+    if known and (known.end >= end or text[start] != "0"):
+        return known._replace(is_doubtful=False)
+    return _span(region, text, start, end, False) if context.ends_alone(text, end) else None
+
+
+def check_foreign_phone(region: str, text: str, start: int, end: int) -> Span | None:
+    written, groups = text[start:end], _GROUP.findall(text, start, end)
+    is_laid_out_so = len(groups) > 1 and 9 <= len("".join(groups)) + (text[start] == "(") <= 14
+    if (
+        not is_laid_out_so
+        or _DATE_OR_AMOUNT.match(written)
+        or re.fullmatch(r"\d+[.-]\d{1,4}", written)
+    ):
+        return None
+    is_alone = context.starts_alone(text, start) and context.ends_alone(text, end)
+    is_continued = (
+        re.search(r"\d[ :)]$", text[max(0, start - 2) : start]) or text[end : end + 1] == ":"
+    )
+    if (
+        not is_alone
+        or is_continued
+        or context.follows_thing(text, start)
+        or context.follows_id(text, start)
+    ):
+        return None
+    return _span(region, text, start, end, is_doubtful=True)
+
+
+def _span(region: str, text: str, start: int, end: int, is_doubtful: bool) -> Span:
+    extension = EXTENSION.match(text, end)
+    identity = phone_identity(text[start:end], region)
+    return Span(start, extension.end() if extension else end, "phone", identity, is_doubtful)

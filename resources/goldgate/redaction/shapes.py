@@ -17,7 +17,7 @@ from stdnum.it import codicefiscale
 from stdnum.mx import curp
 from stdnum.us import itin, ssn
 
-from goldgate.redaction import context, phones
+from goldgate.redaction import context, dates, phones
 from goldgate.redaction.spans import Span
 
 Check = Callable[[str, int, int], Span | None]
@@ -48,10 +48,16 @@ _CARD_NETWORKS = re.compile(
 )
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d[.-]\d\d[.-]\d{4}")
 _SHORTEST_ACCOUNT = 13
-_WORD_END = re.compile(r"[^\W_]\b")
+_WORD_END = re.compile(r"[^\W_]\b", re.ASCII)
+_OTHER_SCRIPT = "[\u0370-\u052f]"
+_AMID_OTHER_SCRIPT = re.compile(
+    rf"(?:{_OTHER_SCRIPT}+(?=[A-Za-z]))?(.+?)(?:(?<=[A-Za-z]){_OTHER_SCRIPT}+)?"
+)
 
 
 def _email(text: str, start: int, end: int) -> Span | None:
+    if not text[start:end].isascii() and (inner := _AMID_OTHER_SCRIPT.fullmatch(text, start, end)):
+        start, end = inner.span(1)
     written = text[start:end]
     return None if _FILE_NAME.search(written) else Span(start, end, "email", written.lower())
 
@@ -80,6 +86,8 @@ def _card(text: str, start: int, end: int) -> Span | None:
     def is_card(number: str) -> bool:
         return bool(_CARD_NETWORKS.fullmatch(number) and luhn.is_valid(number))
 
+    if " + " in text[start:end]:  # a sum
+        return None
     span = _longest_valid("card", is_card, text, start, end)
     if span and text[start : span.end].isdigit() and context.follows_thing(text, start):
         return None
@@ -109,6 +117,15 @@ def _national_id(is_valid: Callable[[str], bool], text: str, start: int, end: in
     return None
 
 
+def _called(kind: str, fewest_digits: int, text: str, start: int, end: int) -> Span | None:
+    """The text says what the number is, so it needs no check digit."""
+    number = compact(text[start:end])
+    is_long_enough = sum(map(str.isdigit, number)) >= fewest_digits
+    if not is_long_enough or _DATE.fullmatch(text, start, end) or not context.ends_alone(text, end):
+        return None
+    return Span(start, end, kind, number)
+
+
 def _ip_address(text: str, start: int, end: int) -> Span | None:
     written = text[start:end]
     try:
@@ -117,7 +134,9 @@ def _ip_address(text: str, start: int, end: int) -> Span | None:
         return None
     if address.version == 4:
         is_longer = re.search(rf"\d\.{written}|{written}\.\d", text[max(0, start - 2) : end + 2])
-        is_other = bool(is_longer) or context.follows_version(text, start)
+        is_other = (
+            bool(is_longer) or written.endswith(".0.0.0") or context.follows_version(text, start)
+        )
     else:  # `items[1::2]` and `Face::add` parse as addresses too
         is_other = not re.search(r"\d", written) or not re.search(r"\w{4}", written)
     if is_other or address.is_loopback or address.is_unspecified:
@@ -155,12 +174,39 @@ _CALLED_NATIONAL_ID = (
     r"|tax id|steuer-?id|bsn|cpf|nhs|pesel|personnummer)|SIN)\b[^\d\n\x00]{0,20}?"
     r"\b([A-Z]{0,2}\d(?:[ .-]?\d){6,14})"
 )
+# What may stand between a number and the word for it: "my card number, which is", "ring me on".
+_LINK = (
+    r"(?:[\s:#=*\"'(),.?>-]|\b(?i:numbers?|num|nr|no|is|was|it|s|which|reads|to|at|on|me|us|him"
+    r"|her|them|back|my|his|their|our|the|this|new|old|now|still|directly|anytime|please|here)\b){1,12}?"
+)
+_CALLED_PHONE = (
+    r"\b(?i:(?:tele|cell)?phones?|tel|ph|mobile|mob|cell|fax|whatsapp|landline|hotline|sms"
+    r"|call(?:s|ed|ing)?|ring|dial|text(?:s|ed)?|messages?|reach(?:ed|able)?|contact(?:ed)?"
+    r"|answer(?:s|ing)?|(?:my|his|her|their|home|work) number|(?:home|work|office|desk|direct) ?:"
+    rf"|telefon\w*|tXlXphone|telXfono|tXl|mXvil|celular|handy){_LINK}({phones.GROUPED})"
+)
+_CALLED_CARD = (
+    rf"\b(?i:card|cc|visa|mastercard|amex|maestro|carte|tarjeta|\w*karte){_LINK}"
+    r"(\d{4}(?:[ -]?\d{4}){2}(?:[ -]?\d{3,4})?|\d{12,19})\b"
+)
+_CALLED_LICENCE = (
+    r"\b(?:(?i:licen[cs]e|permit|passport|(?:id|identity|health|insurance) card|medicare"
+    r"|tax file)|DL|NI|NINO)"
+    rf"{_LINK}\b([A-Za-z\d]*\d[A-Za-z\d]*(?:-[A-Za-z\d]+| \d{{2,}}[A-Z]*\b)*"
+    rf"|[A-Z]{{1,5}}[ -]\d[\dA-Z-]*(?: \d{{2,}}\b)*)"
+)
+_CALLED_ACCOUNT = (
+    rf"\b(?i:(?:bank|checking|savings|current) account|routing|sort code|iban){_LINK}"
+    r"(\d(?:[ -]?\d){5,19})"
+)
+_BIRTH = r"\b(?i:born|birthday|birth ?date|date of birth|dob|d\.o\.b|geboren|naci\w+|naissance)"
 _CARD = (
     r"(?:[2-6]\d{3}|1800)"
     r"(?:(?:[ .+-]{0,3}\d{4}){2}[ .+-]{0,3}\d{1,4}(?:[ .+-]?\d{1,3})?|[ .+-]\d{6}[ .+-]\d{4,5})"
 )
 # To follow a card from each digit that may start one, RE2 needs thousands of states.
 _THIRTEEN_DIGITS = r"\d(?:[ .+-]{0,3}\d){12}"
+_SEVEN_DIGITS = r"\d(?:[ ()./-]{0,3}\d){6}"
 _HEX = "[0-9A-Fa-f]"
 
 
@@ -177,6 +223,11 @@ def shapes(region: str) -> list[Shape]:
             partial(_longest_valid, "iban", _is_iban),
             True,
         ),
+        Shape(
+            "card", _CALLED_CARD, partial(_called, "card", 12), sign=r"\d{4}[ -]?\d{4}[ -]?\d{4}"
+        ),
+        Shape("iban", _CALLED_ACCOUNT, partial(_called, "iban", 6)),
+        Shape("national_id", _CALLED_LICENCE, partial(_called, "national_id", 5)),
         Shape("national_id", _CALLED_NATIONAL_ID, partial(_national_id, bool)),
         *(
             Shape("national_id", rf"\b{pattern}", partial(_national_id, is_valid))
@@ -189,6 +240,17 @@ def shapes(region: str) -> list[Shape]:
             rf"|\b(?:{_HEX}{{1,4}}:){{1,6}}:(?:{_HEX}{{1,4}}(?::{_HEX}{{1,4}}){{0,5}}\b)?",
             _ip_address,
         ),
+        Shape("birth_date", rf"{_BIRTH}{_LINK}({dates.DATE})", dates.birth_date, sign=_BIRTH),
+        Shape(
+            "birth_date",
+            rf"{_BIRTH}[^\d.!?\n]{{1,40}}?({dates.DATE})",
+            dates.early_birth_date,
+            sign=_BIRTH,
+        ),
+        Shape(
+            "phone", _CALLED_PHONE, partial(phones.check_called_phone, region), sign=_SEVEN_DIGITS
+        ),
         Shape("phone", phones.INTERNATIONAL, phone, True),
         Shape("phone", phones.national_shape(region), phone, True),
+        Shape("phone", phones.ANY_COUNTRY, partial(phones.check_foreign_phone, region)),
     ]

@@ -1,13 +1,11 @@
-"""A stretch of personal data in a text, and the pseudonym that takes its place."""
+"""A stretch of personal data in a text."""
 
 import re
 from collections.abc import Iterable
-from hashlib import blake2b
 from typing import NamedTuple
 
 # Letters only: no detector of numbers can take a pseudonym for data.
 PSEUDONYM = re.compile(r"\[[A-Z][A-Z0-9_]{0,39}_[a-z]{10}\]")
-_LETTER_OF_BYTE = bytes(b"bcdfghjkmnpqrstv"[byte % 16] for byte in range(256))
 
 
 class Span(NamedTuple):
@@ -15,14 +13,11 @@ class Span(NamedTuple):
     end: int
     kind: str
     identity: str
-    """The value in one spelling, so that all its spellings get one pseudonym."""
+    """The value in one spelling, so that all its spellings get one stand-in."""
     is_doubtful: bool = False
-    """Bare digits that could as well be an order number."""
-
-
-def pseudonym(key: bytes, kind: str, identity: str) -> str:
-    digest = blake2b(f"{kind}:{identity}".encode(errors="replace"), key=key).digest()
-    return f"[{kind.upper()}_{digest[:10].translate(_LETTER_OF_BYTE).decode()}]"
+    """The rest of the trace may show it to be harmless, such as an order number or a product."""
+    how: str = "pattern"
+    """How it was found: pattern, field, prose, town (the end of an address) or repeat."""
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:
@@ -36,11 +31,11 @@ def merged(spans: Iterable[Span]) -> list[Span]:
     return result
 
 
-def replace_spans(text: str, spans: Iterable[Span], key: bytes) -> str:
+def replaced(text: str, edits: Iterable[tuple[Span, str]]) -> str:
     """The spans are in order, and apart."""
     pieces: list[str] = []
     position = 0
-    for span in spans:
-        pieces += text[position : span.start], pseudonym(key, span.kind, span.identity)
+    for span, new in edits:
+        pieces += text[position : span.start], new
         position = span.end
     return "".join(pieces) + text[position:]

@@ -1,5 +1,6 @@
 """The in-memory DuckDB session in which tables are built."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from duckdb.func import PythonUDFType
 
 from goldgate.policy import Policy
 from goldgate.redaction import Redactor
+from goldgate.redaction.run_names import names_nobody
 from goldgate.tables.code import package_files
 from goldgate.tables.sql import OFFLINE
 
@@ -21,15 +23,12 @@ def connect(policy: Policy, scratch: Path, redactor: Redactor) -> duckdb.DuckDBP
     # It would fill the memory limit with files that the system has cached already.
     database.execute("set enable_external_file_cache = false")
     bind_policy(database, policy)
-    redact_once = lru_cache(maxsize=100_000)(redactor.redact_text)
-
-    def redact_labels(labels: pa.ChunkedArray) -> pa.Array:
-        distinct = labels.combine_chunks().dictionary_encode()
-        redacted = [redact_once(label) for label in distinct.dictionary.to_pylist()]
-        return pa.array(redacted, pa.string()).take(distinct.indices)
-
-    text = duckdb.sqltypes.VARCHAR
-    database.create_function("redact_labels", redact_labels, [text], text, type=PythonUDFType.ARROW)
+    text, flag = duckdb.sqltypes.VARCHAR, duckdb.sqltypes.BOOLEAN
+    for name, function, returns in (
+        ("redact_labels", _by_distinct(redactor.redact_label, pa.string()), text),
+        ("names_nobody", _by_distinct(names_nobody, pa.bool_()), flag),
+    ):
+        database.create_function(name, function, [text], returns, type=PythonUDFType.ARROW)
     database.execute(f"create macro keyed_hash(text) as sha256('{redactor.salt}' || text)")
     shared = Path(__file__).with_name("macros.sql")
     for macros in sorted(package_files("macros.sql"), key=lambda path: path != shared):
@@ -46,6 +45,19 @@ def connect_frugally(scratch: Path) -> duckdb.DuckDBPyConnection:
     }
     database = duckdb.connect(config=OFFLINE | limits | {"enable_external_file_cache": False})
     return database.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
+
+
+def _by_distinct(
+    function: Callable[[str], object], returns: pa.DataType
+) -> Callable[[pa.ChunkedArray], pa.Array]:
+    once = lru_cache(maxsize=100_000)(function)
+
+    def of_labels(labels: pa.ChunkedArray) -> pa.Array:
+        distinct = labels.combine_chunks().dictionary_encode()
+        results = [once(label) for label in distinct.dictionary.to_pylist()]
+        return pa.array(results, returns).take(distinct.indices)
+
+    return of_labels
 
 
 def bind_policy(database: duckdb.DuckDBPyConnection, policy: Policy) -> duckdb.DuckDBPyConnection:

@@ -56,11 +56,11 @@ end;
 
 create macro redact_thread(id) as redact_whole('thread_id', id);
 
-create macro redact_run_name(name) as if(
-    name = setting('project') or name in setting_list('reviews.allowed_child_runs'),
-    name,
-    redact_whole('run_name', name)
-);
+create macro redact_run_name(name) as case
+    when name = setting('project') or name in setting_list('reviews.allowed_child_runs') then name
+    when not is_impersonal(name) and names_nobody(name) then redact(name)
+    else redact_whole('run_name', name)
+end;
 
 -- A tag is kept if it reads as a program's word, such as `beta` or `env:prod`, and names no one.
 create macro redact_tag(tag) as if(

@@ -16,7 +16,7 @@ WHOLE_POLICY = ""
 """The path of a setting whose name is worked out while the query runs."""
 
 _SETTING_READERS = {"setting", "setting_list"}
-_REDACTORS = {"redact_labels", "keyed_hash"}
+_REDACTORS = {"redact_labels", "names_nobody", "keyed_hash"}
 _CLOCKS = {
     *("now", "today", "age", "ago", "current_date", "current_time", "current_timestamp"),
     *("localtime", "localtimestamp", "current_localtime", "current_localtimestamp"),

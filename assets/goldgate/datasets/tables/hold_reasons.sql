@@ -23,11 +23,12 @@ with reasons(position, hold_reason, meaning, next_step) as (
     (9, 'unsafe_trajectory', 'Its tool calls break an invariant.', 'A lead needs to write corrected_trajectory.final.'),
     (10, 'unreliable_rubric', 'It rests on a key where reviewers agree no more than by luck.', 'Reword that key, or have a lead set its final.'),
     (11, 'pii', 'Something like personal data was left after redaction.', 'Add a pattern under redaction, or exclude it.'),
-    (12, 'not_uploadable', 'It is too large for the dataset, or LangSmith refused it.', 'See its fault. A refused one is tried again each day.'),
-    (13, 'conflicting_reference', 'Leads corrected runs with this input differently.', 'A lead needs to make the corrections match, or exclude one.'),
-    (14, 'duplicate_input', 'Another approved run already stands for this input.', 'Nothing needs doing.'),
-    (15, 'withdrawn', 'The dataset had dropped it before this lake was recovered, and its trace has expired.', 'Nothing needs doing.'),
-    (16, 'kept_as_published', 'Its example was taken back from the dataset, and stands in place of these reviews.', 'Any later decision replaces it.')
+    (12, 'meaningless_reference', 'Redaction left too little of its reference to test an app against.', 'See redactions. List harmless values in redaction.keep_values, or have a lead correct the output.'),
+    (13, 'not_uploadable', 'It is too large for the dataset, or LangSmith refused it.', 'See its fault. A refused one is tried again each day.'),
+    (14, 'conflicting_reference', 'Leads corrected runs with this input differently.', 'A lead needs to make the corrections match, or exclude one.'),
+    (15, 'duplicate_input', 'Another approved run already stands for this input.', 'Nothing needs doing.'),
+    (16, 'withdrawn', 'The dataset had dropped it before this lake was recovered, and its trace has expired.', 'Nothing needs doing.'),
+    (17, 'kept_as_published', 'Its example was taken back from the dataset, and stands in place of these reviews.', 'Any later decision replaces it.')
 )
 
 select reasons.*, count(run_id) as n_runs

@@ -96,6 +96,7 @@ gated as (
             when paths.unsafe_reason is not null then 'unsafe_trajectory'
             when run_id in (from on_unreliable_key) then 'unreliable_rubric'
             when len(cases.pii_kinds) > 0 or len(paths.pii_kinds) > 0 then 'pii'
+            when cases.is_reference_meaningless and not is_inherited then 'meaningless_reference'
             when refused is not null then 'not_uploadable'
         end as own_hold_reason
     from review_outcomes as outcomes

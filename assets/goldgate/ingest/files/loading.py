@@ -61,7 +61,7 @@ def _joined(project: Project, frames: list[pd.DataFrame]) -> pd.DataFrame:
     rows = pd.concat(frames, ignore_index=True)
     given = pc.unique(pa.array(rows["item"], pa.large_string()))
     doubtful = given.filter(pc.match_substring_regex(given, _MAY_BE_PERSONAL)).to_pylist()
-    if hidden := {i: safe for i in doubtful if (safe := project.redactor.redact_text(i)) != i}:
+    if hidden := {i: safe for i in doubtful if (safe := project.redactor.redact_label(i)) != i}:
         # Two ids must not become one, as they could under a plain pseudonym.
         salt = project.redactor.salt
         ids = {id_: "item-" + sha256(f"{salt}{id_}".encode()).hexdigest()[:16] for id_ in hidden}

@@ -235,9 +235,23 @@ renamed as (
     from renames
 ),
 
+exposed as (
+    select
+        'exposure',
+        format(
+            'Personal data that redaction now finds is still in {}.',
+            string_agg(format('{} of {}', counted(n, if(place = 'prompt', 'commit', 'version')), name), ', ' order by place, name)
+        ),
+        '`goldgate purge` lists them, and with --yes erases it from the datasets.',
+        null
+    from (select place, name, count(*) as n from exposures group by all)
+    having count(*) > 0
+),
+
 findings as (
     select 0 as rank, * from falls
     union all select 1, * from audit
+    union all select 1, * from exposed
     union all select 2, * from unsafe
     union all select 3, * from drifting
     union all select 4, * from floods

@@ -58,6 +58,7 @@ def command(
     if (summary or promote) and not baseline:
         raise UsageError("--summary and --promote need a --baseline to compare with.")
 
+    from goldgate.cli.output import say
     from goldgate.experiments import commits, records, suite
     from goldgate.experiments.app import App
     from goldgate.experiments.comparison import check_baseline
@@ -81,7 +82,7 @@ def command(
             examples = suite.published_split(project, split, dataset_version)
         old = records.load(project, baseline) if baseline else None
         trial = Trial(project, app, examples, settings, old)
-        click.echo(trial.cost, err=not dry_run)
+        say(trial.cost, err=not dry_run)
         if dry_run:
             return
         # Whatever would refuse the comparison does so before the runs are paid for.
@@ -91,6 +92,6 @@ def command(
         if promote:
             commits.check_promotable(project, app.prompt_commit)
         experiment = trial.run(name)
-        click.echo(totals(experiment), err=bool(old))
+        say(totals(experiment), err=bool(old))
         if old:
             give_verdict(project, old, experiment, summary, promote)

@@ -1,15 +1,16 @@
-"""Names that appear only in prose, found by Presidio. An optional extra."""
+"""A second opinion on names in prose, by Presidio. An optional extra."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
 from goldgate.errors import UsageError
+from goldgate.redaction.spans import Span
 
 # spaCy's memory grows with the text, and it refuses a million characters.
 _CHUNK, _OVERLAP = 50_000, 200
 
 
-class ProseNames:
+class PresidioNames:
     def __init__(self, model: str) -> None:
         try:
             import spacy
@@ -28,9 +29,10 @@ class ProseNames:
         self._engine.load()
         self._recognizer = SpacyRecognizer(supported_entities=["PERSON"])
 
-    def find(self, text: str) -> Iterator[tuple[int, int]]:
+    def find(self, text: str) -> Iterator[Span]:
         for offset in range(0, len(text), _CHUNK):
             chunk = text[offset : offset + _CHUNK + _OVERLAP]
             analysis = self._engine.process_text(chunk, "en")
             for found in self._recognizer.analyze(chunk, ["PERSON"], analysis):
-                yield offset + found.start, offset + found.end
+                start, end = offset + found.start, offset + found.end
+                yield Span(start, end, "name", text[start:end], how="prose")

@@ -1,0 +1,165 @@
+"""What the words around a capitalised word say about it: a person, a place or a thing."""
+
+import re
+from functools import cached_property
+
+from goldgate.redaction.lexicon import words
+
+TITLES = words(
+    "mr mrs ms mx miss dr prof professor sir madam dame rev herr frau mme mlle monsieur madame "
+    "señor señora sra srta signor signora"
+)
+NOT_NAMES = words(
+    "required optional missing wrong incorrect correct invalid unknown none null true false name "
+    "date dob last first email phone address customer user support team there back tomorrow today "
+    "later asap"
+)
+"""What follows "name is" or "call me" in place of a name."""
+THINGS = words(
+    "inc llc ltd plc gmbh corp corporation company co group holdings partners associates labs "
+    "systems solutions services software technologies media bank insurance airlines airways "
+    "motors foods shop store stores market mall outlet boutique bakery cafe café coffee bar grill "
+    "kitchen restaurant pizza hotel inn resort hardware books pharmacy clinic hospital school "
+    "college university academy institute library museum gallery centre center theatre theater "
+    "stadium station airport terminal street st road rd avenue ave boulevard square bridge city "
+    "town village county island beach bay valley falls springs heights river lake club foundation "
+    "plan plans bundle pack package tier edition series collection kit set pro plus max mini lite "
+    "ultra premium basic card account api sdk cloud app award prize act day bed chair sofa table "
+    "desk lamp jacket dress boots key"
+)
+"""A phrase that ends in one of these names a business, a place or a product."""
+
+_RELATIONS = (
+    "wife|husband|partner|spouse|son|daughter|child|kid|baby|mother|father|mum|mom|dad|brother|"
+    "sister|aunt|uncle|cousin|niece|nephew|grand(?:ma|pa|mother|father|son|daughter)|friend|"
+    "(?:girl|boy)friend|fianc[eé]e?|colleague|coworker|neighbou?r|boss|landlord|tenant|roommate|"
+    "doctor|nurse|patient|passenger|guest|customer|client|guardian|companion|cardholder"
+)
+_INTRODUCTION = re.compile(
+    r"(?:\b(?:(?:my|his|her|first|last|full|middle|maiden|family|given|legal) name|surname)"
+    r"(?: is| was|['\u2019]s|:)|\bcalls me|\bnamed (?:him|her)|\bin the name of"
+    r"|\b(?:mr|mrs|mx|herr|frau|mme|señora?|sra)\.?|\b(?:prof|(?-i:Ms|Dr))\.?"
+    r"|je m['\u2019]appelle|mon nom est|me llamo|mi nombre es|mein name ist|ich hei(?:ß|ss)e"
+    r"|meu nome é|me chamo|mi chiamo|mijn naam is|ik heet|jag heter|nazywam się|меня зовут) \Z",
+    re.IGNORECASE,
+)
+_INTRODUCTION_ENDS = words(
+    "is was name's name\u2019s name: surname: surname's me him her of mr mrs mx herr frau mme "
+    "señor señora sra prof ms dr m'appelle m\u2019appelle est llamo es ist heiße heisse é chamo "
+    "chiamo heet heter się зовут"
+)
+_STREET = re.compile(r"\d+ (?:\w+ ){1,3}Dr\.? \Z")
+_ADDRESSED = re.compile(
+    rf"(?:\b(?:hi|hello|hey|dear|thanks|thank you|sorry|good (?:morning|afternoon|evening)|hola"
+    rf"|bonjour|hallo|ciao|olá|{_RELATIONS})[,:]? |\b(?:call me|i am|i['\u2019]?m|sir|miss"
+    r"|(?:speak|spoke|speaking|talk|talked|talking) (?:to|with)"
+    r"|(?:assigned|escalated|forwarded|handed)(?: \w+){0,2} to"
+    r"|ask for|attn:?|signed|c/o) "
+    r"|\b(?:regards|sincerely|cheers|thanks|thank you|best|wishes|yours)[,.!]?\s*[\n,]\s*"
+    r"|(?:^|\n)\W{0,4}name\W{0,2}: ?\**\s?(?=\Z))\Z",
+    re.IGNORECASE,
+)
+_ACTS = re.compile(
+    r"(?:['\u2019]s (?:wife|husband|son|daughter|mother|father|birthday|passport)"
+    r"| (?:here|speaking|said|says|told|asked|wrote|phoned|emailed|lives|lived|wants|thinks|"
+    r"promised|was born|and (?:i|me|his|her)|from (?:our|your|the) \w+ team"
+    r"|will (?:call|contact|email|be in touch|get back)))\b",
+    re.IGNORECASE,
+)
+_SPOKEN_TO = re.compile(r", (?:I|you|your|we|can|could|please|thank)\b")
+_SUBJECT = re.compile(
+    r"[,:]|['\u2019]s\b| (?:is|was|has|had|and|will|would|should|can|could|did|does|just|never"
+    r"|\w{2,}ed|spent|went|got|left|sent|paid|made|took|gave|needs|works"
+    r"|began|became|won|came)(?:n?['\u2019]t)?\b"
+)
+_WORDS = re.compile(r"[\w'\u2019]+|[^\w\s]")
+_DETERMINERS = words("the a an my your our their its his new another any each every")
+_WHERE = words("in at near around via across throughout visit visiting outside towards")
+_SOMEWHERE = re.compile(
+    rf"(?i)\b(?:{'|'.join(sorted(_WHERE))}|(?:weather|forecast|outlook|town|city) (?:for|of)) \Z"
+)
+_PLACE_NAME = re.compile(r"(?:(?:In|At) |(?:San|Santa|Santo|São|Las|Los|Fort|Port|Mount|Lake) )\w")
+_ORIGIN = words("from to into between")
+_TOOL = words(
+    "on using use uses install installed bought buy for ordered run running vs than configure "
+    "deploy"
+)
+_MODEL = re.compile(r" (?:[A-Za-z]{0,3}\d\w*\b(?![ -]?\d|[:/])|[A-Z]{2,}\b)")
+_PRODUCT = re.compile(
+    r" (?:app|api|plan|card|store|shop|phone|server|cluster|model|software|subscription|brand"
+    r"|key|screws?|screwdriver|wrench|bed|chair|sofa|line|branch|office|area|region|airport)s?\b"
+)
+_FORECAST = re.compile(
+    r" (?:will|can|is) [^.]*\b(?:rain|cloud|sunny|snow|skies|overcast|weather|temperature)"
+)
+_OWNED = re.compile(r" (?:account|booking|reservation|order|family|case|file|ticket|fan)\b")
+_SENTENCE_START = re.compile(r"(?:^|[.!?\n:|\"\u201c*#>-])[\s\"'(\u201c\u2018*]*\Z")
+_DATE = re.compile(r",? \d")
+
+
+def introduces(before: str) -> bool:
+    """Whether the text says outright that a name comes next."""
+    last = before.rstrip(" .").rpartition(" ")[2].lower().lstrip("\n(\"'")
+    if last not in _INTRODUCTION_ENDS and last.rpartition("\n")[2] not in _INTRODUCTION_ENDS:
+        return False
+    return bool(_INTRODUCTION.search(before)) and not _STREET.search(before)
+
+
+def is_somewhere(before: str, capitalised: str) -> bool:
+    """As in "near Eforie Nord" or "Santa Rosa"."""
+    return bool(_SOMEWHERE.search(before[-24:]) or _PLACE_NAME.match(capitalised))
+
+
+def starts_sentence(before: str) -> bool:
+    return _SENTENCE_START.search(before[-8:] if len(before) < 8 else "x" + before[-8:]) is not None
+
+
+class Around:
+    """The text on either side of what may be a name."""
+
+    def __init__(self, before: str, after: str) -> None:
+        self.before, self.after = before, after
+        last = _WORDS.findall(before[-14:].lower())[-1:] if before.endswith(" ") else []
+        previous = last[0] if last else ""
+        self.is_where, self.is_origin = previous in _WHERE, previous in _ORIGIN
+        self.is_tool = previous in _TOOL
+        self.is_thing = previous in _DETERMINERS or bool(_PRODUCT.match(after))
+        self.has_model_number = bool(_MODEL.match(after))
+
+    @cached_property
+    def is_addressed(self) -> bool:
+        """After a greeting, a sign-off, or a word for a person."""
+        return _ADDRESSED.search(self.before) is not None
+
+    @property
+    def acts(self) -> bool:
+        """Followed by something that only people do or have."""
+        return _ACTS.match(self.after) is not None
+
+    @property
+    def is_subject(self) -> bool:
+        return self.acts or _SUBJECT.match(self.after) is not None
+
+    @property
+    def is_spoken_to(self) -> bool:
+        return _SPOKEN_TO.match(self.after) is not None
+
+    @property
+    def is_in_a_list(self) -> bool:
+        return self.before.endswith((" and ", " or ", " by ", " with "))
+
+    @property
+    def is_forecast(self) -> bool:
+        return _FORECAST.match(self.after) is not None
+
+    @property
+    def is_owner(self) -> bool:
+        return _OWNED.match(self.after) is not None
+
+    @property
+    def starts_sentence(self) -> bool:
+        return starts_sentence(self.before)
+
+    @property
+    def is_date(self) -> bool:
+        return _DATE.match(self.after) is not None

@@ -1,0 +1,76 @@
+"""Dates as people and programs write them."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date, datetime
+from itertools import product
+
+from goldgate.redaction.spans import Span
+
+MONTHS = (
+    *("January", "February", "March", "April", "May", "June", "July", "August", "September"),
+    *("October", "November", "December"),
+)
+_MONTH = rf"(?i:{'|'.join(f'{name[:3]}(?:{name[3:]})?' for name in MONTHS)}|sept)\.?"
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+DATE = (
+    rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?"
+    rf"|{_MONTH} (?:the )?{_DAY},? \d{{4}}|{_DAY}(?: of |[ -]){_MONTH},?[ -]\d{{4}}"
+)
+_LAYOUTS = (
+    *("%m %d %Y", "%d %m %Y", "%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y", "%Y %m %d"),
+    *("%m %d %y", "%d %m %y"),
+)
+_LAST_SHORT_YEAR = 2030
+_WHOLE_DATE = re.compile(rf"(?<![\w./-])(?:{DATE})(?![\w/-]|\.\d)")
+_EARLY_YEAR = re.compile(r"\b(?:19\d\d|20[01]\d)\b")
+
+
+def as_date(written: str) -> date | None:
+    with suppress(ValueError):
+        return date.fromisoformat(written.lstrip()[:10])
+    plain = re.sub(r"(?i)(?<=\d)(?:st|nd|rd|th)| of| the|[-/.,]|(?<=sep)t\b", " ", written)
+    for layout in _LAYOUTS:
+        with suppress(ValueError):
+            day = datetime.strptime(" ".join(plain.split()), layout).date()  # noqa: DTZ007
+            is_too_late = "%y" in layout and day.year > _LAST_SHORT_YEAR
+            return day.replace(year=day.year - 100) if is_too_late else day
+    return None
+
+
+def birth_date(text: str, start: int, end: int) -> Span | None:
+    born = None if text[end : end + 1].isdigit() else as_date(text[start:end])
+    return Span(start, end, "birth_date", str(born), how="prose") if born else None
+
+
+def early_birth_date(text: str, start: int, end: int) -> Span | None:
+    """For a date that is not plainly a birth date. A recent one is more often of something else."""
+    return birth_date(text, start, end) if _EARLY_YEAR.search(text[start:end]) else None
+
+
+def early_dates(text: str) -> Iterator[Span]:
+    """Any of these may answer "What is your date of birth?"."""
+    for found in _WHOLE_DATE.finditer(text) if _EARLY_YEAR.search(text) else ():
+        if span := early_birth_date(text, *found.span()):
+            yield span._replace(is_doubtful=True)
+
+
+def ordinal_ending(day: int) -> str:
+    return {1: "st", 2: "nd", 3: "rd"}.get(day if day < 20 else day % 10, "th")
+
+
+def date_spellings(born: date) -> set[str]:
+    """In lower case."""
+    year, month, day = born.isoformat().split("-")
+    name, ordinal = MONTHS[born.month - 1].lower(), f"{born.day}{ordinal_ending(born.day)}"
+    found = {f"{year}/{month}/{day}", f"{year}{month}{day}"}
+    found |= {f"{month}/{day}/{year[2:]}", f"{day}/{month}/{year[2:]}"}
+    for d, m in ((str(born.day), str(born.month)), (day, month)):
+        for mark in "/-.":
+            found |= {f"{m}{mark}{d}{mark}{year}", f"{d}{mark}{m}{mark}{year}"}
+    for d, m in product({str(born.day), day, ordinal}, {name, name[:3]}):
+        found |= {f"{m} {d}, {year}", f"{m} {d} {year}", f"{d} {m} {year}", f"{d} {m}, {year}"}
+    if born.day <= len(MONTHS):  # 04/05/1990 may have been read the wrong way round.
+        found.add(f"{year}-{day}-{month}")
+    return found | {f"{ordinal} of {name} {year}", f"{name[:3]}. {born.day}, {year}"}

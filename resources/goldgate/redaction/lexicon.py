@@ -1,0 +1,183 @@
+"""What a word is likely to be, by published lists. They load on first use, in about a second."""
+
+import json
+import pkgutil
+from collections.abc import Iterable, Iterator
+from enum import Enum, auto
+from functools import cache, lru_cache
+from importlib import import_module
+from typing import Any, NamedTuple
+
+PACKAGES = ("faker", "mimesis", "spylls", "wordfreq")
+_KNOWN_WORDS = 60_000
+_FAMOUS_WORDS = 12_000
+_FOREIGN_WORDS, _LANGUAGES = 1_000, ("de", "es", "fr", "it", "nl", "pt", "ru")
+
+
+def words(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
+GRAMMAR = words(
+    "a about after all also am an and any are as at be because been before both but by can could "
+    "did do does each for from had has have he hello her here hey hi him his how i if in into is "
+    "it its just let me my no nor not now of off oh ok okay on once only or our out over please "
+    "she should so some than thank thanks that the their them then there these they this those to "
+    "too under until up us very was we were what when where which while who why with would yes "
+    "you your im ive dont cant pls plz thx"
+)
+CALENDAR = words(
+    "monday tuesday wednesday thursday friday saturday sunday mon tue tues wed thu thur thurs fri "
+    "sat january february march july september october november december feb mar apr jul aug sep "
+    "sept oct nov dec christmas easter"
+)
+# The dictionary has these as words, but on a page they are nearly always people.
+_MOSTLY_NAMES = words(
+    "angelica bailey billy bob bobby brad carol chad charlie colleen dale dean derrick earl glen "
+    "graham harry heather hector holly jay jenny jimmy john johnny josh maria martin mike molly "
+    "peter randy rick robin sally sheila terry timothy tom tony veronica victor warren ken ted "
+    "nick joey homer hank smith miller turner walker carter cooper wright nelson khan shah yang "
+    "rogers peters tucker fisher foster freeman sanders wheeler chandler sawyer hogan begum stein "
+    "collier bowman mercer lam berg hicks cox reeves bates gibbons ponce"
+)
+_ALSO_NAMES = words("april may june august jan will pat rob ray rich art penny lily ruby ivy iris")
+
+
+class Reading(Enum):
+    WORD = auto()
+    """An everyday word, and no common name."""
+    EITHER = auto()
+    """An everyday word and a common name: Mark, Price."""
+    NAME = auto()
+    PROPER = auto()
+    """Well known, yet not as a name: Samsung, merci."""
+    RARE = auto()
+
+
+class Word(NamedTuple):
+    reading: Reading
+    is_given: bool
+    is_family: bool
+    is_common: bool
+    """Among the most frequent names of the US or the UK."""
+    is_place: bool
+
+    @property
+    def is_everyday(self) -> bool:
+        return self.reading in (Reading.WORD, Reading.EITHER)
+
+
+class _Lists(NamedTuple):
+    given: frozenset[str]
+    family: frozenset[str]
+    common_given: frozenset[str]
+    common_family: frozenset[str]
+    english: frozenset[str]
+    towns: frozenset[str]
+    regions: frozenset[str]
+    known: frozenset[str]
+    famous: frozenset[str]
+    foreign: frozenset[str]
+    dictionary: Any
+
+
+def _lowered(lists: Iterable[Any]) -> frozenset[str]:
+    return frozenset(entry.lower() for each in lists for entry in each if isinstance(entry, str))
+
+
+def _faker(topic: str, attribute: str, *locales: str) -> Iterator[Any]:
+    """Each locale's lists whose names begin with `attribute`."""
+    package = import_module(f"faker.providers.{topic}")
+    for locale in locales or [each.name for each in pkgutil.iter_modules(package.__path__)]:
+        provider = import_module(f"{package.__name__}.{locale}").Provider
+        for name, value in vars(provider).items():
+            if name.startswith(attribute) and isinstance(value, tuple | list | dict):
+                yield value
+
+
+def _mimesis(topic: str, key: str) -> Iterator[Any]:
+    from mimesis.constants import DATADIR
+
+    for path in DATADIR.glob(f"*/{topic}.json"):
+        listed = json.loads(path.read_bytes()).get(key, [])
+        yield from listed.values() if isinstance(listed, dict) else [listed]
+
+
+@cache
+def _lists() -> _Lists:
+    from spylls.hunspell import Dictionary
+    from wordfreq import top_n_list
+
+    frequent = top_n_list("en", _KNOWN_WORDS)
+    return _Lists(
+        given=_lowered([*_faker("person", "first_"), *_mimesis("person", "names")]),
+        family=_lowered([*_faker("person", "last_"), *_mimesis("person", "surnames")]),
+        common_given=_lowered(_faker("person", "first_", "en_US", "en_GB")) | _ALSO_NAMES,
+        common_family=_lowered(_faker("person", "last_", "en_US", "en_GB")),
+        english=_lowered([*_faker("person", "first_", "en"), *_faker("person", "last_", "en")]),
+        towns=_lowered(_mimesis("address", "city")),
+        regions=_lowered(
+            [
+                *_faker("address", "countries", "en"),
+                *_faker("address", "states", "en_US", "en_AU"),
+                *_faker("address", "provinces", "en_CA"),
+                ["USA", "UK", "United States", "England", "Scotland", "Wales", "South Korea"],
+                ["America", "Europe", "Asia", "Africa", "Britain", "Russia", "Czechia"],
+            ]
+        ),
+        known=frozenset(frequent),
+        famous=frozenset(frequent[:_FAMOUS_WORDS]),
+        foreign=_lowered(top_n_list(each, _FOREIGN_WORDS, "small") for each in _LANGUAGES),
+        dictionary=Dictionary.from_files("en_US"),
+    )
+
+
+@lru_cache(maxsize=100_000)
+def look_up(written: str) -> Word:
+    lists, word = _lists(), written.lower().replace("\u2019", "'")
+    if "-" in word and word not in lists.given and word not in lists.family:
+        if len(word) <= len("li-po"):
+            return Word(Reading.PROPER, False, False, False, False)
+        return _hyphenated([look_up(part) for part in word.split("-")], is_place(word))
+    is_given, is_family = word in lists.given, word in lists.family
+    is_common = word in lists.common_given or word in lists.common_family or word in _MOSTLY_NAMES
+    if word in GRAMMAR or word in CALENDAR or len(word) < 2:
+        reading, is_given, is_family = Reading.WORD, False, False
+    elif word in _ALSO_NAMES or (word not in _MOSTLY_NAMES and _is_in_dictionary(word)):
+        # The lists of other languages hold many a word that is a name only there.
+        is_obscure = (is_given or is_family) and word not in lists.famous
+        reading = Reading.EITHER if is_common or is_obscure else Reading.WORD
+        is_given = word in lists.common_given or (is_given and is_obscure)
+    elif is_common or word in lists.english:
+        reading = Reading.NAME
+    elif word in lists.foreign:
+        reading, is_given = Reading.PROPER, False
+    elif (is_given or is_family) and word not in lists.famous:
+        reading = Reading.NAME
+    else:
+        reading = Reading.PROPER if word in lists.known else Reading.RARE
+    return Word(reading, is_given, is_family, is_common, is_place(word))
+
+
+def _is_in_dictionary(word: str) -> bool:
+    """It is cased: `leeds` is not in it, though `Leeds` is."""
+    return word.isascii() and len(word) < 25 and bool(_lists().dictionary.lookup(word))
+
+
+def _hyphenated(parts: list[Word], is_a_place: bool) -> Word:
+    readings = {part.reading for part in parts}
+    likeliest = (Reading.WORD, Reading.NAME, Reading.RARE, Reading.PROPER, Reading.EITHER)
+    return parts[0]._replace(
+        reading=next(each for each in likeliest if each in readings),
+        is_family=any(part.is_family for part in parts),
+        is_place=is_a_place,
+    )
+
+
+def is_place(phrase: str) -> bool:
+    return phrase.lower() in _lists().towns or is_region(phrase)
+
+
+def is_region(phrase: str) -> bool:
+    """A country, or a state or province of an English-speaking one."""
+    return phrase.lower() in _lists().regions
