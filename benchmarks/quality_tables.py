@@ -66,6 +66,7 @@ def fill_lake(project: Project) -> None:
         )
         query = f"select {typed} from ({catalog()[name].empty_sql} union all by name {marked})"
         project.lake.append(name, tables.database.sql(query).to_arrow_table())
+    store(tables, "raw_projects", [{"id": "app", "name": "app"}])
     store(tables, "raw_members", [{"id": "ann", "ls_user_id": "ann", "email": "ann@example.com"}])
     store(tables, "raw_queues", [{"id": "Sample", "name": "Sample"}])
     same = {"queue_id": "Sample", "item_type": "RUN", "status": "archived", "source_type": "RULE"}

@@ -101,6 +101,8 @@ def test_what_was_never_reviewed_moves_no_rate_and_rare_values_are_pooled(stage)
         story.feedback(run, "correctness", 0, source="model")
         if number < 30:
             story.item(run, [], "Sample")
+    expired = story.reviewed(queue="Sample", age=3)
+    story.scenario.runs.remove(expired)
     staged = stage(story).ingest()
 
     overall = by_slice(staged, "quality", "all", "correctness")["all"]
@@ -110,3 +112,4 @@ def test_what_was_never_reviewed_moves_no_rate_and_rare_values_are_pooled(stage)
     assert (change["verdict"], change["more_reviews_needed"] > 0) == ("unclear", True)
     users = by_slice(staged, "quality", "user", "correctness")
     assert (len(users), users["(other)"]["n_runs"]) == (201, 101)
+    assert users["unknown"]["n_reviewed"] == 61

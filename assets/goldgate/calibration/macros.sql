@@ -16,10 +16,10 @@ create macro week_of(day) as date_trunc('week', day)::date;
 
 -- The slice that a run is in, for each dimension.
 create macro slices_of(day, version, category, segments) as [
-    {'dimension': entry.key, 'slice': coalesce(entry.value, 'unknown')}
-    for entry in map_entries(map {'day': day::text, 'version': version, 'category': category})
-        || [{'key': field, 'value': segments[field]} for field in setting_list('segments')]
-];
+    {'dimension': 'day', 'slice': coalesce(day::text, 'unknown')},
+    {'dimension': 'version', 'slice': coalesce(version, 'unknown')},
+    {'dimension': 'category', 'slice': coalesce(category, 'unknown')}
+] || [{'dimension': entry.key, 'slice': coalesce(entry.value, 'unknown')} for entry in map_entries(segments)];
 
 -- What is still drifting in `judge_drift`. A version that stopped scoring a week before the key's
 -- newest day has been replaced, and no longer matters.

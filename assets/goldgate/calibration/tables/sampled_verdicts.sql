@@ -24,7 +24,8 @@ with sampled as (
         coalesce(runs.start_time, queued_at) as start_time,
         runs.agent_version,
         runs.category,
-        runs.segments,
+        coalesce(runs.segments, map(setting_list('segments'), [null::text for field in setting_list('segments')]))
+            as segments,
         coalesce(runs.thread_id, run_id) as cluster_id,
         1 / coalesce(inclusion_probability, median(inclusion_probability) over (), 1) as weight,
         state = 'pending' as is_pending

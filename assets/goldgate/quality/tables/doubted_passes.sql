@@ -5,7 +5,6 @@ about, and is never a vote."""
 key = ["run_id"]
 compute = "goldgate.quality.doubts:doubted_passes"
 uses = ["sampled_verdicts", "usable_signals"]
-settings = ["segments"]
 
 [columns]
 run_id = ["text", "The run."]

@@ -5,7 +5,6 @@ against the four weeks before it, and a category or segment against the rest."""
 key = ["key", "dimension", "slice"]
 compute = "goldgate.quality.changes:quality_changes"
 uses = ["sampled_verdicts"]
-settings = ["segments"]
 
 [columns]
 key = ["text", "The rubric key."]

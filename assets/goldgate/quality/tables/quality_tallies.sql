@@ -4,7 +4,6 @@ about = "One row per rubric key that can fail, dimension and slice: sums from wh
 key = ["key", "dimension", "slice"]
 compute = "goldgate.quality.tallies:quality_tallies"
 uses = ["rubric", "sampled_verdicts", "usable_signals"]
-settings = ["segments"]
 
 [columns]
 key = ["text", "The rubric key."]
@@ -18,7 +17,7 @@ n_judge_passed = ["bigint", "Those that pass."]
 tally = ["double[]", "As goldgate.stats.pass_rate makes it."]
 */
 with sampled as (
-    select run_id, min(start_time) as start_time, count(human_passes) > 0 as is_reviewed
+    select run_id, min(start_time) as start_time, any_value(segments) as segments, count(human_passes) > 0 as is_reviewed
     from sampled_verdicts
     group by run_id
 ),
@@ -30,50 +29,61 @@ days as (select start_time::date as day, avg(is_reviewed::integer) as coverage f
 production as materialized (
     select
         run_id,
-        coalesce(runs.start_time, sampled.start_time) as started_at,
-        started_at::date as day,
-        agent_version,
-        category,
-        segments,
-        is_reviewed
-    from runs
-    full join sampled using (run_id)
-    where is_root or sampled.run_id is not null
+        started_at,
+        is_reviewed,
+        coalesce(coverage, 0) as coverage,
+        week_of(started_at) as week,
+        slices_of(started_at::date, agent_version, category, segments) as slices,
+        -- A cell is a slice in a week. The far more numerous signals are summed by number, not by name.
+        [hash(each, week) for each in slices] as cells
+    from (
+        select
+            run_id,
+            coalesce(runs.start_time, sampled.start_time) as started_at,
+            agent_version,
+            category,
+            coalesce(runs.segments, sampled.segments) as segments,
+            is_reviewed
+        from runs
+        full join sampled using (run_id)
+        where is_root or sampled.run_id is not null
+    )
+    left join days on day is not distinct from started_at::date
 ),
 
--- Runs that are alike are summed first, so that few rows are repeated for each dimension.
-alike as (
+of_runs as (
     select
-        day, agent_version, category, segments,
-        true as is_all_runs,
+        cell,
+        any_value(place.dimension) as dimension,
+        any_value(place.slice) as slice,
+        any_value(week) as week,
+        min(started_at) as first_seen,
+        max(started_at) as last_seen,
         count(*) as n,
         count(*) filter (is_reviewed) as n_reviewed,
-        min(started_at) as first_seen,
-        max(started_at) as last_seen
-    from production
-    group by all
-    union all by name
-    select
-        day, agent_version, category, segments,
-        false as is_all_runs,
-        signal,
-        judged_key,
-        count(*) as n,
-        sum(score) as score,
-        count(passes) as n_judged,
-        count(*) filter (passes) as n_passed
-    from usable_signals
-    join production using (run_id)
-    group by all
+        sum(coverage) as present
+    from (select unnest(cells) as cell, unnest(slices) as place, week, started_at, is_reviewed, coverage from production)
+    group by cell
 ),
 
-sliced as (select *, unnest(slices_of(day, agent_version, category, segments), recursive := true) from alike),
+of_signals as (
+    select
+        cell,
+        signal,
+        judged_key,
+        count(passes) as n_judged,
+        sum(passes::integer) as n_passed,
+        sum(coverage) as present,
+        sum(coverage * score) as score,
+        sum(coverage * passes::integer) as passed
+    from (select unnest(cells) as cell, signal, judged_key, score, passes, coverage from usable_signals join production using (run_id))
+    group by all
+),
 
 -- A field such as a user's id would otherwise make a slice of every run.
 named as (
     select dimension, slice, slice as name
-    from sliced
-    where is_all_runs
+    from of_runs
     group by dimension, slice
     qualify dimension = 'day'
         or sum(n_reviewed) > 0
@@ -83,20 +93,19 @@ named as (
 select
     dimension,
     coalesce(name, '(other)') as slice,
-    week_of(sliced.day) as week,
-    is_all_runs,
+    week,
+    n is not null as is_all_runs,
     signal::text as signal,
     judged_key,
     min(first_seen) as first_seen,
     max(last_seen) as last_seen,
     sum(n)::bigint as n,
     sum(n_judged)::bigint as n_judged,
-    sum(n_passed)::bigint as n_passed,
-    coalesce(sum(coverage * n), 0) as present,
-    coalesce(sum(coverage * score), 0) as score,
-    coalesce(sum(coverage * n_passed), 0) as passed
-from sliced
+    coalesce(sum(n_passed), 0)::bigint as n_passed,
+    sum(present) as present,
+    coalesce(sum(score), 0) as score,
+    coalesce(sum(passed), 0) as passed
+from (from of_runs union all by name select of_signals.*, dimension, slice, week from of_signals join of_runs using (cell))
 left join named using (dimension, slice)
-left join days on days.day is not distinct from sliced.day
 group by all
 order by all
