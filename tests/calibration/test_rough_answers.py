@@ -87,3 +87,13 @@ def test_multi_select_alpha_is_the_library_s_under_jaccard_s_distance(staged):
     assert row["alpha"] == pytest.approx(expected, abs=1e-12)
     assert row["alpha_low"] < row["alpha"] < row["alpha_high"]
     assert row["alpha"] > krippendorff.alpha(value_counts=counts, level_of_measurement="nominal")
+
+
+def test_a_thread_can_be_reviewed_inline_and_is_never_in_the_sample(stage):
+    story = Story(reviews={"export_inline": 1})
+    story.run("opening", thread_id="chat")
+    last = story.run("last", thread_id="chat")
+    story.feedback(last, "correctness", 1, "ann", run_id=None, feedback_thread_id="chat")
+    staged = stage(story).ingest()
+    assert staged.column("select source_run_id from examples") == [last["id"]]
+    assert staged.rows("from calibration_sample") == []

@@ -76,3 +76,20 @@ def test_agreement_starts_afresh_with_a_new_wording_and_old_luck_stays_held(stag
     assert staged.column("select n_items from reviewer_agreement") == [20]
     examples = set(staged.column("select source_run_id from examples"))
     assert examples == {run["id"] for run, _ in later[1::2]}
+
+
+def test_clearing_an_assertion_flag_asks_the_key_from_then_on(stage):
+    story = Story({"correctness": BINARY, "cites": BINARY | {"assertion": True}}, write=True)
+    story.scenario.queues[0]["rubric_items"] = [{"feedback_key": "cites", "is_assertion": True}]
+    story.reviewed("old")
+    run = story.run("new")
+    item = story.item(run)
+    staged = stage(story).ingest()
+    assert approved(staged, "old") == {"old"}
+
+    staged.steps("queue_setup")
+    [queue] = staged.workspace.queues.values()
+    assert not any(each.get("is_assertion") for each in queue["rubric_items"])
+    staged.ingest()
+    review(staged, run, item, correctness=1)
+    assert approved(staged.ingest(), "old", "new") == {"old"}
