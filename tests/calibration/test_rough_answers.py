@@ -89,6 +89,7 @@ def test_multi_select_alpha_is_the_library_s_under_jaccard_s_distance(staged):
     assert row["alpha"] > krippendorff.alpha(value_counts=counts, level_of_measurement="nominal")
 
 
+@pytest.mark.slow
 def test_a_thread_can_be_reviewed_inline_and_is_never_in_the_sample(stage):
     story = Story(reviews={"export_inline": 1})
     story.run("opening", thread_id="chat")

@@ -2,6 +2,8 @@
 
 import random
 
+import pytest
+
 from support.story import Story, days_ago, uid
 
 BINARY = {"scale": "binary"}
@@ -78,6 +80,7 @@ def test_agreement_starts_afresh_with_a_new_wording_and_old_luck_stays_held(stag
     assert examples == {run["id"] for run, _ in later[1::2]}
 
 
+@pytest.mark.slow
 def test_clearing_an_assertion_flag_asks_the_key_from_then_on(stage):
     story = Story({"correctness": BINARY, "cites": BINARY | {"assertion": True}}, write=True)
     story.scenario.queues[0]["rubric_items"] = [{"feedback_key": "cites", "is_assertion": True}]
