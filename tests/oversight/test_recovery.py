@@ -77,6 +77,7 @@ def test_a_restored_backup_undoes_nothing_newer(stage, tmp_path):
     del before[later["id"]]
     assert approved(staged) == before
     assert exported_runs(staged.project) == before.keys()
+    assert excluded["id"] not in staged.column("select run_id from judge_labels")
     assert "SECRET" not in everything_in_langsmith(staged) + str(staged.rows("from raw_payloads"))
 
 
@@ -104,8 +105,10 @@ def test_a_lost_lake_loses_no_example(stage):
         assert publish(staged.ingest().project).halt is None
         assert approved(staged) == before
 
+    staged.use_policy(story.policy | {"redaction": {"patterns": {"code": "answer of run"}}})
     forget(staged.project, [old[2]["id"]])
     publish(staged.project)
+    assert "answer of run" not in str(approved(staged)[old[0]["id"]])
     assert approved(staged).keys() == before.keys() - {old[2]["id"]}
     assert old[2]["inputs"]["question"] not in everything_in_langsmith(staged)
 

@@ -6,8 +6,9 @@ from hashlib import sha256
 import orjson
 import pyarrow as pa
 
-from goldgate.jsontext import loads
+from goldgate.jsontext import dumps, loads
 from goldgate.policy.dataset import CRITICAL, HOLDOUT, Dataset, Traits
+from goldgate.redaction import Author, Part
 from goldgate.tables.session import Row, Tables
 
 CONTENT = ("inputs", "reference_outputs", "rejected_outputs", "trajectory")
@@ -40,7 +41,8 @@ def with_content(approved: pa.Table, tables: Tables) -> Iterator[Row]:
         for row in (row for batch in approved.to_batches(1000) for row in batch.to_pylist()):
             run_id, metadata = row["source_run_id"], row.pop("metadata")
             if row["origin"] == "kept":
-                content = max(kept[run_id], key=lambda version: version["observed_at"])
+                latest = max(kept[run_id], key=lambda version: version["observed_at"])
+                content = _redacted_again(latest, tables)
             elif row["origin"] == "curated":
                 [content] = curated[run_id]
             else:
@@ -51,6 +53,18 @@ def with_content(approved: pa.Table, tables: Tables) -> Iterator[Row]:
             yield row | {
                 name: (text := content.get(name)) and orjson.Fragment(text) for name in CONTENT
             }
+
+
+def _redacted_again(kept: Row, tables: Tables) -> Row:
+    """An earlier policy or release may have let through what redaction now finds."""
+    authors = {"inputs": Author.PERSON, "trajectory": Author.STEP}
+    parts = [
+        Part(name, loads(kept[name]), authors.get(name, Author.APP))
+        for name in CONTENT
+        if kept[name]
+    ]
+    values = tables.redactor.redact_trace(parts, is_redacted=True).values()
+    return {part.name: dumps(value) for part, value in zip(parts, values, strict=True)}
 
 
 def _splits(row: Row, metadata: str | None, settings: Dataset) -> list[str]:

@@ -31,7 +31,7 @@ def judge_exports(run: Run) -> Result:
     return Result({"path": folder})
 
 
-@step(Phase.WRITE, after=["judge_sets"], writes=["raw_judge_refusals"])
+@step(Phase.WRITE, after=["judge_sets"], writes=["raw_judge_refusals", "raw_datasets"])
 def judge_dataset(run: Run) -> Result:
     """The two sets as splits of a LangSmith dataset, tagged by their content."""
     tags = [published.tag for published in publish_sets(run.project)]
@@ -41,7 +41,7 @@ def judge_dataset(run: Run) -> Result:
 @step(
     Phase.WRITE,
     after=["judge_exports", "judge_dataset", "raw_judge_versions"],
-    writes=["raw_judge_versions", "raw_judge_guidelines", "raw_judge_refusals"],
+    writes=["raw_judge_versions", "raw_judge_guidelines", "raw_judge_refusals", "raw_datasets"],
     on_demand=True,
 )
 def raw_judge_trials(run: Run) -> Result:

@@ -4,7 +4,7 @@ about = "One row per example that the gate lets through, redacted."
 key = ["source_run_id"]
 compute = "goldgate.datasets.examples:with_content"
 uses = ["reviewed_paths", "raw_kept_examples", "curated_cases"]
-settings = ["dataset.splits", "dataset.holdout_share"]
+settings = ["dataset.splits", "dataset.holdout_share", "redaction"]
 metrics = "select split, count(*) from this, unnest(splits) as each(split) group by split"
 
 [columns]

@@ -20,6 +20,7 @@ with settled as (
     join rubric using (key)
     anti join unreliable_verdicts using (run_id, key)
     where state in ('agreed', 'adjudicated') and coalesce(score::text, label) is not null
+        and run_id not in (select run_id from kept_examples where is_removed)
 ),
 
 -- A lead's comment is preferred. An overruled reviewer's is left out, as it argues for the wrong answer.
