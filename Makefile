@@ -39,6 +39,7 @@ bench: install
 	$(BIN)/python -m benchmarks.ingest pages
 	$(BIN)/python -m benchmarks.ingest memory
 	$(BIN)/python benchmarks/reviewer_tables.py
+	$(BIN)/python benchmarks/quality_tables.py
 	$(BIN)/python benchmarks/trajectories.py
 	$(BIN)/python -m benchmarks.redaction
 	$(BIN)/python -m benchmarks.payloads

@@ -4,7 +4,6 @@ from collections import Counter
 from itertools import product
 
 import numpy as np
-from benchmarks.simulations.pass_rate import corrected_pass_rate
 from benchmarks.simulations.study import Rows
 from scipy.special import ndtri
 
@@ -73,14 +72,13 @@ def verdicts(rng: np.random.Generator, trials: int) -> Rows:
 
 
 def judge_figures(
-    rng: np.random.Generator, n_runs: int, scale: str, is_weighted: bool, judge_rate: float
+    rng: np.random.Generator, n_runs: int, scale: str, is_weighted: bool
 ) -> dict[str, Estimate | None]:
     judge, human = scores(rng, (n_runs, 2), scale, 0.85).T
     sample = Sample(rng.choice([1.0, 3.0 if is_weighted else 1.0], n_runs), np.arange(n_runs))
     pass_at = 1 if SCALES[scale][0] == "nominal" else 3
     judge_passes, human_passes = judge >= pass_at, human >= pass_at
     classes = np.eye(2)
-    judge_rate = rng.binomial(20 * n_runs, judge_rate) / (20 * n_runs)
     return {
         "Agreement": sample.share(judge_passes == human_passes),
         "Kappa": cohen_kappa(sample, classes[judge_passes * 1], classes[human_passes * 1]),
@@ -88,18 +86,14 @@ def judge_figures(
         "TNR": sample.share(~judge_passes, among=~human_passes),
         "Spearman": spearman(sample, judge, human),
         "Difference": sample.mean(judge - human),
-        "Pass rate": corrected_pass_rate(
-            sample, judge_passes, human_passes, judge_rate, 20 * n_runs
-        ),
     }
 
 
 def judge_coverage(rng: np.random.Generator, trials: int) -> Rows:
     for scale in list(SCALES)[:4]:
-        rate = 0.9 if "90%" in scale else 0.5
-        truths = judge_figures(rng, POPULATION, scale, False, rate)
+        truths = judge_figures(rng, POPULATION, scale, False)
         for n_runs, is_weighted in ((100, False), (100, True), (1000, True)):
-            found = [judge_figures(rng, n_runs, scale, is_weighted, rate) for _ in range(trials)]
+            found = [judge_figures(rng, n_runs, scale, is_weighted) for _ in range(trials)]
             rates = {
                 name: np.mean(
                     [f[name].low <= truth.value <= f[name].high for f in found if f[name]]
