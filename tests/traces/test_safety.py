@@ -23,7 +23,7 @@ def block(value):
 
 
 def outcome(result):
-    child = {"name": "verify", "run_type": "TOOL", "inputs": {}, "outputs": {"output": result}}
+    child = {"name": "verify", "run_type": "tool", "inputs": {}, "outputs": {"output": result}}
     return Turn({"children": [child]}).calls[0].outcome
 
 

@@ -10,6 +10,7 @@ from goldgate.redaction import Author, Part, Redactor, Replacement
 from goldgate.redaction.fields import IDENTIFIER
 from goldgate.redaction.meaning import is_meaningless
 from goldgate.traces.calls import ToolCall
+from goldgate.traces.executed import kind_of
 from goldgate.traces.history import Exchange
 from goldgate.traces.turn import Turn
 
@@ -73,7 +74,7 @@ def parts_of(turn: Turn) -> Iterator[Part]:
         yield Part(f"{path}.result", call.result, Author.APP)
         yield Part(f"{path}.command", _update(call), Author.APP)
     for child in turn.children:
-        is_retriever = str(child.get("run_type")).lower() == "retriever"
+        is_retriever = kind_of(child) == "retriever"
         yield Part("steps[].inputs", child.get("inputs"), Author.STEP)
         author = Author.MANUAL if is_retriever else Author.STEP
         yield Part("steps[].outputs", child.get("outputs"), author)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from goldgate.jsontext import dumps
-from goldgate.traces.executed import Run, unwrapped
+from goldgate.traces.executed import Run, kind_of, unwrapped
 
 _DOCUMENT_TEXT = ("page_content", "pageContent")
 _TEXT_FIELDS = (*_DOCUMENT_TEXT, "text", "content")
@@ -13,7 +13,7 @@ _LIST_FIELDS = ("documents", "docs", "results")
 
 def retrieved_texts(runs: Sequence[Run]) -> list[str]:
     """Each once. A retriever inside another, such as a reranker's, only offered candidates."""
-    retrievers = {run.get("id"): run for run in runs if run.get("run_type") == "RETRIEVER"}
+    retrievers = {run.get("id"): run for run in runs if kind_of(run) == "retriever"}
     texts = [
         text
         for run in retrievers.values()

@@ -21,9 +21,14 @@ _PAUSE = "GraphInterrupt"
 _HAND_OFF = "transfer_to_"  # The Agents SDK offers other agents to the model as tools.
 
 
+def kind_of(run: Run) -> str:
+    """LangSmith spells it in either case."""
+    return str(run.get("run_type")).lower()
+
+
 def executed_calls(children: Sequence[Run]) -> list[ToolCall]:
     """`children` are in the order that they started."""
-    runs = [child for child in children if child.get("run_type") == "TOOL"]
+    runs = [child for child in children if kind_of(child) == "tool"]
     names = {child.get("id"): str(child.get("name")) for child in runs}
     calls = []
     previous_end = None
@@ -49,7 +54,7 @@ def model_calls(children: Sequence[Run]) -> list[ToolCall]:
     """What the model runs asked for, with any result that a later one was shown."""
     conversation = []
     for child in children:
-        if child.get("run_type") == "LLM":
+        if kind_of(child) == "llm":
             shown = find_messages(child.get("inputs"))
             replies = (at for at, each in enumerate(shown, 1) if role(each) == "assistant")
             conversation += shown[max(replies, default=0) :]
