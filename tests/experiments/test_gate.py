@@ -16,6 +16,7 @@ from goldgate.api.prompts import Prompts
 from goldgate.automation import regression
 from goldgate.definitions import build_definitions
 from goldgate.experiments import commits, records
+from goldgate.experiments.testing import Regression
 from goldgate.lake.loading import store
 from goldgate.mirror.writing import APPROVED_TAG, mirror
 from goldgate.policy.trajectories import Trajectories
@@ -324,6 +325,18 @@ def test_the_pytest_helper(gate):
     [experiment] = [p for p in gate.workspace.projects.values() if p["reference_dataset_id"]]
     scores = gate.project.api.get("/api/v1/feedback", session=[experiment["id"]], key=["answer"])
     assert [row["score"] for row in scores] == [1, 1, 1]
+
+
+def test_in_pytest_hard_rules_assert_and_soft_scores_are_logged(gate, monkeypatch, caplog):
+    for name, value in gate.environment.items():
+        monkeypatch.setenv(name, value)
+    publish(gate, numbers=[101], risk="standard")
+    suite = Regression("more:thorough")
+    [example_id] = suite.example_ids
+    assert suite.check(example_id)["path"].value == 0
+    assert f"{example_id} path: step 1" in caplog.text
+    with pytest.raises(AssertionError, match="completed: the app raised ZeroDivisionError"):
+        Regression("more:fragile").check(example_id)
 
 
 def test_a_backtest_has_a_dataset_of_its_own_without_unsafe_runs_or_personal_data(stage):

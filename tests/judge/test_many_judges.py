@@ -188,6 +188,17 @@ def test_each_judge_is_taught_tried_and_promoted_on_its_own(stage, monkeypatch):
     assert len(staged.rows("from judge_history")) == 2
 
 
+@pytest.mark.slow
+def test_a_refresh_of_one_prompt_leaves_the_others_alone(stage):
+    story = two_judges(6, 6)
+    staged = stage(story).ingest()
+    said = staged.goldgate("judge", "refresh", "--prompt", "tone").output
+    assert "Candidate: tone:" in said
+    assert list(staged.workspace.prompts) == ["tone"]
+    assert staged.warehouse("select distinct prompt from judge_sets") == [("tone",)]
+    assert "unmeasured" in staged.goldgate("judge", "list", COLUMNS="200").output
+
+
 def test_an_example_that_langsmith_refuses_is_left_out_with_its_reason(stage, monkeypatch):
     story = Story(write=True)
     bad, good = story.reviewed("bad"), story.reviewed("good", ann=0, bob=0)

@@ -52,9 +52,13 @@ where state = 'disputed'
 having count(*) >= $open_disputes
 
 union all
-select 'judge_drift', judge, format('Measured against reviewers, these have moved: {}.', string_agg(drift, ', ' order by drift))
-from current_drifts(drift_days)
-group by judge
+select
+    'judge_drift',
+    coalesce(names.key || ' ' || names.judge, drifts.judge) as named,
+    format('Measured against reviewers, these have moved: {}.', string_agg(drift, ', ' order by drift))
+from current_drifts(drift_days) as drifts
+left join judge_names as names on drifts.judge = names.key || ' ' || names.judge_version
+group by named
 
 union all
 select

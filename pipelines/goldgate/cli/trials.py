@@ -52,10 +52,9 @@ def print_refresh(project: Project, without: Collection[str] = (), only: str | N
     if not project.tables.value("select count(*) from judge_labels"):
         console().print("No run has settled labels yet. `goldgate run` reads the reviews.")
         return
-    trials: list[Row] = []
     if only:
         work = partial(refresh_one, project, only, click.echo)
-        run_command(project, "judge_refresh", lambda: trials.extend(work()), ["warehouse"])
+        trials, _ = run_command(project, "judge_refresh", work, ["warehouse"])
     else:
         trials = run_job(project, JOB_NAME, without=without)["raw_judge_trials"].value
     if trials:
