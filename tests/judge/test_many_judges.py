@@ -3,6 +3,7 @@
 import json
 import tracemalloc
 from base64 import b64encode
+from collections import deque
 from datetime import UTC, datetime
 from random import Random
 
@@ -16,6 +17,7 @@ from goldgate.errors import GoldgateError
 from goldgate.ingest.prompts import read_versions
 from goldgate.judge.exports import export_sets
 from goldgate.judge.publishing import publish_sets
+from goldgate.judge.reading import set_rows
 from goldgate.judge.refresh import try_candidates
 from goldgate.judge.release import promote
 from goldgate.judge.sets import choose_sets
@@ -234,11 +236,18 @@ def test_sets_of_runs_with_photos_are_never_in_memory_whole(stage):
     assert len(staged.rows("select run_id from judge_labels")) == n_runs
     import scipy.cluster.hierarchy  # noqa: F401  Its import is no part of the figure.
 
-    tracemalloc.start()
-    choose_sets(staged.project)
-    folder = export_sets(staged.project)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+    def peak(work):
+        tracemalloc.start()
+        work()
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most / (n_runs * size)
 
-    assert (folder / "held-out.jsonl").stat().st_size > 0.7 * n_runs * size
-    assert peak < 0.7 * n_runs * size, peak
+    project = staged.project
+    assert peak(lambda: choose_sets(project)) < 0.25
+    members = project.tables.arrow("select 'p' as prompt, 'held-out' as split, * from judge_labels")
+    assert peak(lambda: deque(set_rows(members, project.tables), maxlen=0)) < 0.25
+    project.tables.ensure("judge_sets")
+    assert peak(lambda: export_sets(project)) < 0.25
+    exported = staged.folder / "data/exports/judge/held-out.jsonl"
+    assert exported.stat().st_size > 0.7 * n_runs * size
