@@ -48,3 +48,17 @@ def test_a_scorer_that_fails_gives_no_score(tmp_path):
     )
     scores = [answer_score(tmp_path, "own:share", given) for given in ({"n": 1}, {"n": 9}, {})]
     assert scores == [0.25, None, None]
+
+
+def test_a_crash_quotes_the_examples_surrogate_and_hides_a_real_value(tmp_path):
+    policy = Policy(project="app", start_date="2026-11-01").located_in(tmp_path)
+    redactor = Redactor(policy.redaction, b"key")
+    case = Case("id", redactor.redact({"email": "mia@example.com"}), REFERENCE, None, False)
+
+    def app(inputs):
+        raise ValueError(f"{inputs['email']} is not ana@example.com")
+
+    run = attempt(app, case, policy.trajectories, 10)
+    reason = Scorer(policy, redactor).score(case, run)["completed"].reason
+    assert case.inputs["email"] in reason
+    assert "ana@example.com" not in reason

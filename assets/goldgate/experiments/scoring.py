@@ -22,7 +22,7 @@ from goldgate.experiments.results import (
 )
 from goldgate.experiments.target import Attempt
 from goldgate.policy import Policy
-from goldgate.redaction import Redactor
+from goldgate.redaction import Author, Part, Redactor
 from goldgate.services.models import REPLY_CACHE
 from goldgate.traces.calls import equal
 from goldgate.traces.identity import without_envelopes
@@ -128,7 +128,9 @@ class Scorer:
     def _failure(self, case: Case, run: Attempt) -> str | None:
         if not run.message:
             return run.failure
-        _, message = self._redactor.redact([case.inputs, run.message])
+        # The message may quote the example's surrogates, which must stay as the example has them.
+        part = Part("", [case.inputs, run.message], Author.PERSON)
+        [(_, message)] = self._redactor.redact_trace([part], is_redacted=True).values()
         line = " ".join(message.split())[:_LONGEST_MESSAGE]
         return run.failure if self._redactor.scan(line) else f"{run.failure}: {line}"
 

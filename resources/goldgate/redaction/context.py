@@ -9,7 +9,8 @@ _THINGS = (
     r"order|invoice|tracking|ticket|sku|isbn|ean|upc|gtin|serial|item|product|part|booking|"
     r"reservation|confirmation|transaction|txn|shipment|case|request|trace|span|"
     r"job|amount|total|price|balance|cost|size|bytes|count|seed|timestamp|epoch|cents|subtotal|"
-    r"variant|catalog|catalogue|barcode|article|quantity|views|population|revenue|duration"
+    r"variant|catalog|catalogue|barcode|article|quantity|views|population|revenue|duration|"
+    r"ndc|rx|batch"
 )
 _THING_WORDS = frozenset(_THINGS.split("|")) | {"reference", "ref"}
 _SOFTWARE = "version|build|firmware|sdk|browser|chrome|chromium|edge|firefox|opera|safari|webview"

@@ -3,6 +3,7 @@
 import re
 from functools import cached_property
 
+from goldgate.redaction.authors import Author
 from goldgate.redaction.lexicon import words
 
 TITLES = words(
@@ -59,6 +60,12 @@ _ADDRESSED = re.compile(
     r"|(?:^|\n)\W{0,4}name\W{0,2}: ?\**\s?(?=\Z))\Z",
     re.IGNORECASE,
 )
+_ROLE_LABEL = re.compile(
+    r"\b(?:(?:emergency contact|contact person|next of kin|guarantor|guardian|patient|passenger"
+    r"|spouse|(?:policy|card|account) ?holder)(?:\**:[ *]{0,4}| is )"
+    r"|name on (?:the |my )?(?:card|account)(?:\**:[ *]{0,4}| is | ))\Z",
+    re.IGNORECASE,
+)
 _ACTS = re.compile(
     r"(?:['\u2019]s (?:wife|husband|son|daughter|mother|father|birthday|passport)"
     r"| (?:here|speaking|said|says|told|asked|wrote|phoned|emailed|lives|lived|wants|thinks|"
@@ -82,13 +89,17 @@ _PLACE_NAME = re.compile(r"(?:(?:In|At) |(?:San|Santa|Santo|São|Las|Los|Fort|Po
 _ORIGIN = words("from to into between")
 _TOOL = words(
     "on using use uses install installed bought buy for ordered run running vs than configure "
-    "deploy"
+    "deploy take takes taking took prescribe prescribed refill stock"
 )
 _MODEL = re.compile(r" (?:[A-Za-z]{0,3}\d\w*\b(?![ -]?\d|[:/])|[A-Z]{2,}\b)")
 _PRODUCT = re.compile(
     r" (?:app|api|plan|card|store|shop|phone|server|cluster|model|software|subscription|brand"
     r"|key|screws?|screwdriver|wrench|bed|chair|sofa|line|branch|office|area|region|airport)s?\b"
 )
+_EPONYM = re.compile(
+    r"(?:['\u2019]s?)? (?:disease|syndrome|palsy|lymphoma|sarcoma|thyroiditis|law|theorem)\b"
+)
+_PRONOUN = re.compile(r" (?:I|you|we|he|she|it|they|this|that|there|the|my)\b")
 _FORECAST = re.compile(
     r" (?:will|can|is) [^.]*\b(?:rain|cloud|sunny|snow|skies|overcast|weather|temperature)"
 )
@@ -117,19 +128,36 @@ def starts_sentence(before: str) -> bool:
 class Around:
     """The text on either side of what may be a name."""
 
-    def __init__(self, before: str, after: str) -> None:
+    def __init__(self, before: str, after: str, author: Author = Author.APP) -> None:
         self.before, self.after = before, after
         last = _WORDS.findall(before[-14:].lower())[-1:] if before.endswith(" ") else []
         previous = last[0] if last else ""
         self.is_where, self.is_origin = previous in _WHERE, previous in _ORIGIN
         self.is_tool = previous in _TOOL
-        self.is_thing = previous in _DETERMINERS or bool(_PRODUCT.match(after))
+        means_it_is = previous == "its" and author == Author.PERSON
+        self.is_thing = (previous in _DETERMINERS and not means_it_is) or bool(
+            _PRODUCT.match(after)
+        )
         self.has_model_number = bool(_MODEL.match(after))
 
     @cached_property
     def is_addressed(self) -> bool:
         """After a greeting, a sign-off, or a word for a person."""
-        return _ADDRESSED.search(self.before) is not None
+        return self.is_labelled or _ADDRESSED.search(self.before) is not None
+
+    @cached_property
+    def is_labelled(self) -> bool:
+        """After a form's label for a person, which holds whoever wrote the text."""
+        return _ROLE_LABEL.search(self.before[-32:]) is not None
+
+    @property
+    def is_eponym(self) -> bool:
+        return _EPONYM.match(self.after) is not None
+
+    @property
+    def opens_question(self) -> bool:
+        """Placed as the Will of "Hello, Will I need it?"."""
+        return self.before.endswith(", ") and _PRONOUN.match(self.after) is not None
 
     @property
     def acts(self) -> bool:

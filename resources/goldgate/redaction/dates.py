@@ -18,6 +18,9 @@ DATE = (
     rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?"
     rf"|{_MONTH} (?:the )?{_DAY},? \d{{4}}|{_DAY}(?: of |[ -]){_MONTH},?[ -]\d{{4}}"
 )
+IN_PYTHON = r"(?:datetime\.)?date(?:time)?\((\d{4}, ?\d\d?, ?\d\d?)\b"
+"""As a database driver's rows are printed."""
+_IN_PYTHON = re.compile(IN_PYTHON)
 _LAYOUTS = (
     *("%m %d %Y", "%d %m %Y", "%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y", "%Y %m %d"),
     *("%m %d %y", "%d %m %y"),
@@ -25,11 +28,18 @@ _LAYOUTS = (
 _LAST_SHORT_YEAR = 2030
 _WHOLE_DATE = re.compile(rf"(?<![\w./-])(?:{DATE})(?![\w/-]|\.\d)")
 _EARLY_YEAR = re.compile(r"\b(?:19\d\d|20[01]\d)\b")
+_LONG_AGO = "2010"
+_OF_AN_EVENT = re.compile(
+    r"(?i)\b(?:visit|appointment|appt|seen|since|until|ordered|bought|purchased|joined|issued"
+    r"|expire[sd])(?: (?:was|is|on|date))*:? \Z"
+)
 
 
 def as_date(written: str) -> date | None:
     with suppress(ValueError):
         return date.fromisoformat(written.lstrip()[:10])
+    if in_python := _IN_PYTHON.match(written):
+        written = in_python[1]
     plain = re.sub(r"(?i)(?<=\d)(?:st|nd|rd|th)| of| the|[-/.,]|(?<=sep)t\b", " ", written)
     for layout in _LAYOUTS:
         with suppress(ValueError):
@@ -46,6 +56,8 @@ def birth_date(text: str, start: int, end: int) -> Span | None:
 
 def early_birth_date(text: str, start: int, end: int) -> Span | None:
     """For a date that is not plainly a birth date. A recent one is more often of something else."""
+    if _OF_AN_EVENT.search(text, max(0, start - 32), start):
+        return None
     return birth_date(text, start, end) if _EARLY_YEAR.search(text[start:end]) else None
 
 
@@ -54,6 +66,18 @@ def early_dates(text: str) -> Iterator[Span]:
     for found in _WHOLE_DATE.finditer(text) if _EARLY_YEAR.search(text) else ():
         if span := early_birth_date(text, *found.span()):
             yield span._replace(is_doubtful=True)
+
+
+def early_dates_in_rows(text: str) -> Iterator[Span]:
+    """Printed rows have no header. Their columns are named elsewhere, as in the query."""
+    for found in _IN_PYTHON.finditer(text) if "date" in text else ():
+        if (span := birth_date(text, *found.span(1))) and is_long_ago(span):
+            yield span._replace(is_doubtful=True)
+
+
+def is_long_ago(day: Span) -> bool:
+    """Early enough that few visits or orders are so old."""
+    return day.identity < _LONG_AGO
 
 
 def ordinal_ending(day: int) -> str:

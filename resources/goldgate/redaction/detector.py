@@ -9,7 +9,7 @@ import re2
 
 from goldgate.policy.redaction import Redaction
 from goldgate.redaction.authors import Author
-from goldgate.redaction.dates import early_dates
+from goldgate.redaction.dates import early_dates, early_dates_in_rows, is_long_ago
 from goldgate.redaction.decoding import MASK, Decoded
 from goldgate.redaction.fields import KEPT, THING, TOOL, Fields
 from goldgate.redaction.grids import cells_in
@@ -112,9 +112,10 @@ class Detector:
 
     def _in_prose(self, text: str, author: Author, found: list[Span]) -> list[Span]:
         spans = list(find_addresses(text, author)) if "address" in self._kinds else []
-        if "birth_date" in self._kinds and author == Author.PERSON:
-            spans += early_dates(text)
-        if "name" in self._kinds and (names := list(find_names(text, author))):
+        names = list(find_names(text, author)) if "name" in self._kinds else []
+        if "birth_date" in self._kinds:
+            spans += _birth_dates(text, author, names)
+        if names:
             # The Alder of "18 Alder Court" is nobody.
             taken = merged(span for span in (*found, *spans) if span.how != "town")
             towns = {span[:2] for span in spans if span.how == "town"}
@@ -155,6 +156,17 @@ class Detector:
                 # `first_name=mia@example.com` is still an email.
                 if kind != "name" or not re.search(r"[@\d]", text[start:end]):
                     yield from value_spans(text, start, end, kind, self._region)
+
+
+def _birth_dates(text: str, author: Author, names: list[Span]) -> Iterator[Span]:
+    if author > Author.MANUAL:
+        yield from early_dates_in_rows(text)
+    if author == Author.PERSON:
+        # A full name and then a date is how people say who they are.
+        ends = {name.end for name in names if " " in name.identity}
+        for day in early_dates(text):
+            follows_name = not ends.isdisjoint(range(day.start - 3, day.start))
+            yield day._replace(is_doubtful=not (follows_name and is_long_ago(day)))
 
 
 def _is_within(span: Span, others: list[Span]) -> bool:

@@ -15,7 +15,7 @@ from goldgate.redaction.lexicon import Reading, look_up
 from goldgate.redaction.spans import Span
 
 _WORD = re.compile(r"[^\W_]+")
-_BIRTH = re.compile(r"birth|\bborn\b|\bdob\b")
+_BIRTH = re.compile(r"of[ _-]?birth|birth[ _-]?(?:da|year)|\b(?:born|b-?day|d\.?o\.?b)\b")
 _LONGEST_PHRASE = 12
 
 

@@ -29,7 +29,7 @@ _JUDGED_BY_VALUE = frozenset({_BARE_NAME, _PERSON, _TOKEN})
 _PEOPLE = (
     "account_holder applicant attendee beneficiary buyer caller cardholder contact customer "
     "driver employee guest member passenger patient payee payer person recipient sender student "
-    "traveler traveller user"
+    "traveler traveller user guarantor next_of_kin policy_holder"
 )
 _FIELDS = {
     "name": "first_name last_name middle_name full_name given_name family_name maiden_name "

@@ -16,12 +16,18 @@ _LABEL = re.compile(r"[\w-]{0,40}$")
 _QUOTED = re.compile(r"""\s?(?:"([^"\n]*)(?:"|$)|'((?:[^'\n]|'(?=\w))*)(?:'|$))""")
 _NUMBER = r"[A-Z]{0,2}[+(]?\d(?:[ ().-]{0,2}\d){2,30}"
 _CAPITALISED = r"[^\W\d_a-z][^\W\d_]*(?:['\u2019-][^\W\d_]+)*"
+_PLACE = rf"{_CAPITALISED}(?: {_CAPITALISED}){{0,4}}"
+# "The Old Forge, Nettlebed", but not a form's "Street, City, State".
+_NAMED_HOUSE = (
+    rf"(?!.{{0,80}}, (?:City|Town|State|Postcode|Zip)\b){_PLACE}(?:, {_PLACE}){{1,4}}"
+    rf"(?:,? {POSTCODE})?(?= *(?:[.;|\r\n]|$))"
+)
 # Where a value without quotes ends depends on what it is.
 _UNQUOTED = {
     "name": re.compile(rf"{_CAPITALISED}(?: (?!Last\b|Date\b|DOB\b|I\b){_CAPITALISED}){{0,3}}"),
     "birth_date": re.compile(DATE),
-    # A street is left to the search of prose, which knows where one ends.
-    "address": re.compile(rf"{POSTCODE}\b(?! [^\Wa-z])"),
+    # A numbered street is left to the search of prose, which knows where one ends.
+    "address": re.compile(rf"{POSTCODE}\b(?! [^\Wa-z])|{_NAMED_HOUSE}"),
     "secret": re.compile(r"(?=[^\s\0]*[\d!@#$%^*])[^\s\0\"'&<{$*][^\s\0\"'&]{4,}[^\s\0\"'&.,;)}]"),
     **dict.fromkeys(("phone", "card", "national_id"), re.compile(_NUMBER)),
 }

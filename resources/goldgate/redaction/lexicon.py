@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 PACKAGES = ("faker", "mimesis", "spylls", "wordfreq")
 _KNOWN_WORDS = 60_000
 _FAMOUS_WORDS = 12_000
+_FOREIGN_GRAMMAR = 150
 _FOREIGN_WORDS, _LANGUAGES = 1_000, ("de", "es", "fr", "it", "nl", "pt", "ru")
 
 
@@ -78,6 +79,7 @@ class _Lists(NamedTuple):
     known: frozenset[str]
     famous: frozenset[str]
     foreign: frozenset[str]
+    foreign_grammar: frozenset[str]
     dictionary: Any
 
 
@@ -128,6 +130,9 @@ def _lists() -> _Lists:
         known=frozenset(frequent),
         famous=frozenset(frequent[:_FAMOUS_WORDS]),
         foreign=_lowered(top_n_list(each, _FOREIGN_WORDS, "small") for each in _LANGUAGES),
+        foreign_grammar=_lowered(
+            top_n_list(each, _FOREIGN_GRAMMAR, "small") for each in _LANGUAGES
+        ),
         dictionary=Dictionary.from_files("en_US"),
     )
 
@@ -172,6 +177,22 @@ def _hyphenated(parts: list[Word], is_a_place: bool) -> Word:
         is_family=any(part.is_family for part in parts),
         is_place=is_a_place,
     )
+
+
+def is_foreign(word: str) -> bool:
+    """Frequent in another language, and neither a word nor a name in English."""
+    return look_up(word).reading == Reading.PROPER and word.lower() in _lists().foreign
+
+
+def is_foreign_grammar(word: str) -> bool:
+    """Such as "una" or "Sie", which the lists have as names too."""
+    return word.lower() in _lists().foreign_grammar and not look_up(word).is_common
+
+
+def is_little_known(word: str) -> bool:
+    """Seen in print, though seldom and in no dictionary, as most unlisted surnames are."""
+    is_proper = look_up(word).reading == Reading.PROPER and not is_foreign(word)
+    return is_proper and word.lower() not in _lists().famous
 
 
 def is_place(phrase: str) -> bool:

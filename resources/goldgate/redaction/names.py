@@ -7,7 +7,15 @@ from typing import NamedTuple
 
 from goldgate.redaction import cues
 from goldgate.redaction.authors import Author
-from goldgate.redaction.lexicon import GRAMMAR, Reading, Word, is_place, is_region, look_up
+from goldgate.redaction.lexicon import (
+    GRAMMAR,
+    Reading,
+    Word,
+    is_little_known,
+    is_place,
+    is_region,
+    look_up,
+)
 from goldgate.redaction.spans import Span
 from goldgate.redaction.writing import CAPITAL, CASELESS, LETTERS, Code, Style
 
@@ -30,6 +38,7 @@ _NAMED_IN_CJK = re.compile(
     r"(?!什|何)([\u4e00-\u9fff\u30a0-\u30ff]{2,4}|[\uac00-\ud7af]{3})"
     r"|([\u4e00-\u9fff]{2,4})と申します"
 )
+_MODALS = ("Will", "May")
 _LONGEST_NAME = 5
 _LOOK = 64
 
@@ -172,7 +181,8 @@ def _in_run(text: str, tokens: list[_Token], author: Author, style: Style) -> It
     at = 0
     while at < len(tokens):
         is_introduced = cues.introduces(_before(text, tokens[at].start))
-        stop = _name_end(tokens, at, is_introduced)
+        is_grammar = not is_introduced and style.is_grammar(tokens[at].text)
+        stop = at if is_grammar else _name_end(tokens, at, is_introduced)
         if stop > at:
             start, end = tokens[at].start, tokens[stop - 1].end
             if is_introduced:
@@ -197,6 +207,8 @@ def _name_end(tokens: list[_Token], at: int, is_introduced: bool) -> int:
     stop = at if is_initial else at + 1
     for index in range(at + 1, min(len(tokens), at + _LONGEST_NAME + 2)):
         token = tokens[index]
+        if _resumes_sentence(tokens[index - 1], token, stop - at):
+            break
         if len(token.text) > 1 and fits(token) and not token.text.islower():
             stop = index + 1
         elif _is_title(token) or not _is_filler(token):
@@ -210,12 +222,20 @@ def _name_end(tokens: list[_Token], at: int, is_introduced: bool) -> int:
     return stop
 
 
+def _resumes_sentence(previous: _Token, token: _Token, n_words: int) -> bool:
+    """In "GERALD SMITH I LIVE HERE" or "GERALD SMITH CALLING", capitals do not mark the end."""
+    if previous.text == "I" and token.start == previous.end + 1:
+        return token.word.is_everyday
+    is_shouted = token.text.isupper() and not _is_filler(token) and not _is_filler(previous)
+    return is_shouted and n_words > 1 and token.word.reading == Reading.WORD
+
+
 def _is_name(
     text: str, run: list[_Token], at: int, stop: int, author: Author, style: Style
 ) -> bool:
     tokens = [token for token in run[at:stop] if not _is_filler(token)] or run[at:stop]
     start, end = run[at].start, run[stop - 1].end
-    around = cues.Around(_before(text, start), text[end : end + _LOOK])
+    around = cues.Around(_before(text, start), text[end : end + _LOOK], author)
     following = [token.text.lower() for token in run[stop : stop + 2]]
     if not cues.THINGS.isdisjoint(following):
         return False
@@ -228,9 +248,12 @@ def _is_name(
         is_somewhere = is_located or around.is_forecast or is_place(text[start:end])
         is_somewhere |= tokens[0].word.is_place and not tokens[0].word.is_given
         return _is_full(tokens, around, author, style, has_initial, is_somewhere)
-    if author == Author.MANUAL:
-        return False
     word = tokens[0].word
+    if author == Author.MANUAL:
+        return around.is_labelled and word.reading == Reading.NAME
+    is_a_verb = tokens[0].text in _MODALS and around.opens_question
+    if is_a_verb or (around.is_eponym and not word.is_given):
+        return False
     if around.is_addressed:
         return word.reading != Reading.PROPER
     in_a_phrase = (following and following[0] not in GRAMMAR and len(following[0]) > 1) or (
@@ -252,7 +275,7 @@ def _is_full(
 ) -> bool:
     first, last = tokens[0].word, tokens[-1].word
     is_plain = first.is_given and first.reading == Reading.NAME and last.is_family
-    if around.is_addressed and author > Author.MANUAL:
+    if around.is_labelled or (around.is_addressed and author > Author.MANUAL):
         return True
     if author == Author.PERSON and any(token.word.reading == Reading.PROPER for token in tokens):
         author = Author.PERSON if first.is_given or last.is_family or has_initial else Author.APP
@@ -312,9 +335,14 @@ def _uncapitalised(text: str, style: Style) -> Iterator[Span]:
         word = look_up(found[0])
         if word.reading == Reading.WORD or found[0] in cues.NOT_NAMES or found[0] in cues.TITLES:
             continue
-        end, last = _rest_of_name(text, found.end())
-        around = cues.Around(_before(text, found.start()), text[end : end + _LOOK])
-        if cues.introduces(around.before) and (word.is_common or not word.is_everyday):
+        before = _before(text, found.start())
+        is_introduced = cues.introduces(before) and (word.is_common or not word.is_everyday)
+        if not is_introduced and style.is_grammar(found[0]):
+            continue
+        is_given = word.is_given and word.is_common and not word.is_everyday
+        end, last = _rest_of_name(text, found.end(), expects_surname=is_introduced or is_given)
+        around = cues.Around(before, text[end : end + _LOOK], Author.PERSON)
+        if is_introduced:
             yield _span(text, found.start(), end, is_doubtful=False)
         elif style.is_english and _is_uncapitalised_name(word, last, around, style):
             yield _span(text, found.start(), end, is_doubtful=True)
@@ -323,7 +351,7 @@ def _uncapitalised(text: str, style: Style) -> Iterator[Span]:
         position = end
 
 
-def _rest_of_name(text: str, end: int) -> tuple[int, Word | None]:
+def _rest_of_name(text: str, end: int, expects_surname: bool) -> tuple[int, Word | None]:
     last, position = None, end
     for _ in range(_LONGEST_NAME - 1):
         if not (found := _NEXT_WORD.match(text, position)):
@@ -334,6 +362,7 @@ def _rest_of_name(text: str, end: int) -> tuple[int, Word | None]:
         if not found[1].islower():  # The search for capitalised names has seen it.
             break
         is_surname = word.reading == Reading.EITHER and word.is_common and word.is_family
+        is_surname |= expects_surname and is_little_known(found[1])
         if word.reading in (Reading.NAME, Reading.RARE) or (is_surname and last is None):
             end, last = position, word
         elif len(found[1]) > 1 and not _IS_PARTICLE(found[1]):

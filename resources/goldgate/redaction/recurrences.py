@@ -15,7 +15,9 @@ from goldgate.redaction.spans import Span
 from goldgate.redaction.values import fold, name_words, spellings
 
 _LONGEST = 300
-_NOT_A_NAME = TITLES | words("jr sr ii iii de del la le van von der di da the and of")
+_NOT_A_NAME = frozenset(map(fold, TITLES)) | words(
+    "jr sr ii iii de del la le van von der di da the and of"
+)
 _MONTHS = frozenset({"march", "april", "may", "june", "august"})
 _OBJECTS = words("I you we he she it they the this that your my a an as me")
 _IN_A_DATE = re.compile(r"\d(?:st|nd|rd|th)?(?: of)? \0|\0,? \d")
@@ -91,7 +93,7 @@ class Recurrences:
             return rest in self._names and len(handle) >= 5
         if len(word) <= 3 and _IN_A_CODE.search(_around(text, start, end)):
             return False
-        if not look_up(word).is_everyday:
+        if not look_up(text[start:end]).is_everyday:
             return True
         neighbours = {_letters_before(folded, start - 1), _letters_after(folded, end + 1)}
         if not self._names.isdisjoint(neighbours - {word}):

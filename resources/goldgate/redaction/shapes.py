@@ -177,7 +177,8 @@ _CALLED_NATIONAL_ID = (
 # What may stand between a number and the word for it: "my card number, which is", "ring me on".
 _LINK = (
     r"(?:[\s:#=*\"'(),.?>-]|\b(?i:numbers?|num|nr|no|is|was|it|s|which|reads|to|at|on|me|us|him"
-    r"|her|them|back|my|his|their|our|the|this|new|old|now|still|directly|anytime|please|here)\b){1,12}?"
+    r"|her|them|back|my|his|their|our|the|this|new|old|now|still|directly|anytime|please|here"
+    r"|as|on file|listed|recorded)\b){1,12}?"
 )
 _CALLED_PHONE = (
     r"\b(?i:(?:tele|cell)?phones?|tel|ph|mobile|mob|cell|fax|whatsapp|landline|hotline|sms"
@@ -199,7 +200,11 @@ _CALLED_ACCOUNT = (
     rf"\b(?i:(?:bank|checking|savings|current) account|routing|sort code|iban){_LINK}"
     r"(\d(?:[ -]?\d){5,19})"
 )
-_BIRTH = r"\b(?i:born|birthday|birth ?date|date of birth|dob|d\.o\.b|geboren|naci\w+|naissance)"
+_CALLED_CARD_AFTER = r"\b([3-6]\d{3}(?:[ -]?\d{4}){3}) (?i:(?:is )?(?:my |the )?card)\b"
+_CALLED_SECURITY_CODE = rf"\b(?i:cv[vc]2?|security code){_LINK}(\d{{3,4}})\b"
+_BIRTH = (
+    r"\b(?i:born|birthday|b-?day|birth ?date|date of birth|dob|d\.o\.b|geboren|naci\w+|naissance)"
+)
 _CARD = (
     r"(?:[2-6]\d{3}|1800)"
     r"(?:(?:[ .+-]{0,3}\d{4}){2}[ .+-]{0,3}\d{1,4}(?:[ .+-]?\d{1,3})?|[ .+-]\d{6}[ .+-]\d{4,5})"
@@ -226,6 +231,8 @@ def shapes(region: str) -> list[Shape]:
         Shape(
             "card", _CALLED_CARD, partial(_called, "card", 12), sign=r"\d{4}[ -]?\d{4}[ -]?\d{4}"
         ),
+        Shape("card", _CALLED_CARD_AFTER, partial(_called, "card", 16), sign=_THIRTEEN_DIGITS),
+        Shape("card", _CALLED_SECURITY_CODE, partial(_called, "card", 3)),
         Shape("iban", _CALLED_ACCOUNT, partial(_called, "iban", 6)),
         Shape("national_id", _CALLED_LICENCE, partial(_called, "national_id", 5)),
         Shape("national_id", _CALLED_NATIONAL_ID, partial(_national_id, bool)),
@@ -246,6 +253,13 @@ def shapes(region: str) -> list[Shape]:
             rf"{_BIRTH}[^\d.!?\n]{{1,40}}?({dates.DATE})",
             dates.early_birth_date,
             sign=_BIRTH,
+        ),
+        Shape("birth_date", rf"(?i:\bdob|birth\w*)\W{{1,4}}{dates.IN_PYTHON}", dates.birth_date),
+        # In the outline that patterns are matched against, a letter of another script is `?`.
+        Shape(
+            "phone",
+            rf"\?[ :.]{{0,3}}({phones.GROUPED})",
+            partial(phones.check_called_in_other_script, region),
         ),
         Shape(
             "phone", _CALLED_PHONE, partial(phones.check_called_phone, region), sign=_SEVEN_DIGITS

@@ -54,7 +54,7 @@ _UNIT = (
     r"\.? ?#?[A-Z]?\d+[A-Za-z]?\b"
 )
 POSTCODE = (
-    r"(?:[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d|\d{4} ?[A-Z]{2}"
+    r"(?:(?i:[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)|\d{4} ?[A-Z]{2}"
     r"|\d{5}-\d{3,4}|\d{2,4}-\d{3,4}|\d{3} \d\d|\d{4,6})"
 )
 
@@ -80,9 +80,10 @@ _CORNER = re.compile(
 )
 _ANNOUNCED = re.compile(
     r"(?i)(?:\baddress(?:es)?\b[^.\d]{0,40}|\b(?:lives?|living|lived|resides?|located|based|stay"
-    r"|staying|is|it's|are|am|i'm|off|up|me|us|meet) (?:at|on|in)|\b(?:ship|send|sent|deliver"
+    r"|staying|is|it's|are|am|i'?m|off|up|me|us|meet) (?:at|on|in)|\b(?:ship|send|sent|deliver"
     r"|mail|move|return|forward|bill|come|go|take)\w* (?:\w+ ){0,3}to)[:\s]+(?:\d+ )?\Z"
 )
+_FLAT_BEFORE = re.compile(r"(?i)\b(?:flat|apt|apartment)\.? ?#?\d+[a-z]?,? \Z")
 _SAID_TO_BE_A_STREET = re.compile(r"(?i)\.? (?:street|st|road|avenue)\b")
 _BREAK = r"(?:[ ,]{0,3}(?:\r?\n[^\w\n(#]{0,8}){1,2}|, ?| [/-] | {1,2})"
 _PART = re.compile(
@@ -301,14 +302,14 @@ def _is_supported(text: str, street: _Street, tail: list[Span]) -> bool:
     before = text[max(0, street.start - 60) : street.start]
     if "," in text[street.start : street.end] and not tail:
         return False
-    if (is_typed or is_odd) and _ANNOUNCED.search(before):
+    if (is_typed or is_odd) and (_ANNOUNCED.search(before) or _FLAT_BEFORE.search(before)):
         return True
     if tail and _ANY_UNIT.fullmatch(text, tail[0].start, tail[0].end):
         return is_typed or is_odd or len(tail) > 1
     if tail and _PLAIN_ENDING.search(text, street.end, tail[-1].end):
         return True
     has_code = any(re.fullmatch(POSTCODE, part.identity.upper()) for part in tail)
-    towns = [part.identity for part in tail if part.how == "town"]
+    towns = [text[part.start : part.end] for part in tail if part.how == "town"]
     has_region = any(map(is_region, towns))
     if is_typed and towns and (has_code or has_region or any(map(is_place, towns))):
         return True

@@ -208,7 +208,7 @@ def _dated(written: str, year: int, new: dict[int, int]) -> str | None:
     if len(parts) < 3:
         return None
     year_part = parts[0] if len(parts[0][1] or "") == 4 else parts[2]
-    is_padded = all(len(part[1] or "") > 1 for part in parts)
+    is_padded = ", " not in written and all(len(part[1] or "") > 1 for part in parts)
     for part in reversed(parts):
         if part is year_part:
             text = str(year)

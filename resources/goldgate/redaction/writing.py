@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from functools import cached_property
 
-from goldgate.redaction.lexicon import GRAMMAR, Reading, look_up
+from goldgate.redaction.lexicon import GRAMMAR, Reading, is_foreign, is_foreign_grammar, look_up
 
 CAPITAL = f"[{''.join(filter(str.isupper, map(chr, range(0x2000))))}]"
 # Scripts without case have no spaces either, so a word ends where one of them begins.
@@ -37,6 +37,14 @@ class Style:
         return english * 2 >= len(small) - 1 or (
             self.is_uncapitalised and english * 4 >= len(small)
         )
+
+    def is_grammar(self, word: str) -> bool:
+        """Whether this is a small word of another language that the text uses."""
+        return is_foreign_grammar(word) and self._has_foreign_words
+
+    @cached_property
+    def _has_foreign_words(self) -> bool:
+        return any(map(is_foreign, _SMALL_WORD.findall(self._sample)))
 
     @cached_property
     def is_uncapitalised(self) -> bool:
