@@ -45,6 +45,10 @@ def is_built(name: str) -> bool:
     return name in catalog() and catalog()[name].kind in ("internal", "public")
 
 
+def is_internal(name: str) -> bool:
+    return name in catalog() and catalog()[name].kind == "internal"
+
+
 @cache
 def needs(name: str) -> frozenset[str]:
     """The steps, built tables and lake tables directly behind a step or a built table."""
@@ -74,10 +78,18 @@ def ancestors(name: str) -> frozenset[str]:
 
 def is_held_up(name: str, unfinished: Collection[str]) -> bool:
     """Whether it needs a step or table that failed or was skipped."""
-    missing = needs(name).intersection(unfinished)
+    missing = _needs_through_internal(name).intersection(unfinished)
     if is_built(name):
         return any(_phase(each) != Phase.WRITE for each in missing)
     return bool(missing)
+
+
+@cache
+def _needs_through_internal(name: str) -> frozenset[str]:
+    """An internal table is built only for its readers, so has no turn in which to be skipped."""
+    internal = [each for each in needs(name) if is_internal(each)]
+    behind = frozenset().union(*map(_needs_through_internal, internal))
+    return needs(name) | {each for each in behind if _phase(each) != Phase.WRITE}
 
 
 @cache

@@ -186,6 +186,6 @@ def test_a_check_launched_alone_never_writes(stage):
             defs.assets, selection=checks, resources=defs.resources, raise_on_error=False
         )
 
-    assert launch("examples").get_asset_check_evaluations()[-1].passed
+    assert launch("review_states").get_asset_check_evaluations()[-1].passed
     assert not launch("golden_dataset").success
     assert approved(staged) == {}

@@ -5,7 +5,7 @@ from typing import Any
 
 import dagster as dg
 
-from goldgate.graph import is_built, needs, steps, writers_of
+from goldgate.graph import is_built, is_internal, needs, steps, writers_of
 from goldgate.orchestration.days import daily_partitions
 from goldgate.orchestration.scope import Scope
 from goldgate.tables.catalog import Table, catalog
@@ -19,7 +19,9 @@ _DAILY = dg.FreshnessPolicy.time_window(timedelta(hours=50), warn_window=timedel
 
 def asset_spec(scope: Scope, name: str) -> dg.AssetSpec:
     step, table = steps().get(name), catalog().get(name)
-    is_daily = not step.on_demand if step else is_built(name)
+    # An internal table is built, and reported, when something reads it and finds it stale.
+    is_on_demand = step.on_demand if step else is_internal(name)
+    is_daily = not is_on_demand and (step or is_built(name))
     return dg.AssetSpec(
         scope.key(name),
         deps=map(scope.key, sorted(needs(name))),
@@ -27,7 +29,7 @@ def asset_spec(scope: Scope, name: str) -> dg.AssetSpec:
         group_name=scope.qualified((step or catalog()[name]).subject),
         metadata=_documentation(table) if table else {},
         kinds={"deltalake" if table.kind == "raw" else "duckdb"} if table else None,
-        tags=ON_DEMAND if step and step.on_demand else None,
+        tags=ON_DEMAND if is_on_demand else None,
         freshness_policy=_DAILY if is_daily else None,
         partitions_def=daily_partitions(scope.policy) if step and step.by_day else None,
     )
