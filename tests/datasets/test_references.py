@@ -41,7 +41,7 @@ def test_a_failure_goes_from_the_leads_queue_to_the_dataset_and_the_exports(stag
     follow(staged)
     first, second = approved(staged)[asserted["id"]][1].outputs.pop("assertions")
     assert first == {"key": "quotes_the_fee", "comment": "Quotes the fee"}
-    assert second["comment"].startswith("Names [EMAIL_")
+    assert second["comment"].endswith("@redacted.example.net")
     assert "mia" not in second["key"]
 
     folder = write_exports(staged.project)
@@ -160,7 +160,7 @@ def test_an_adopted_dataset_is_redacted_followed_and_never_changed(stage):
     assert "duplicate_input: 1" in said
     assert "no_reference: 1" in said
     first, second = (adopted()[id_] for id_ in ids[:2])
-    assert first.inputs["q"].startswith("I am [EMAIL_")
+    assert "@redacted.example.net" in first.inputs["q"]
     assert (first.metadata["state"], first.metadata["approver"]) == ("curated", "kim@example.com")
     assert (second.metadata["state"], second.source_run_id) == ("synthetic", None)
     project.lake.refresh()

@@ -18,7 +18,7 @@ from support.story import Story
 
 BUILT = [table.name for table in catalog().values() if table.kind in ("internal", "public")]
 # Two say where the lake is, and the third needs a model that is not installed.
-LEFT_ALONE = {("data_dir",), ("lake_url",), ("redaction", "presidio_model")}
+LEFT_ALONE = {("langsmith",), ("data_dir",), ("lake_url",), ("redaction", "presidio_model")}
 SCHEMA = str(Policy.model_json_schema())
 CHOICES = sorted(set(re.findall(r"'(\w+)'", str(re.findall(r"'enum': \[(.*?)\]", SCHEMA)))))
 # Tried in turn on each setting, after values near its own, until the policy takes one.
@@ -28,6 +28,7 @@ OTHER_VALUES = [
     *(["other"], ["other@example.com"]),
     *({"other": value} for value in ("inputs", 1, ["other"], {}, {"scale": "binary"})),
     [{"name": "other", "max_calls": 1}],
+    [{"path": "other.csv"}],
 ]
 
 

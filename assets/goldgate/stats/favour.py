@@ -57,7 +57,8 @@ def better_cut_off(sample: Sample, scores: Floats, judge: Floats, human: Floats)
     folds = sample.clusters % _FOLDS
     passes = codes >= np.array([best(folds != fold) for fold in range(_FOLDS)])[folds]
     gains = np.abs(judge - human) - np.abs(passes - human)
-    balanced = sum(np.average(gains, weights=sample.weights * side) for side in (human, 1 - human))
-    if not ((gain := sample.mean(gains)) and gain.low > 0 and balanced > 0):
+    rate = sample.average(human)
+    balanced = gains * (human / rate + (1 - human) / (1 - rate))
+    if not all((gain := sample.mean(each)) and gain.low > 0 for each in (gains, balanced / 2)):
         return None
     return CutOff(float(levels[best(folds >= 0)]), sample.average(1 - np.abs(passes - human)))
