@@ -53,6 +53,7 @@ def picked(row, expected):
     return {name: row[name] for name in expected}
 
 
+@pytest.mark.slow
 def test_the_judge_is_measured_on_the_sample_with_nothing_read_as_zero(stage):
     story = Sampled()
     for judge, human in [(1, 1)] * 5 + [(0, 0), (0, 0), (0, 1)]:
@@ -131,6 +132,7 @@ def test_the_judge_is_measured_on_the_sample_with_nothing_read_as_zero(stage):
     assert picked(one(staged, "pass_rates", "correctness"), expected) == pytest.approx(expected)
 
 
+@pytest.mark.slow
 def test_flagged_reviews_leave_the_corrected_rate_alone_and_rates_become_weights(stage):
     story = Sampled()
     rules = {"rare": (0.1, None), "often": (0.4, None), "low": (1, "lt(feedback_score, 0.5)")}
@@ -200,6 +202,7 @@ def failing_checks(staged, table):
     return {result.name: result.failing_ids for result in results if result.failing_count}
 
 
+@pytest.mark.slow
 def test_drift_is_found_on_old_days_and_waits_for_arriving_reviews(stage):
     settings = {"drift": {"baseline_days": 7, "baseline_runs": 30, "settle_days": 3}}
     rubric = RUBRIC | {"toxic": {"scale": "binary", "lower_is_better": True, "required": False}}

@@ -41,6 +41,7 @@ def by(staged, column, query):
     return {row[column]: row for row in staged.rows(query)}
 
 
+@pytest.mark.slow
 def test_verdicts_slices_and_the_hold_on_lucky_agreement(stage):
     story = Story(RUBRIC, days=10)
     story.queue("Second look", reviewers=2)
@@ -160,6 +161,7 @@ def test_users_are_compared_with_reviewers_and_counted_nowhere_else(stage):
     assert staged.column("select sum(n_ratings) from reviewer_agreement") == [16]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("n_reviewed", [0, 1])
 def test_every_table_builds_on_next_to_nothing(stage, n_reviewed):
     story = Story()

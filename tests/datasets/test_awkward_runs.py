@@ -136,6 +136,7 @@ def test_a_failure_of_our_own_holds_only_its_run(stage, monkeypatch):
     assert "Zelda" not in str(staged.rows("from feedback"))
 
 
+@pytest.mark.slow
 def test_an_example_that_langsmith_refuses_or_alters_is_held_and_its_twin_steps_in(stage):
     story = writing_story()
     fine = [story.reviewed() for _ in range(5)]
@@ -164,6 +165,7 @@ def test_an_example_that_langsmith_refuses_or_alters_is_held_and_its_twin_steps_
     assert writes(staged) == []
 
 
+@pytest.mark.slow
 def test_a_long_conversation_has_each_message_once_and_the_same_words_are_no_duplicate(stage):
     story = writing_story()
 
@@ -191,6 +193,7 @@ def test_a_long_conversation_has_each_message_once_and_the_same_words_are_no_dup
     assert said == [f"<long {number}>" for number in range(200)]
 
 
+@pytest.mark.slow
 def test_a_turn_whose_history_has_expired_is_held(stage):
     story = writing_story()
     story.run(age=4, thread_id="chat")
@@ -209,6 +212,7 @@ def test_a_turn_whose_history_has_expired_is_held(stage):
     )
 
 
+@pytest.mark.slow
 def test_a_published_example_keeps_its_side(stage):
     story = writing_story(dataset={"holdout_share": 0.5})
     for _ in range(12):
@@ -224,6 +228,7 @@ def test_a_published_example_keeps_its_side(stage):
         assert {run: example.splits for run, (_, example) in approved(staged).items()} == sides
 
 
+@pytest.mark.slow
 def test_large_traces_are_read_in_parts_and_one_past_the_limit_is_set_aside(stage, monkeypatch):
     monkeypatch.setattr(api_traces, "_PAGE_BYTES", 30_000)
     monkeypatch.setattr(api_traces, "_SMALLEST_TRACE_LIMIT_MB", 0)
@@ -246,6 +251,7 @@ def test_large_traces_are_read_in_parts_and_one_past_the_limit_is_set_aside(stag
     )
 
 
+@pytest.mark.slow
 def test_an_example_from_format_1_stays_though_its_whole_trace_cannot_be_stored(stage):
     story = writing_story(ingest={"max_record_mb": 0.01})
     old, new = story.reviewed(), story.reviewed()
@@ -260,6 +266,7 @@ def test_an_example_from_format_1_stays_though_its_whole_trace_cannot_be_stored(
     ]
 
 
+@pytest.mark.slow
 def test_forgetting_a_turn_takes_the_later_turns_that_hold_it(stage):
     story = writing_story()
     first = story.reviewed(thread_id="chat")

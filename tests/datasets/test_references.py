@@ -28,6 +28,7 @@ from support.golden import approved, decide, examples, follow, open_runs, writin
 from support.story import uid
 
 
+@pytest.mark.slow
 def test_a_failure_goes_from_the_leads_queue_to_the_dataset_and_the_exports(stage):
     story = writing_story()
     asserted, corrected = (story.reviewed(name, ann=0, bob=0) for name in ("one", "two"))

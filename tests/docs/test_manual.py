@@ -89,6 +89,7 @@ def test_goldgate_merges_into_another_dagster_project(stage, monkeypatch):
     }
 
 
+@pytest.mark.slow
 def test_the_readme_takes_a_new_user_from_no_policy_to_findings(stage):
     demo = simulate(days=10, scale=0.2)
     staged = stage(demo.scenario, demo.policy)

@@ -262,6 +262,7 @@ def test_experiments_that_others_ran_are_read_but_not_compared(gate):
     assert results == [{"key": "right", "reason": None}]
 
 
+@pytest.mark.slow
 def test_new_prompt_commits_go_through_the_gate(gate):
     settings = {"target": "more:prompted", "prompt": "refunds", "auto_promote": True}
     gate.change(evaluation=settings)

@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 
+import pytest
 from langchain_core.load import dumpd
 from langchain_core.prompts import ChatPromptTemplate
 
@@ -47,6 +48,7 @@ def scored(staged, case, reply="Hello.", calls=()):
     return Scorer(project.policy, project.redactor, convene(project)).score(case, run)
 
 
+@pytest.mark.slow
 def test_a_reliable_judge_blocks_what_words_cannot_judge(stage, monkeypatch):
     story = Story(write=True, dataset={"name": "golden"}, evaluation={"repetitions": 2})
     story.queue("Sample", role="calibration", reviewers=2)

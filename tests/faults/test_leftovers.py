@@ -14,6 +14,7 @@ from goldgate.tables.store import TableStore
 from support.golden import decide, follow, open_runs, writing_story
 
 
+@pytest.mark.slow
 def test_a_mark_whose_reply_was_lost_leaves_with_its_example(stage):
     story = writing_story(ingest={"retry_seconds": 0})
     run = story.reviewed()
@@ -45,6 +46,7 @@ def test_the_slower_of_two_builds_leaves_the_file_that_is_being_read(tmp_path):
     assert [build.read_text() for build in path.parent.iterdir()] == ["in one order"]
 
 
+@pytest.mark.slow
 def test_a_final_that_another_job_has_half_read_spares_the_leads(stage):
     story = writing_story()
     disputed, _ = story.reviewed("disputed", bob=0), story.reviewed("settled", bob=0)

@@ -17,6 +17,7 @@ def nested(levels):
     return value
 
 
+@pytest.mark.slow
 def test_each_depth_is_published_whole_or_set_aside(stage):
     story = writing_story()
     depths = (200, 201, 254, 600)

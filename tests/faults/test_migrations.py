@@ -95,6 +95,7 @@ def test_examples_in_files_are_inherited_and_a_damaged_file_is_named(stage):
     assert {row["is_holdout"] for row in sides} == {True, False}
 
 
+@pytest.mark.slow
 def test_payloads_are_asked_for_once_more_and_expired_ones_are_kept(stage):
     story = Story(days=9)
     alive, expired = story.reviewed(age=1), story.reviewed(age=7)
@@ -114,6 +115,7 @@ def test_payloads_are_asked_for_once_more_and_expired_ones_are_kept(stage):
     assert staged.rows("from live(raw_stale_payloads)") == []
 
 
+@pytest.mark.slow
 def test_a_reread_makes_its_own_source_due_again(stage):
     staged = stage(Story(days=60)).ingest()
     project = staged.project

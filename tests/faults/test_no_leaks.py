@@ -3,6 +3,7 @@
 import logging
 
 import langsmith
+import pytest
 from urllib3.util import Retry
 
 from goldgate.definitions import build_definitions
@@ -34,6 +35,7 @@ def test_the_demos_history_holds_no_trace(demo):
     assert [text for (text,) in [*texts, (API_KEY,)] if text.encode() in stored] == []
 
 
+@pytest.mark.slow
 def test_failing_steps_quote_nothing(stage, monkeypatch, caplog, capfd):
     """Each fails in a library whose own message holds the secret: both SDK clients, and DuckDB."""
     story = writing_story()
@@ -77,6 +79,7 @@ def test_the_sdks_own_warnings_quote_no_reply(stage, caplog):
     assert SECRET not in caplog.text
 
 
+@pytest.mark.slow
 def test_a_forgotten_thread_is_not_named_in_the_history(stage):
     story = writing_story()
     story.reviewed(thread_id=f"{SECRET}@example.com")

@@ -146,7 +146,7 @@ def assert_upgraded(staged, exported):
         assert staged.rows(f"from {table} where id = $id", id=FORGOTTEN) == []
 
 
-@pytest.mark.parametrize("traces", ["alive", "expired"])
+@pytest.mark.parametrize("traces", [pytest.param("alive", marks=pytest.mark.slow), "expired"])
 def test_no_example_is_lost_and_nothing_changes_sides(released, stage, traces):
     staged = taken_over(released, stage, write=True)
     exported, examples, sets = exported_sides(staged), published(staged), judge_sides(staged)

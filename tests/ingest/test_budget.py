@@ -54,6 +54,7 @@ def test_each_limit_has_its_own_allowance(tmp_path):
     assert requests_that_fit(None) == ALLOWED
 
 
+@pytest.mark.slow
 def test_processes_on_one_folder_share_one_allowance(tmp_path):
     assert in_three_processes([tmp_path] * 3) == ALLOWED
 

@@ -43,6 +43,7 @@ def lake_versions(staged):
     return [staged.project.lake.version(name) for name in names]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "switches", [pytest.param({}, marks=pytest.mark.slow), OTHERWISE], ids=["assumed", "otherwise"]
 )
@@ -129,6 +130,7 @@ def test_a_failed_pull_is_not_an_empty_day(stage):
     assert staged.column("select count(*) from raw_feedback") == [250]
 
 
+@pytest.mark.slow
 def test_any_order_of_backfill_gives_the_same_lake(stage):
     story = Story(days=6)
     for age in range(7):
@@ -167,6 +169,7 @@ def test_a_days_requests_do_not_grow_with_history(stage):
     assert requests[1] <= 1.2 * requests[0]
 
 
+@pytest.mark.slow
 def test_bad_records_are_set_aside_and_the_rest_load(stage):
     story, deep = Story(), {}
     for _ in range(400):

@@ -49,6 +49,7 @@ def test_retry_after_is_obeyed(connect, pauses):
     assert (count_feedback(api), pauses) == (450, [47])
 
 
+@pytest.mark.slow
 def test_retries_outlast_a_rate_window_that_gives_no_retry_after(connect):
     sandbox, api = connect(feedback=ROWS)
     switches = sandbox.switches

@@ -53,6 +53,7 @@ def long_story(days):
     return story
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "environment", "exit_code", "words"),
     [

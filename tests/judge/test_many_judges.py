@@ -69,6 +69,7 @@ def two_judges(n_sampled, n_flagged, ages=(2,)):
     return story
 
 
+@pytest.mark.slow
 def test_a_commit_is_credited_to_its_own_keys_and_a_pinned_hash_to_that_hash(stage, monkeypatch):
     story, live = two_judges(2, 0, ages=(8, 2)), {"tags": ["production"]}
     story.scenario.prompts += [
@@ -113,6 +114,7 @@ def test_a_commit_is_credited_to_its_own_keys_and_a_pinned_hash_to_that_hash(sta
     assert "tone:dddddddd" in staged.column("select judge from judges")
 
 
+@pytest.mark.slow
 def test_each_judge_is_taught_tried_and_promoted_on_its_own(stage, monkeypatch):
     story = two_judges(45, 60)
     for name, field in (("right", "correctness"), ("tone", "rude")):

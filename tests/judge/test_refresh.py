@@ -82,6 +82,7 @@ class Court:
         return [r for r in requests if r.method != "GET" and not r.path.endswith("/query")]
 
 
+@pytest.mark.slow
 def test_from_labels_to_promotion_and_back(stage):
     story = reviewed_story()
     disputed = story.reviewed(ann=1, bob=0)
@@ -175,6 +176,7 @@ def test_a_first_prompt_comes_from_the_rubric_and_a_rollback_is_respected(stage)
     assert court.tag("production") == first
 
 
+@pytest.mark.slow
 def test_each_obstacle_is_named_and_changes_nothing_live(stage):
     court = Court(stage, reviewed_story(tags=(), write=False), model=None)
     assert "write: false" in (said := court.refresh())
@@ -245,6 +247,7 @@ def test_forgetting_an_example_clears_the_files_and_warns_of_the_commit(stage, w
     assert run_id not in runs_shown(json.loads(files[0].read_text()))
 
 
+@pytest.mark.slow
 def test_what_was_shown_is_never_held_out(stage):
     court = Court(stage, reviewed_story(), model=None)
     tables = court.project.tables

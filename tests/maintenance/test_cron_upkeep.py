@@ -27,6 +27,7 @@ def keep_up_after(monkeypatch):
     return keep_up
 
 
+@pytest.mark.slow
 def test_upkeep_comes_daily_and_a_year_of_history_gives_its_space_back(stage, keep_up_after):
     project = stage(Story()).project
     running.run_job(project, "goldgate_daily", only=["raw_projects"])

@@ -39,6 +39,7 @@ def read(folder):
         yield lambda sql: project.tables.query(sql).fetchall()
 
 
+@pytest.mark.slow
 def test_a_file_and_its_edits_go_through_the_same_rules(tmp_path):
     file = tmp_path / "labels.csv"
     file.write_text(HEADER + "".join(LINES))

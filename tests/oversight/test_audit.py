@@ -1,5 +1,7 @@
 """Whatever happens to the dataset behind Goldgate's back is found and undone."""
 
+import pytest
+
 from goldgate.api.datasets import Datasets, Example
 from goldgate.datasets.publication import publish
 from goldgate.mirror.writing import add
@@ -21,6 +23,7 @@ def kinds(outcome):
     return sorted((each.kind, each.example_id, each.is_repaired) for each in outcome.findings)
 
 
+@pytest.mark.slow
 def test_each_kind_is_found_and_then_repaired(stage):
     story = writing_story()
     names = ("edited", "moved", "deleted", "withdrawn", "copied")
@@ -83,6 +86,7 @@ def test_each_kind_is_found_and_then_repaired(stage):
     assert approved(staged).keys() == before.keys()
 
 
+@pytest.mark.slow
 def test_a_large_removal_waits_for_confirmation(stage):
     story = writing_story()
     runs = [story.reviewed() for _ in range(12)]

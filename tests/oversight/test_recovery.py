@@ -51,6 +51,7 @@ def everything_in_langsmith(staged):
     return str([dataset.history for dataset in staged.workspace.datasets.values()])
 
 
+@pytest.mark.slow
 def test_a_restored_backup_undoes_nothing_newer(stage, tmp_path):
     story = writing_story()
     forgotten = story.reviewed(age=4, inputs={"q": "SECRET"})

@@ -110,6 +110,7 @@ def test_commands_that_change_things_are_in_the_history(stage):
     assert {told["dagster/row_count"] for told in everything} == {3, 2, 1}
 
 
+@pytest.mark.slow
 def test_failed_writes_to_queues_do_not_stop_the_publication(stage):
     story = writing_story()
     story.policy["queues"][0]["route"] = ["error"]
@@ -143,6 +144,7 @@ def test_a_failed_publication_leaves_a_fresh_warehouse_and_report(stage):
     assert (staged.folder / "data" / "report.html").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("selected", [["examples", "golden_dataset"], ["golden_dataset"]])
 def test_a_failed_check_is_reported_and_stops_the_write(stage, monkeypatch, selected):
     story = writing_story()

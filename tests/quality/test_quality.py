@@ -88,6 +88,7 @@ def test_a_comparison_gates_a_rollout(released):
     assert "paid" in released.goldgate("quality", "--by", "tier").output
 
 
+@pytest.mark.slow
 def test_what_was_never_reviewed_moves_no_rate_and_rare_values_are_pooled(stage):
     story = Story(segments=["user"])
     story.queue("Sample", role="calibration")

@@ -1,5 +1,7 @@
 """`goldgate queue pause`, `resume` and `drain`."""
 
+import pytest
+
 from support.openapi import violations
 from support.story import PROJECT_ID, Story, uid
 
@@ -51,6 +53,7 @@ def test_pausing_and_resuming_keep_the_rest_of_the_rule(stage):
     assert "write: false" in staged.goldgate("queue", "pause", "Low score", exit_code=2).output
 
 
+@pytest.mark.slow
 def test_draining_shows_first_keeps_a_sample_and_spares_reviewed_work(stage):
     story = Story(write=True)
     story.queue("Sample", role="calibration")

@@ -13,6 +13,7 @@ def at(age, minutes=0):
     return (days_ago(age) + timedelta(minutes=minutes)).isoformat()
 
 
+@pytest.mark.slow
 def test_a_day_by_day_account(stage):
     story = Story()
     story.scenario.rules.append({"id": uid("rule"), "display_name": "Errors"})
@@ -99,6 +100,7 @@ def test_staffing_is_measured_and_a_rushing_reviewer_adds_no_capacity(stage):
     assert "15.0 completed a day" in room_in(staged.project, staged.project.policy.queues[0]).basis
 
 
+@pytest.mark.slow
 def test_catching_up_on_a_week_of_runs_does_not_inflate_the_share_routed(stage):
     story = Story(write=True)
     story.queue("Errors", route=["error"])

@@ -18,6 +18,7 @@ def items_in(staged, queue):
     return [item for item in items if item["queue_id"] == uid("queue", queue)]
 
 
+@pytest.mark.slow
 def test_a_weekly_budget_feeds_the_sample_first_and_stops_at_a_backlog(stage):
     assumed = {"review_minutes": 6, "dispute_rate": 0}
     story = Story(RUBRIC, write=True, routing={"weekly_hours": 21}, staffing=assumed)
@@ -45,6 +46,7 @@ def test_a_weekly_budget_feeds_the_sample_first_and_stops_at_a_backlog(stage):
     assert min(chances) == max(chances) < 0.1
 
 
+@pytest.mark.slow
 def test_the_next_hours_are_shown_and_queued_only_on_request(stage):
     story = Story(RUBRIC, write=True, staffing={"review_minutes": 10, "dispute_rate": 0})
     crashes = [story.run(status="ERROR")["id"] for _ in range(2)]
@@ -69,6 +71,7 @@ def answer(story, run, score, by, queue):
     story.item(run, [by], queue)
 
 
+@pytest.mark.slow
 def test_a_doubted_lone_pass_waits_for_a_second_person(stage):
     story = Story(RUBRIC, write=True, routing={"spot_check_share": 0.2})
     story.queue("Sample", role="calibration")
@@ -94,6 +97,7 @@ def test_a_doubted_lone_pass_waits_for_a_second_person(stage):
     assert apply_routing(staged.project) == {"Second": 0}
 
 
+@pytest.mark.slow
 def test_only_another_person_gives_a_second_opinion(stage):
     story = Story(RUBRIC, write=True)
     story.queue("Alone")
@@ -112,6 +116,7 @@ def test_only_another_person_gives_a_second_opinion(stage):
     assert apply_routing(staged.project) == {"Second": 1}
 
 
+@pytest.mark.slow
 def test_known_answers_score_each_person_and_touch_nothing_else(stage):
     story = Story(RUBRIC, write=True, routing={"known_answers": 2})
     story.queue("Onboarding", route=["known_answer"])

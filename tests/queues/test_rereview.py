@@ -12,6 +12,7 @@ from support.golden import approved, decide, follow, open_runs, writing_story
 from support.story import days_ago
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("repeat", ["duplicate", pytest.param("ignore", marks=pytest.mark.slow)])
 def test_examples_leave_and_return_with_new_reviews(stage, repeat):
     story = writing_story()
@@ -70,6 +71,7 @@ def test_a_mistaken_command_is_refused(stage, arguments, message):
     assert message in staged.goldgate("rereview", *arguments, exit_code=2).output
 
 
+@pytest.mark.slow
 def test_a_run_needs_only_the_reviews_of_the_queue_that_it_went_back_to(stage):
     story = writing_story()
     story.queue("Calibration", role="calibration", reviewers=3)
@@ -92,6 +94,7 @@ def test_a_run_needs_only_the_reviews_of_the_queue_that_it_went_back_to(stage):
     assert counted == ["ann@example.com", "bob@example.com"]
 
 
+@pytest.mark.slow
 def test_a_duplicate_approved_as_long_ago_does_not_take_the_place(stage):
     story = writing_story()
     standing, duplicate = (story.reviewed(inputs={"question": "the same"}) for _ in range(2))

@@ -40,6 +40,7 @@ def ids(*names):
     return sorted(uid("run", name) for name in names)
 
 
+@pytest.mark.slow
 def test_each_run_goes_once_to_the_right_queue_with_its_reasons(stage):
     story = Story(days=20, write=True, routing={"high_risk_categories": ["refund"]})
     story.policy["rubric"] = story.policy["rubric"] | {
@@ -93,6 +94,7 @@ def test_every_user_key_and_a_judge_of_threads_can_route_a_run(stage):
     assert added(staged, "General") == ids("3 stars", "one of two", "last turn")
 
 
+@pytest.mark.slow
 def test_a_full_sample_shows_in_the_plan_and_holds_back_no_unsafe_run(stage):
     rule = {"name": "verified", "call": "refund", "after": "verify"}
     story = Story(write=True, trajectories={"invariants": [rule]})
@@ -115,6 +117,7 @@ def test_a_full_sample_shows_in_the_plan_and_holds_back_no_unsafe_run(stage):
     assert planned() == [("queue Sample", "add", "1 of 1 runs", True)]
 
 
+@pytest.mark.slow
 def test_caps_follow_throughput_and_let_urgent_runs_go_first(stage):
     rule = {"name": "verified", "call": "refund", "after": "verify"}
     story = Story(
@@ -145,6 +148,7 @@ def test_caps_follow_throughput_and_let_urgent_runs_go_first(stage):
     assert not any(apply_routing(staged.project).values())
 
 
+@pytest.mark.slow
 def test_a_capped_sample_ignores_scores_and_records_its_probability(stage):
     story = Story(write=True)
     story.queue("Sample", role="calibration", sample_rate=0.5, daily_cap=30)
@@ -189,6 +193,7 @@ def test_weights_of_a_capped_draw_are_unbiased_for_quiet_and_busy_days():
     assert estimated == pytest.approx(volumes, rel=0.04)
 
 
+@pytest.mark.slow
 def test_failures_neither_double_an_item_nor_lose_its_reasons(stage):
     story = Story(write=True)
     entries = [Entry(story.run()["id"], None, ["error"]) for _ in range(120)]

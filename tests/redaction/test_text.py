@@ -174,6 +174,7 @@ def test_ids_times_and_amounts_survive(redactor, some_id, digits, moment, amount
     assert redactor.redact(values) == values
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", [s for s in shapes("US") if s.sign], ids=lambda s: s.kind)
 @settings(derandomize=True, deadline=None, max_examples=200)
 @given(st.data())

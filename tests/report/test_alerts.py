@@ -26,6 +26,7 @@ def webhook():
         yield served
 
 
+@pytest.mark.slow
 def test_each_alert_fires_once_and_clears_once(stage, webhook):
     with serve_webhook() as flaky:
         story = Story(days=20, alerts={"to": [webhook.url, flaky.url], "open_disputes": 1})
@@ -66,6 +67,7 @@ def test_each_alert_fires_once_and_clears_once(stage, webhook):
         ]
 
 
+@pytest.mark.slow
 def test_a_quiet_day_clears_an_unsafe_path_but_not_a_fall_in_scores(stage, webhook):
     rule = {"name": "verified", "call": "refund", "after": "verify"}
     story = Story(alerts={"to": [webhook.url]}, trajectories={"invariants": [rule]})

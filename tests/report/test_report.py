@@ -61,6 +61,7 @@ def test_the_report_holds_no_trace_content(demo):
     assert [text for (text,) in texts if text and len(text) > 15 and text[:40] in report] == []
 
 
+@pytest.mark.slow
 def test_names_and_keys_stay_text(stage, open_report):
     story = Story({MARKUP: {"scale": "binary"}})
     story.queue(f"queue {MARKUP}", role="calibration", reviewers=2)
@@ -78,6 +79,7 @@ def test_names_and_keys_stay_text(stage, open_report):
     assert page.locator("svg text", has_text="<img src=x").count() >= 3
 
 
+@pytest.mark.slow
 def test_a_project_with_no_data_says_so(stage, open_report):
     page = open_report(write_report(stage(Story()).ingest().project))
     assert "Nothing has been queued for review yet." in page.inner_text("main")

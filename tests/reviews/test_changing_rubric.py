@@ -23,6 +23,7 @@ def approved(staged, *names):
     return {name for name in names if uid("run", name) in examples}
 
 
+@pytest.mark.slow
 def test_a_key_is_required_only_since_it_was_first_asked(stage):
     story = Story({"correctness": BINARY, "cites": BINARY})
     story.reviewed("old", age=4)
@@ -56,6 +57,7 @@ def test_a_key_with_no_answer_on_the_first_run_is_required_throughout(stage):
     assert stage(story).ingest().column("select state from review_outcomes") == ["pending"]
 
 
+@pytest.mark.slow
 def test_agreement_starts_afresh_with_a_new_wording_and_old_luck_stays_held(stage):
     rng, story = random.Random(0), Story({"correctness": BINARY})
     story.scenario.queues[0]["rubric_items"] = [

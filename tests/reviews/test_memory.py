@@ -1,5 +1,7 @@
 """Rules that depend on what Goldgate has seen before, and on who people are."""
 
+import pytest
+
 from support.story import Story, uid
 
 STATES = "select run_id, state, hold_reason from review_states"
@@ -9,6 +11,7 @@ def states(staged):
     return {row["run_id"]: (row["state"], row["hold_reason"]) for row in staged.rows(STATES)}
 
 
+@pytest.mark.slow
 def test_what_was_seen_outlives_items_members_and_leadership(stage):
     story = Story()
     removed_item = story.reviewed()
@@ -37,6 +40,7 @@ def test_what_was_seen_outlives_items_members_and_leadership(stage):
     }
 
 
+@pytest.mark.slow
 def test_a_built_in_final_counts_by_who_the_item_says_set_it(stage):
     story = Story()
     by_lead, by_reviewer, forged = (story.reviewed(bob=0) for _ in range(3))

@@ -31,6 +31,7 @@ def files_holding(folder, text):
     return [f for f in folder.rglob("*.parquet") if text in str(pq.read_table(f).to_pydict())]
 
 
+@pytest.mark.slow
 def test_machines_share_builds_and_forget_erases_from_all(stage, bucket, monkeypatch):
     story = Story()
     story.reviewed(), story.reviewed(bob=0)

@@ -47,6 +47,7 @@ def test_a_new_day_costs_the_tables_that_use_the_date(stage, monkeypatch):
     assert not stale & {"runs", "cases", "examples"}
 
 
+@pytest.mark.slow
 def test_traces_are_redacted_again_only_when_redaction_changes(stage, monkeypatch):
     story = Story()
     story.reviewed(inputs={"question": "Is ZX-123 for grace@example.com here?"})
@@ -73,6 +74,7 @@ def test_traces_are_redacted_again_only_when_redaction_changes(stage, monkeypatc
     assert example() != first
 
 
+@pytest.mark.slow
 def test_an_edit_to_what_a_python_invariant_imports_takes_effect_at_once(stage, monkeypatch):
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     story = Story(trajectories={"invariants": [{"name": "ours", "python": "edited_rule:check"}]})
