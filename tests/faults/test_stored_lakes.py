@@ -24,11 +24,12 @@ RENAMED = {
 }
 
 
-def test_every_earlier_format_has_a_stored_lake():
-    assert all((FOLDER / f"format-{version}.zip").exists() for version in range(1, FORMAT_VERSION))
+def test_every_format_has_a_stored_lake():
+    assert all(
+        (FOLDER / f"format-{version}.zip").exists() for version in range(1, FORMAT_VERSION + 1)
+    )
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("archive", sorted(FOLDER.glob("*.zip")), ids=lambda path: path.stem)
 def test_an_earlier_lake_gives_the_same_tables_and_takes_new_rows(archive, tmp_path):
     with ZipFile(archive) as stored:
