@@ -10,7 +10,7 @@ _FAILURE_TEXT = re.compile(
     r"\s*(?:(?i:(?:mcp |tool )?error(?![^\W_])|(?:failed|failure|exception)(?::| to |\.?\s*$))"
     r"|[A-Z]\w*(?:Error|Exception)[:(]|An error occurred|Traceback \(most recent)"
 )
-_HINT = re.compile(r"rror|tatus|ailed|ccess|ok\b|text")
+_STATUS_HINT = re.compile(r"tatus(?:_?[cC]ode)?\W+[45eEfF]")
 _FAILURE_STATUS = re.compile(r"error|fail(ure|ed)?|[45]\d\d", re.IGNORECASE)
 _FAILURE_FLAGS = ("error", "errors", "isError", "is_error")
 _SUCCESS_FLAGS = ("ok", "success")
@@ -26,7 +26,7 @@ def reports_failure(result: Any) -> bool:
         if not result.lstrip().startswith(("{", "[")):
             return _FAILURE_TEXT.match(result) is not None
         # Cheaper than decoding, and rules out most results.
-        if not _HINT.search(result):
+        if not _may_report_failure(result):
             return False
         result = structured(result)
     if isinstance(result, list):
@@ -46,6 +46,11 @@ def reports_failure(result: Any) -> bool:
         ):
             return True
     return False
+
+
+def _may_report_failure(text: str) -> bool:
+    has_flag = 'ok"' in text or "ok'" in text or "ccess" in text
+    return "rror" in text or "text" in text or has_flag or _STATUS_HINT.search(text) is not None
 
 
 def mcp_content(result: Any) -> Any:
