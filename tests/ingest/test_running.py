@@ -43,7 +43,9 @@ def runs_seen_by(analyst):
 
 
 def contents(staged):
-    return [staged.warehouse(f"from {name} order by all") for name in TABLES]
+    """A run's `url` has the port of its own sandbox."""
+    columns = "columns(lambda name: name != 'url')"
+    return [staged.warehouse(f"select {columns} from {name} order by all") for name in TABLES]
 
 
 def long_story(days):
