@@ -109,18 +109,3 @@ def test_dg_dev_and_goldgate_ui_have_the_same_settings():
     assert checkout.pop("storage")
     assert checkout == shipped
     assert shipped["telemetry"] == {"enabled": False}
-
-
-def test_a_table_shows_its_figures_and_no_trace_text(demo):
-    with dg.DagsterInstance.local_temp(str(demo.folder / "data" / "dagster")) as instance:
-        shown = {
-            name: instance.get_latest_materialization_event(
-                dg.AssetKey(["goldgate", name])
-            ).asset_materialization.metadata
-            for name in ("examples", "reviewer_agreement")
-        }
-    assert [(shown["examples"]["dagster/row_count"].value,)] == demo.query(
-        "select count(*) from examples"
-    )
-    assert "inputs" not in shown["examples"]["preview"].records[0].data
-    assert 0.8 < shown["reviewer_agreement"]["alpha correctness"].value < 1

@@ -150,7 +150,7 @@ def test_a_failed_check_is_reported_and_stops_the_write(stage, monkeypatch, sele
     story = writing_story()
     story.reviewed()
     staged = stage(story).ingest()
-    never = Check(about="No row may exist.", failing="select source_run_id from this")
+    never = Check(about="No row exists.", failing="select source_run_id from this", advice="Wait.")
     monkeypatch.setitem(catalog()["examples"].checks, "is_empty", never)
 
     with pytest.raises(GoldgateError, match="failed its check is_empty"):

@@ -1,6 +1,9 @@
-"""What Dagster shows of a built table. Its event log keeps that for good, so it has no text."""
+"""What Dagster shows of a table. Its event log keeps that for good, so it has no trace content."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from decimal import Decimal
+from math import isfinite
 from typing import Any
 
 import dagster as dg
@@ -10,20 +13,22 @@ from goldgate.tables.catalog import Table
 from goldgate.tables.checks import CheckResult
 from goldgate.tables.session import Tables
 
-_WORDY_TYPES = ("text", "json", "struct", "map")
-_STATE_COLUMNS = {"key", "role", "state", "hold_reason", "verdict", "status", "kind", "split"}
+PREVIEW_ROWS = 10
 
 
 def describe(tables: Tables, table: Table) -> Result:
-    checks = as_checked(tables.check(table.name))
-    metadata: dict[str, Any] = {
-        "dagster/row_count": tables.value(f"select count(*) from {table.name}")
-    }
-    if table.kind == "public":
-        metadata["preview"] = _preview(tables, table)
+    checks, this = as_checked(tables.check(table.name)), f"with this as (from {table.name})"
+    n_rows = tables.value(f"select count(*) from {table.name}")
+    metadata: dict[str, Any] = {"dagster/row_count": n_rows}
+    if n_rows and table.preview:
+        rows = tables.rows(f"{this} from ({table.preview}\n) limit {PREVIEW_ROWS + 1}")
+        metadata["preview"] = rows[:PREVIEW_ROWS]
+        if len(rows) > PREVIEW_ROWS:
+            whole = f'goldgate sql "from {table.name}"'
+            metadata["preview_is_cut"] = f"After {PREVIEW_ROWS} rows. For the rest: {whole}"
     if table.metrics:
-        numbers = f"with this as (from {table.name}) from ({table.metrics}\n) as m(name, number)"
-        metadata |= tables.query(f"{numbers} where number is not null").fetchall()
+        numbers = f"{this} from ({table.metrics}\n) as m(name, number) where number is not null"
+        metadata |= {name: _cell(number) for name, number in tables.query(numbers).fetchall()}
     return Result(metadata, checks)
 
 
@@ -32,20 +37,35 @@ def as_checked(results: Iterable[CheckResult]) -> dict[str, Checked]:
         each.name: Checked(
             passed=not each.failing_count,
             is_error=each.check.blocking,
-            description=each.check.about if each.failing_count else None,
+            description=each.failure,
             metadata={"failing_rows": each.failing_count, "failing_ids": list(each.failing_ids)},
         )
         for each in results
     }
 
 
-def _preview(tables: Tables, table: Table) -> dg.TableMetadataValue:
-    """Figures, keys and states only."""
-    shown = [
-        f'"{name}"::text as "{name}"'
-        for name, column in table.columns.items()
-        if name in table.key or name in _STATE_COLUMNS or not column.type.startswith(_WORDY_TYPES)
-    ]
-    rows = tables.rows(f"select {', '.join(shown[:10])} from {table.name} limit 5")
-    schema = None if rows else dg.TableSchema([dg.TableColumn(name) for name in table.key])
-    return dg.MetadataValue.table([dg.TableRecord(row) for row in rows], schema)
+def displayed(metadata: Mapping[str, Any]) -> dict[str, Any]:
+    """A list of rows becomes a table. An empty list is left out."""
+    return {
+        name: _table(value) if isinstance(value, list) and isinstance(value[0], dict) else value
+        for name, value in metadata.items()
+        if value != []
+    }
+
+
+def _table(rows: Sequence[Mapping[str, Any]]) -> dg.TableMetadataValue:
+    records = [dg.TableRecord({name: _cell(cell) for name, cell in row.items()}) for row in rows]
+    return dg.MetadataValue.table(records, dg.TableSchema([*map(dg.TableColumn, rows[0])]))
+
+
+def _cell(value: Any) -> str | float | None:
+    match value:
+        case None | int():
+            return value
+        case float() | Decimal() if isfinite(value):
+            return round(float(value), 3) or float(f"{value:.1e}")  # A tiny p-value is not zero.
+        case datetime():
+            return f"{value:%Y-%m-%d %H:%M}"
+        case list():
+            return ", ".join(map(str, value))
+    return str(value)

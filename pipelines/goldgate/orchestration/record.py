@@ -15,7 +15,7 @@ import dagster as dg
 from goldgate.errors import GoldgateError
 from goldgate.errors.explaining import explained
 from goldgate.graph import is_held_up, steps
-from goldgate.orchestration.figures import as_checked, describe
+from goldgate.orchestration.figures import as_checked, describe, displayed
 from goldgate.orchestration.scope import Scope
 from goldgate.steps import Checked, Result, Run
 from goldgate.tables.catalog import Table, catalog
@@ -121,14 +121,14 @@ class Recorder:
         return replace(stored, checks={check: stored.checks[check] for check in table.checks})
 
     def _own_events(self, name: str, result: Result, run: Run) -> Events:
-        key, context = self._scope.key(name), self._context
+        key, context, metadata = self._scope.key(name), self._context, displayed(result.metadata)
         if isinstance(context, dg.AssetExecutionContext) and key in self._outputs:
             for day in run.days:
                 rows = {"dagster/partition_row_count": result.rows_by_day.get(day, 0)}
                 context.add_asset_metadata(rows, asset_key=key, partition_key=day.isoformat())
-            yield dg.MaterializeResult(asset_key=key, metadata=result.metadata)
+            yield dg.MaterializeResult(asset_key=key, metadata=metadata)
         else:
-            yield dg.AssetMaterialization(key, metadata=result.metadata)
+            yield dg.AssetMaterialization(key, metadata=metadata)
         yield from self._checks(name, result.checks, self._outputs)
 
     def _side_effects(self, cause: str) -> Events:
@@ -140,7 +140,7 @@ class Recorder:
             yield event(self._scope.key(name), metadata={**written.pop(name), "by": cause})
         for name in list(self._built):
             built = self._built.pop(name)
-            metadata = {**built.metadata, "by": cause}
+            metadata = {**displayed(built.metadata), "by": cause}
             yield dg.AssetMaterialization(self._scope.key(name), metadata=metadata)
             yield from self._checks(name, built.checks)
         if isinstance(error := self.failures.get(cause), ChecksFailed):
@@ -158,5 +158,5 @@ class Recorder:
                 passed=found.passed,
                 severity=severity.ERROR if found.is_error else severity.WARN,
                 description=found.description,
-                metadata=found.metadata,
+                metadata=displayed(found.metadata),
             )

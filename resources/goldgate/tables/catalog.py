@@ -29,9 +29,11 @@ class Check(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     about: str
-    """What must hold, and what to do when it does not."""
+    """The rule that should hold. Dagster shows it whether or not it does."""
     failing: str
-    """A query over `this` whose first column names the rows at fault."""
+    """A query over `this` whose first column names what is at fault, and holds no trace content."""
+    advice: str
+    """What to do when it fails. In a command, `{culprit}` stands for the first at fault."""
     blocking: bool = True
 
 
@@ -57,6 +59,8 @@ class Table(BaseModel):
     checks: dict[str, Check] = {}
     metrics: str | None = None
     """A query over `this` that gives (name, number) rows for Dagster to plot."""
+    preview: str | None = None
+    """A query over `this`, most telling rows first. Dagster keeps it, so no trace content."""
     compute: str | None = None
     """`module:function`, which turns the query's rows into the table's."""
     uses: tuple[str, ...] = ()
@@ -91,6 +95,7 @@ class Table(BaseModel):
                 where hash({key}) in (from twice) or {has_null}
                 group by {key} having count(*) > 1 or {has_null}
             """,
+            advice="This is a fault in Goldgate. Please report it.",
         )
         return {"key_is_unique": unique, **self.checks}
 

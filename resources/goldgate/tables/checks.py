@@ -1,5 +1,7 @@
 """Runs a table's declared checks."""
 
+import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import duckdb
@@ -7,7 +9,15 @@ import duckdb
 from goldgate.errors import GoldgateError
 from goldgate.tables.catalog import Check, Table
 
-_IDS_SHOWN = 20
+_IDS_SHOWN, _CULPRITS_NAMED = 20, 5
+
+
+def blame(culprits: Sequence[str], advice: str, count: int | None = None) -> str:
+    """What a failed check says. `count` is how many there are, if not all are given."""
+    named = culprits[:_CULPRITS_NAMED]
+    n_more = (count or len(culprits)) - len(named)
+    listed = ", ".join(named) + (f" and {n_more:,} more" if n_more else "")
+    return f"Fails for {listed}. {advice.replace('{culprit}', shlex.quote(named[0]))}"
 
 
 @dataclass(frozen=True)
@@ -17,13 +27,19 @@ class CheckResult:
     failing_count: int = 0
     failing_ids: tuple[str, ...] = ()
 
+    @property
+    def failure(self) -> str | None:
+        if not self.failing_count:
+            return None
+        return blame(self.failing_ids, self.check.advice, self.failing_count)
+
 
 class ChecksFailed(GoldgateError):  # noqa: N818
     def __init__(self, table: Table, results: list[CheckResult]) -> None:
         first = next(result for result in results if result.failing_count)
         super().__init__(
-            f"Table {table.name} failed its check {first.name} on {first.failing_count} rows "
-            f"({', '.join(first.failing_ids[:3])}), so the last good one stays. {first.check.about}"
+            f"Table {table.name} failed its check {first.name} on {first.failing_count} rows, "
+            f"so the last good one stays. {first.check.about} {first.failure}"
         )
         self.table = table
         self.results = results

@@ -84,7 +84,7 @@ def _code(name: str) -> str:
     called = macros() if table.compute else needs_of(table).macros
     return digest(
         _builder(),
-        table.model_dump_json(exclude={"subject", "about", "metrics"}),
+        table.model_dump_json(exclude={"subject", "about", "metrics", "preview"}),
         [macros()[macro].definition for macro in sorted(called)],
         table.compute and module_digest(table.compute.partition(":")[0]),
     )

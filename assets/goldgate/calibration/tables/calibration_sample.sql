@@ -2,6 +2,7 @@
 kind = "public"
 about = "One row per run in the random sample that the judge is measured on. Scores play no part in it."
 key = ["run_id"]
+preview = "select run_id, inclusion_probability from this order by run_id desc"
 
 [columns]
 run_id = ["text", "The run."]

@@ -3,6 +3,7 @@ kind = "public"
 about = "One row per feedback key, source and outcome. Every live feedback row, and every one set aside, is in one."
 key = ["key", "source", "outcome"]
 metrics = "select if(is_used, 'used', 'unused'), sum(n_rows) from this group by all"
+preview = "select key, source, outcome, is_used, n_rows from this order by is_used, n_rows desc"
 
 [columns]
 key = ["text", "The feedback key."]

@@ -8,6 +8,10 @@ uses = ["rubric", "key_labels", "sampled_answers", "unreliable_keys", "judge_pre
 settings = ["min_reliability", "calibration.min_runs", "calibration.reviewer_expertise"]
 shares = "judge_figures.toml"
 metrics = "select concat_ws(' ', 'agreement', key, judge_version), agreement from this"
+preview = """
+select key, judge_version, verdict, n_items, agreement, kappa, tpr, tnr
+from this order by recent_since desc nulls last, key
+"""
 
 [columns]
 key = ["text", "The rubric key."]
@@ -33,7 +37,9 @@ looks_reversed = ["boolean", "Whether it clearly runs against the reviewers, as 
 reading = ["text", "The row in plain words."]
 
 [checks.judge_is_reliable]
-about = "These judges agree too little with reviewers for their scores to be used. See judge_blind_spots."
+about = "Each judge agrees with reviewers well enough for its scores to be used."
+advice = """`goldgate sql "select key, judge_version, reading from judge_agreement"` says how it errs. If the policy \
+names its prompt, `goldgate judge refresh` tries a better one."""
 failing = "select key || ' ' || judge_version from this where verdict = 'unreliable'"
 blocking = false
 */

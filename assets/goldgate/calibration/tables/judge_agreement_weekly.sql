@@ -6,6 +6,7 @@ compute = "goldgate.calibration.judge:judge_agreement_weekly"
 uses = ["rubric", "key_labels", "sampled_answers"]
 settings = ["calibration.reviewer_expertise"]
 shares = "judge_figures.toml"
+preview = "select week, key, judge_version, n_items, agreement, kappa, tpr, tnr from this order by week desc, key"
 
 [columns]
 key = ["text", "The rubric key."]

@@ -3,6 +3,7 @@ kind = "public"
 about = """One row per run, key and judge version that the judge passed and people failed, from any queue. \
 Only those in the sample say how common this is."""
 key = ["run_id", "key", "judge_version"]
+preview = "select key, judge_version, run_id, judge_score, human_score, is_in_sample from this order by run_id desc"
 
 [columns]
 run_id = ["text", "The run."]

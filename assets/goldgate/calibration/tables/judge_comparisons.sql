@@ -2,6 +2,10 @@
 kind = "public"
 about = "One row per run in the calibration sample, judged key and judge version: the judge beside the people."
 key = ["run_id", "key", "judge_version"]
+preview = """
+select day, key, judge_version, run_id, judge_passes, human_passes, agreement
+from this order by day desc, agreement
+"""
 
 [columns]
 run_id = ["text", "The run."]

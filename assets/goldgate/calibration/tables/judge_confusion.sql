@@ -3,6 +3,7 @@ kind = "public"
 about = """One row per rubric key, judge version and cell of the confusion matrix on the calibration \
 sample. A run on which people tie is split between its cells."""
 key = ["key", "judge_version", "matrix", "human", "judge"]
+preview = "select key, judge_version, human, judge, n_items, share from this where matrix = 'verdict' order by all"
 
 [columns]
 key = ["text", "The rubric key."]

@@ -5,6 +5,7 @@ queue, with the text. Only those in the sample say how common this is."""
 key = ["run_id", "key", "judge_version"]
 compute = "goldgate.calibration.disagreements:with_text"
 uses = ["reviewed_content"]
+preview = "select key, judge_version, direction, run_id, judge_score, human_score from this order by run_id desc"
 
 [columns]
 run_id = ["text", "The run."]

@@ -5,6 +5,11 @@ version's first weeks. A promotion starts a new baseline."""
 key = ["key", "judge_version", "day"]
 compute = "goldgate.calibration.drift:judge_drift"
 settings = ["calibration.drift"]
+preview = """
+select key, judge_version, day, is_drifting, drifts, status, agreement, baseline_agreement
+from this qualify day = max(day) over (partition by key, judge_version)
+order by day desc, is_drifting desc, key
+"""
 
 [columns]
 key = ["text", "The rubric key."]
@@ -26,17 +31,23 @@ drifts = ["text[]", "Which of the three have not returned."]
 reading = ["text", "The row in plain words."]
 
 [checks.agreement_holds]
-about = "These judges agree less with reviewers than they did. See judge_blind_spots, and refresh the judge."
+about = "Each judge agrees with reviewers as well as it did at first."
+advice = """`goldgate sql "select day, key, judge_version, reading from judge_drift where is_alarm"` says since \
+when. If the policy names its prompt, `goldgate judge refresh` tries a better one."""
 failing = "select judge from current_drifts(this) where drift = 'agreement'"
 blocking = false
 
 [checks.no_growing_harshness]
-about = "These judges have grown harsher than they were, measured against reviewers."
+about = "Measured against reviewers, each judge is no harsher than it was at first."
+advice = """`goldgate sql "select day, key, judge_version, reading from judge_drift where is_alarm"` says since \
+when. If the policy names its prompt, `goldgate judge refresh` tries a better one."""
 failing = "select judge from current_drifts(this) where drift = 'harshness'"
 blocking = false
 
 [checks.no_growing_leniency]
-about = "These judges have grown more lenient than they were, measured against reviewers."
+about = "Measured against reviewers, each judge is no more lenient than it was at first."
+advice = """`goldgate sql "select day, key, judge_version, reading from judge_drift where is_alarm"` says since \
+when. If the policy names its prompt, `goldgate judge refresh` tries a better one."""
 failing = "select judge from current_drifts(this) where drift = 'leniency'"
 blocking = false
 */

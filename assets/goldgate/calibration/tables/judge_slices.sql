@@ -5,6 +5,10 @@ judge is wrong, and whom it favours. judge_agreement_weekly has the weeks."""
 key = ["key", "judge_version", "dimension", "slice"]
 compute = "goldgate.calibration.slices:judge_slices"
 uses = ["reviewed_content"]
+preview = """
+select key, dimension, slice, verdict, n_items, agreement, favour
+from this order by verdict = 'unclear', agreement
+"""
 
 [columns]
 key = ["text", "The rubric key."]

@@ -6,6 +6,10 @@ key = ["key", "judge_version"]
 compute = "goldgate.calibration.judge:pass_rates"
 uses = ["judge_comparisons"]
 metrics = "select concat_ws(' ', 'corrected', key, judge_version), corrected_rate from this"
+preview = """
+select key, judge_version, n_runs, n_reviewed, judge_rate, corrected_rate, corrected_low, corrected_high
+from this order by key, judge_version
+"""
 
 [columns]
 key = ["text", "The rubric key."]

@@ -3,6 +3,7 @@ kind = "public"
 about = """One row per rubric key, category and split of answers that has come up three times or more. \
 These are the places where the rubric needs a rule."""
 key = ["key", "category", "split"]
+preview = "select key, category, split, n_disputes, n_open, last_seen_at from this order by n_disputes desc"
 
 [columns]
 key = ["text", "The rubric key."]

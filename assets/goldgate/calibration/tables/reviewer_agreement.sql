@@ -7,6 +7,7 @@ uses = ["rubric", "key_labels", "shared_answers"]
 settings = ["min_reliability", "calibration.min_runs", "calibration.target_reliability"]
 shares = "agreement_figures.toml"
 metrics = "select 'alpha ' || key, alpha from this"
+preview = "select key, verdict, n_items, alpha, alpha_low, alpha_high, dispute_rate from this order by alpha"
 
 [columns]
 key = ["text", "The rubric key."]
@@ -17,7 +18,9 @@ mean_absolute_difference = ["double", "The usual distance between two answers. O
 rare_class_agreement = ["double", "How often a second reviewer repeats the least used answer."]
 
 [checks.rubric_is_clear]
-about = "Reviewers agree too little on these keys. See recurring_disputes, and reword the question."
+about = "Reviewers agree well enough on each rubric key."
+advice = """Reword the question. `goldgate sql "select key, category, split, n_disputes from recurring_disputes"` \
+shows where they part."""
 failing = "select key from this where verdict = 'unclear_rubric'"
 blocking = false
 */

@@ -6,6 +6,11 @@ compute = "goldgate.calibration.reviewers:reviewer_agreement_slices"
 uses = ["rubric", "key_labels", "shared_answers", "wordings"]
 settings = ["min_reliability", "calibration.min_runs", "calibration.target_reliability"]
 shares = "agreement_figures.toml"
+preview = """
+select key, dimension, slice, verdict, n_items, alpha
+from this qualify dimension <> 'week' or slice = max(slice) over (partition by key, dimension)
+order by verdict <> 'unclear_rubric', alpha
+"""
 
 [columns]
 key = ["text", "The rubric key."]

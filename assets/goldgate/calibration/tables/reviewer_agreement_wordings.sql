@@ -6,6 +6,10 @@ compute = "goldgate.calibration.reviewers:reviewer_agreement"
 uses = ["rubric", "key_labels", "shared_answers"]
 settings = ["min_reliability", "calibration.min_runs", "calibration.target_reliability"]
 shares = "agreement_figures.toml"
+preview = """
+select key, wording, asked_from, verdict, n_items, alpha
+from this order by is_current desc, asked_from desc
+"""
 
 [columns]
 key = ["text", "The rubric key."]

@@ -6,6 +6,10 @@ key = ["key", "reviewer"]
 compute = "goldgate.calibration.reviewers:reviewer_bias"
 uses = ["rubric", "key_labels", "shared_answers", "reviewer_codes"]
 settings = ["calibration.outlier_margin"]
+preview = """
+select reviewer, key, is_outlier, leaning, n_shared, bias, peer_agreement
+from this order by is_outlier desc, abs(bias) desc
+"""
 
 [columns]
 key = ["text", "The rubric key."]
@@ -26,8 +30,10 @@ leaning = ["text", "harsh or lenient, for an outlier."]
 reading = ["text", "The row in plain words."]
 
 [checks.no_outliers]
-about = "On these keys a reviewer scores unlike the rest. Go through some shared runs together."
-failing = "select distinct key from this where is_outlier"
+about = "Each reviewer scores about as strictly as the others who saw the same runs."
+advice = """`goldgate sql "select reviewer, key, reading from reviewer_bias where is_outlier"` says by how much. Go \
+through some shared runs together."""
+failing = "select format('{} ({} on {})', reviewer, leaning, key) from this where is_outlier"
 blocking = false
 */
 from reviewer_records order by key, reviewer

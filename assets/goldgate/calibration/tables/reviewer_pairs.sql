@@ -4,6 +4,7 @@ about = "One row per rubric key and two reviewers who share a run: how far those
 key = ["key", "reviewer", "other_reviewer"]
 compute = "goldgate.calibration.reviewers:reviewer_pairs"
 uses = ["rubric", "key_labels", "shared_answers", "reviewer_codes"]
+preview = "select key, reviewer, other_reviewer, n_items, agreement, kappa from this order by agreement_high"
 
 [columns]
 key = ["text", "The rubric key."]

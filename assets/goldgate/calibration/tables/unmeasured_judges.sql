@@ -2,6 +2,7 @@
 kind = "public"
 about = "One row per rubric key on which no judge could be measured, with the cause."
 key = ["key"]
+preview = "select key, is_expected, cause, next_step from this order by is_expected, key"
 
 [columns]
 key = ["text", "The rubric key."]

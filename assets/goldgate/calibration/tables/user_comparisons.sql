@@ -4,6 +4,7 @@ about = """One row per reviewed run and key of user feedback on it: where users 
 Reviewed runs are no random sample of user feedback."""
 key = ["run_id", "user_key"]
 metrics = "select difference, count(*) from this where difference is not null group by all"
+preview = "select user_key, difference, count(*) as n_runs from this group by all order by n_runs desc"
 
 [columns]
 run_id = ["text", "The run."]

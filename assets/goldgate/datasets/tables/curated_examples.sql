@@ -3,6 +3,10 @@ kind = "public"
 about = "One row per example of an adopted dataset: who vouched for it, and why the gate holds it back."
 key = ["source_example_id"]
 metrics = "select coalesce(hold_reason, 'exportable'), count(*) from this group by all"
+preview = """
+select dataset, origin, hold_reason, count(*) as n_examples
+from this group by all order by n_examples desc
+"""
 
 [columns]
 source_example_id = ["text", "The example, in its own dataset."]

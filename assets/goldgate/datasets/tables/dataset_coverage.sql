@@ -2,6 +2,10 @@
 kind = "public"
 about = "One row per category: its share of the dataset beside its share of production failures."
 key = ["category"]
+preview = """
+select category, n_examples, example_share, n_failures, failure_share, gap
+from this order by abs(gap) desc
+"""
 
 [columns]
 category = ["text", "The category, or `(none)`."]

@@ -2,6 +2,7 @@
 kind = "public"
 about = "One row per split and week in which examples were published to LangSmith or removed."
 key = ["split", "week"]
+preview = "select week, split, added, removed, size from this order by week desc, split"
 
 [columns]
 split = ["text", "The split."]

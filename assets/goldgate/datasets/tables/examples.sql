@@ -6,6 +6,7 @@ compute = "goldgate.datasets.examples:with_content"
 uses = ["reviewed_paths", "raw_kept_examples", "curated_cases"]
 settings = ["dataset.splits", "dataset.holdout_share", "redaction"]
 metrics = "select split, count(*) from this, unnest(splits) as each(split) group by split"
+preview = "select source_run_id, state, splits, is_corrected, decided_at from this order by decided_at desc"
 
 [columns]
 source_run_id = ["text", "The reviewed run that it comes from. For an adopted example, its id in its own dataset."]

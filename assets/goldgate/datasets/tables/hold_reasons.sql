@@ -2,6 +2,7 @@
 kind = "public"
 about = "One row per reason for which the gate holds a run, in the order that they are tried."
 key = ["hold_reason"]
+preview = "select hold_reason, n_runs, meaning, next_step from this where n_runs > 0 order by n_runs desc"
 
 [columns]
 hold_reason = ["text", "As in review_states."]

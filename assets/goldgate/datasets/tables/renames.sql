@@ -2,6 +2,7 @@
 kind = "public"
 about = "One row per project, queue or dataset that LangSmith calls otherwise than the policy does. Each is followed by its id."
 key = ["id"]
+preview = "select kind, name, current_name from this order by all"
 
 [columns]
 id = ["text", "Its id."]

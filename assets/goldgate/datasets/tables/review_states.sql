@@ -4,6 +4,10 @@ about = "One row per run or thread that is queued, or was reviewed inline: how i
 loop = "Its last build tells ingest which unsettled runs to read again."
 key = ["run_id"]
 metrics = "select coalesce(hold_reason, 'exportable'), count(*) from this group by all"
+preview = """
+select run_id, state, hold_reason, counted_reviews, required_reviews, decided_at
+from this order by coalesce(decided_at, queued_at) desc
+"""
 
 [columns]
 run_id = ["text", "The run. For a thread, its last turn before the first review."]
@@ -28,6 +32,7 @@ decided_at = ["timestamptz", "When the last counted review or lead's final came 
 
 [checks.only_approved_runs_pass]
 about = "A run that passes the gate is agreed with enough reviews, or a lead has decided it."
+advice = "This is a fault in Goldgate, and nothing is published meanwhile. Please report it."
 failing = """
 select run_id from this
 where hold_reason is null

@@ -2,6 +2,7 @@
 kind = "public"
 about = "One row per commit of the app's prompt, which `evaluation.prompt` names."
 key = ["commit_hash"]
+preview = "select commit_hash, created_at, is_production, n_experiments from this order by created_at desc"
 
 [columns]
 commit_hash = ["text", "The commit."]
@@ -11,8 +12,8 @@ is_production = ["boolean", "Whether the production tag points at it."]
 n_experiments = ["integer", "Experiments that ran it."]
 
 [checks.commits_are_evaluated]
-about = """These commits are in production or newer, and no experiment has run them. \
-Run `goldgate evaluate --prompt-commit HASH`."""
+about = "An experiment has run the app's prompt that is in production, and each newer commit."
+advice = "Run `goldgate evaluate --prompt-commit {culprit}`."
 failing = """
 select commit_hash from this
 where n_experiments = 0

@@ -2,6 +2,10 @@
 kind = "public"
 about = "One row per run of an experiment and score."
 key = ["run_id", "key"]
+preview = """
+select experiment_id, key, count(*) as n_runs, avg(score) as mean_score
+from this group by all order by max(run_id) desc, key
+"""
 
 [columns]
 experiment_id = ["text", "The experiment."]

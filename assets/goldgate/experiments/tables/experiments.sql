@@ -2,6 +2,10 @@
 kind = "public"
 about = "One row per experiment on the dataset. What was run is null unless Goldgate ran it."
 key = ["experiment_id"]
+preview = """
+select name, start_time, is_complete, n_examples, pass_rate, path_score, answer_score
+from this order by start_time desc
+"""
 
 [columns]
 experiment_id = ["text", "The experiment."]

@@ -2,6 +2,7 @@
 kind = "public"
 about = "One row per reviewer, key and example on which two experiments were compared."
 key = ["experiment_a", "experiment_b", "key", "example_id", "reviewer"]
+preview = "select created_at, key, example_id, is_person, b_wins from this order by created_at desc"
 
 [columns]
 experiment_a = ["text", "One experiment: the earlier."]

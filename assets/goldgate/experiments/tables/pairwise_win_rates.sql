@@ -3,6 +3,10 @@ kind = "public"
 about = "One row per pair of experiments and key, for people and for automatic judges apart."
 key = ["experiment_a", "experiment_b", "key", "is_person"]
 compute = "goldgate.experiments.pairwise:win_rates"
+preview = """
+select experiment_a, experiment_b, key, is_person, n_examples, win_rate, win_rate_low, win_rate_high
+from this order by n_examples desc
+"""
 
 [columns]
 experiment_a = ["text", "One experiment: the earlier."]

@@ -2,6 +2,7 @@
 kind = "public"
 about = "One row per period in which a commit of a judge's prompt was live."
 key = ["prompt", "live_from"]
+preview = "select judge, keys, live_from, live_until from this order by live_from desc"
 
 [columns]
 prompt = ["text", "The prompt."]

@@ -2,6 +2,7 @@
 kind = "public"
 about = "One row per record that was set aside as malformed or oversized. The rest loaded."
 key = ["source", "record_id"]
+preview = "select source, record_id, rejected_at from this order by rejected_at desc"
 
 [columns]
 source = ["text", "What kind of record it is: runs, payloads, feedback and so on."]
@@ -13,7 +14,9 @@ reason = ["text", "What is wrong with it."]
 rejected_at = ["timestamptz", "When it was first set aside."]
 
 [checks.every_record_loaded]
-about = "These records were set aside. `rejected_records` gives each one's reason."
+about = "Every record that was read could be loaded."
+advice = """The rest loaded. `goldgate sql "select source, record_id, reason from rejected_records"` says what to \
+mend in each."""
 failing = "select record_id from this"
 blocking = false
 */

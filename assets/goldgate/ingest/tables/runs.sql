@@ -2,6 +2,10 @@
 kind = "public"
 about = "One row per root run, or reviewed run."
 key = ["run_id"]
+preview = """
+select run_id, start_time, status, latency_seconds, n_tool_calls, n_tool_errors
+from this order by start_time desc
+"""
 
 [columns]
 run_id = ["text", "The run's id in LangSmith."]

@@ -3,6 +3,7 @@ kind = "public"
 about = """One row per guideline that a model distilled from people's reasons. It leaves when a run behind \
 it is withdrawn, relabelled or forgotten."""
 key = ["prompt", "position"]
+preview = "select prompt, position, len(run_ids) as n_runs from this order by all"
 
 [columns]
 prompt = ["text", "The judge's prompt."]

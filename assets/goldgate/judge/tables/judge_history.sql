@@ -2,6 +2,10 @@
 kind = "public"
 about = "One row per trial and rubric key: a candidate's commit, with its sets, experiments, figures and fate."
 key = ["trial_id", "key"]
+preview = """
+select tried_at, prompt, key, verdict, gain, p_value, n_runs, promoted_at
+from this order by tried_at desc, key
+"""
 
 [columns]
 trial_id = ["text", "The trial."]

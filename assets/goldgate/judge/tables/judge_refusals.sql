@@ -2,6 +2,7 @@
 kind = "public"
 about = "One row per run that is left out of a judge's dataset. It still serves in trials, and is offered again weekly."
 key = ["prompt", "run_id"]
+preview = "select prompt, run_id from this order by all"
 
 [columns]
 prompt = ["text", "The judge's prompt."]
@@ -9,7 +10,8 @@ run_id = ["text", "The run."]
 reason = ["text", "Why."]
 
 [checks.sets_are_published]
-about = "LangSmith would not store these runs, so the judge's dataset lacks them. judge_refusals says why."
+about = "Every run in a judge's sets is in its dataset in LangSmith."
+advice = '`goldgate sql "from judge_refusals"` says why LangSmith refused them. They are offered again weekly.'
 failing = "select run_id from this"
 blocking = false
 */

@@ -6,6 +6,7 @@ compute = "goldgate.judge.reading:set_rows"
 uses = ["cases"]
 settings = ["redaction", "rubric", "trajectories"]
 metrics = "select split, count(*) from this group by split"
+preview = "select prompt, split, set_version, count(*) as n_runs from this group by all order by all"
 
 [columns]
 prompt = ["text", "The judge's prompt."]
@@ -25,7 +26,8 @@ answers = ["json", "People's answer, by rubric key."]
 reasons = ["json", "Their reasons, by rubric key, redacted."]
 
 [checks.sets_are_disjoint]
-about = "No held-out run may share a group, thread or input with a run that any judge was shown. `goldgate judge refresh` parts them."
+about = "No held-out run shares a group, thread or input with a run that any judge was shown."
+advice = "`goldgate judge refresh` parts them."
 failing = """
 with shown as (select run_hash, thread_hash, input_hash from raw_judge_placements where split = 'few-shot')
 select run_id from this

@@ -2,6 +2,7 @@
 kind = "public"
 about = "One row per feedback key that a judge writes or may write, and rubric key that measures it."
 key = ["judge_key", "key"]
+preview = "select judge_key, key, judge, verdict, n_scores, tpr, tnr from this order by n_scores desc"
 
 [columns]
 judge_key = ["text", "The feedback key."]

@@ -3,6 +3,10 @@ kind = "public"
 about = "One row per finding of the latest audit, or of a publication since."
 key = ["example_id", "kind"]
 metrics = "select kind, count(*) from this group by kind"
+preview = """
+select kind, example_id, action, is_repaired, needs_confirmation, found_at
+from this order by is_repaired, kind
+"""
 
 [columns]
 example_id = ["text", "The example in LangSmith."]
@@ -15,7 +19,8 @@ needs_confirmation = ["boolean", "Whether it waits for someone to confirm a larg
 found_at = ["timestamptz", "When it was found, or repaired."]
 
 [checks.findings_are_repaired]
-about = "These examples are not as approved. Run `goldgate audit`, with `write: true`."
+about = "Everything that the audit found has been repaired."
+advice = "With `write: true` in the policy, `goldgate audit` repairs them, and asks before a large removal."
 failing = "select example_id from this where not is_repaired"
 blocking = false
 */

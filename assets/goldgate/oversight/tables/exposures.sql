@@ -2,6 +2,7 @@
 kind = "public"
 about = "One row per dataset version or judge commit in LangSmith that holds what redaction now finds."
 key = ["place", "name", "version"]
+preview = "select place, name, version, n_examples, kinds from this order by n_examples desc"
 
 [columns]
 place = ["text", "dataset or prompt."]

@@ -2,6 +2,10 @@
 kind = "public"
 about = "One row per version of the app: how fast, costly and error-prone its root runs are."
 key = ["agent_version"]
+preview = """
+select agent_version, last_seen, n_runs, error_rate, median_latency_seconds, mean_tokens
+from this order by last_seen desc
+"""
 
 [columns]
 agent_version = ["text", "The version, or unknown."]

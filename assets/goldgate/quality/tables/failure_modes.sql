@@ -5,6 +5,7 @@ key = ["mode"]
 compute = "goldgate.quality.modes:failure_modes"
 uses = ["sampled_verdicts", "failures", "app_versions"]
 metrics = "select mode, share from this"
+preview = "select mode, trend, n_runs, share, share_low, share_high, n_examples from this order by n_runs desc"
 
 [columns]
 mode = ["text", "Its name."]

@@ -2,6 +2,7 @@
 kind = "public"
 about = "One row per run that people failed, in any queue or inline, with why."
 key = ["run_id"]
+preview = "select run_id, start_time, keys, modes, is_in_sample from this order by start_time desc"
 
 [columns]
 run_id = ["text", "The run."]

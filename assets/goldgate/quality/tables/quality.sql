@@ -5,6 +5,12 @@ would pass."""
 key = ["key", "dimension", "slice"]
 compute = "goldgate.quality.rates:quality"
 metrics = "select key, rate from this where dimension = 'all'"
+preview = """
+select key, dimension, slice, n_reviewed, rate, rate_low, rate_high, judge_rate
+from this where dimension in ('all', 'version', 'week')
+qualify position = max(position) over (partition by key, dimension)
+order by key, dimension
+"""
 
 [columns]
 key = ["text", "The rubric key."]

@@ -5,6 +5,10 @@ against the four weeks before it, and a category or segment against the rest."""
 key = ["key", "dimension", "slice"]
 compute = "goldgate.quality.changes:quality_changes"
 uses = ["sampled_verdicts"]
+preview = """
+select key, dimension, slice, baseline, verdict, difference, difference_low, difference_high
+from this where is_current order by verdict desc, is_headline desc, difference
+"""
 
 [columns]
 key = ["text", "The rubric key."]
@@ -27,7 +31,8 @@ failing_run_ids = ["text[]", "For worse: up to three of the latest sampled runs 
 reading = ["text", "The row in plain words."]
 
 [checks.quality_holds]
-about = "The pass rate has surely fallen on these keys. See `goldgate quality`."
+about = "On each rubric key, the pass rate is not surely lower than it was."
+advice = "`goldgate quality` says where it fell, and `goldgate failures` why runs fail."
 failing = "select key from this where verdict = 'worse' and is_headline"
 blocking = false
 */

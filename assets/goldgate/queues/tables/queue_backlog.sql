@@ -2,6 +2,7 @@
 kind = "public"
 about = "One row per open queue item."
 key = ["item_id"]
+preview = "select queue, run_id, age_days, reviews_missing, lapsed_reservations from this order by age_days desc"
 
 [columns]
 item_id = ["text", "The item."]
@@ -15,7 +16,9 @@ reviews_missing = ["integer", "Reviews that it still needs."]
 lapsed_reservations = ["integer", "Times that someone held it and let it go unreviewed. Inferred from snapshots, which miss any reservation made and lost between two of them."]
 
 [checks.reservations_end_in_reviews]
-about = "Reviewers keep opening these items and leaving them, as inferred from snapshots. They may be unclear, or too long."
+about = "A reviewer who opens a queue item goes on to complete it."
+advice = """They were opened and left twice or more, so may be unclear or too long. `goldgate explain {culprit}` \
+shows where the first stands."""
 failing = "select coalesce(run_id, item_id) from this where lapsed_reservations >= 2"
 blocking = false
 */

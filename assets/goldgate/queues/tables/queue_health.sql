@@ -5,6 +5,10 @@ key = ["queue", "day"]
 compute = "goldgate.queues.health:with_floods"
 uses = ["queue_inflow", "item_stays", "feedback", "runs"]
 metrics = "select queue || ' backlog', arg_max(backlog, day) from this group by queue"
+preview = """
+select queue, day, is_flood, inflow, completed, backlog, oldest_age_days
+from this order by day desc, queue
+"""
 
 [columns]
 queue = ["text", "The queue."]
@@ -26,7 +30,9 @@ flood_cause = ["text", "The likely cause: error_spike, judge_outage, one_rule or
 flood_source = ["text", "The source that rose the most."]
 
 [checks.no_flood_now]
-about = "These queues are flooding. See flood_cause, then `goldgate queue pause` and `goldgate queue drain`."
+about = "Each queue has had about its usual inflow, today and yesterday."
+advice = """`goldgate queue status` names the source. `goldgate queue drain {culprit}` shows what could be removed, \
+and asks first."""
 failing = "select distinct queue from this where is_flood and day >= current_date - 1"
 blocking = false
 */

@@ -2,6 +2,7 @@
 kind = "public"
 about = "One row per queue, day and source that added items."
 key = ["queue", "day", "source"]
+preview = "select day, queue, source, inflow from this order by day desc, inflow desc"
 
 [columns]
 queue = ["text", "The queue."]

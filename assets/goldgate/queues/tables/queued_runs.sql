@@ -2,6 +2,7 @@
 kind = "public"
 about = "One row per time that Goldgate added a run or thread to a queue, with its reasons."
 key = ["queue", "run_id", "occasion"]
+preview = "select queued_at, queue, reasons, count(*) as n_runs from this group by all order by queued_at desc"
 
 [columns]
 queue = ["text", "The queue."]

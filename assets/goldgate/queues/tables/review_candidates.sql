@@ -3,6 +3,7 @@ kind = "public"
 about = "One row per recent run that is worth a person's time and is not queued for it, the most worthwhile first."
 key = ["run_id"]
 metrics = "select reason, count(*) from this group by reason"
+preview = "select position, run_id, reason, is_high_risk, start_time from this order by position"
 
 [columns]
 run_id = ["text", "The run."]

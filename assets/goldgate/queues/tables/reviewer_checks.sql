@@ -4,6 +4,7 @@ about = """One row per reviewer and kind of check: how often they gave a settled
 often a second reviewer upheld their lone passes, drawn at random."""
 key = ["reviewer", "kind"]
 compute = "goldgate.queues.checks:with_limits"
+preview = "select reviewer, kind, n_runs, accuracy, accuracy_low, accuracy_high from this order by accuracy"
 
 [columns]
 reviewer = ["text", "The reviewer's email."]

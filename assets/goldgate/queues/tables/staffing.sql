@@ -6,6 +6,7 @@ compute = "goldgate.queues.staffing:estimate"
 uses = ["item_stays", "queue_health", "queue_backlog", "runs", "feedback", "paces", "review_outcomes"]
 settings = ["staffing", "queues"]
 metrics = "select figure, value from this where section = 'result'"
+preview = "select section, figure, value, unit from this order by section <> 'result'"
 
 [columns]
 section = ["text", "input, result, lever or cost."]

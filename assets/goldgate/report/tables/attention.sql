@@ -2,6 +2,7 @@
 kind = "public"
 about = "One row per thing that a lead should look at today, most pressing first, with the next step."
 key = ["position"]
+preview = "select is_urgent, finding, next_step from this order by position"
 
 [columns]
 position = ["integer", "1 is the most pressing."]

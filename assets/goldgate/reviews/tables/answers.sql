@@ -2,6 +2,7 @@
 kind = "public"
 about = "One row per run, key and reviewer who completed the item or answered inline: one person's one vote."
 key = ["run_id", "key", "reviewer"]
+preview = "select answered_at, run_id, key, score, passes, is_counted from this order by answered_at desc"
 
 [columns]
 run_id = ["text", "The run."]

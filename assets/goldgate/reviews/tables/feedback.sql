@@ -2,6 +2,7 @@
 kind = "public"
 about = "One row per live feedback row, with the role of whoever wrote it. Roles never mix."
 key = ["feedback_id"]
+preview = "select created_at, feedback_id, key, role, score, ignored_reason from this order by created_at desc"
 
 [columns]
 feedback_id = ["text", "The feedback's id in LangSmith."]
@@ -23,7 +24,9 @@ created_at = ["timestamptz", "When it was written."]
 modified_at = ["timestamptz", "When it was last edited."]
 
 [checks.answers_fit_the_scale]
-about = "These answers are outside their key's scale and do not count. Mend them, or the rubric."
+about = "Every answer is on its rubric key's scale."
+advice = """They do not count until they, or the rubric, are mended. `goldgate sql "select author, key, score, \
+value, run_id from feedback where is_out_of_scale"` lists them."""
 failing = "select feedback_id from this where is_out_of_scale"
 blocking = false
 */

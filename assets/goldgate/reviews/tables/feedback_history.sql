@@ -2,6 +2,7 @@
 kind = "public"
 about = "One row per version of feedback that has been edited or deleted, as far as Goldgate saw."
 key = ["feedback_id", "version"]
+preview = "select observed_at, feedback_id, key, change, score from this order by observed_at desc"
 
 [columns]
 feedback_id = ["text", "The feedback's id in LangSmith."]

@@ -2,6 +2,7 @@
 kind = "public"
 about = "One row per reason that a person wrote on a run in review: a note, or a comment on an answer or a final."
 key = ["feedback_id"]
+preview = "select written_at, run_id, key, role from this order by written_at desc"
 
 [columns]
 feedback_id = ["text", "The feedback."]

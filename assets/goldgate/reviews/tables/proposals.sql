@@ -2,6 +2,7 @@
 kind = "public"
 about = "One row per correction that someone proposed for a run in review. Unsettled, it is a dispute."
 key = ["feedback_id"]
+preview = "select proposed_at, run_id, kind, is_settled from this order by is_settled, proposed_at desc"
 
 [columns]
 feedback_id = ["text", "The feedback that proposes it."]

@@ -2,6 +2,7 @@
 kind = "public"
 about = "One row per place in a reviewed run where redaction replaced something. It holds no values."
 key = ["run_id", "path", "kind", "found_by"]
+preview = "select kind, found_by, sum(times) as times from this group by all order by times desc"
 
 [columns]
 run_id = ["text", "The run."]

@@ -3,6 +3,7 @@ kind = "public"
 about = "One row per run in review whose payload is stored: what was asked and said, redacted."
 key = ["run_id"]
 compute = "goldgate.reviews.cases:reviewed_content"
+preview = "select run_id, reference_outputs is not null as has_reference from this order by run_id desc"
 
 [columns]
 run_id = ["text", "The run."]

@@ -2,6 +2,7 @@
 kind = "public"
 about = "One row per run in review and person who completed or answered it."
 key = ["run_id", "reviewer"]
+preview = "select reviewed_at, run_id, is_completed, is_counted, missing_keys from this order by reviewed_at desc"
 
 [columns]
 run_id = ["text", "The run."]

@@ -2,6 +2,7 @@
 kind = "public"
 about = "One row per rubric key."
 key = ["key"]
+preview = "select key, scale, is_required, is_assertion, pass_at, judge_key from this order by key"
 
 [columns]
 key = ["text", "The feedback key."]

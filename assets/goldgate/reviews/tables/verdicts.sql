@@ -2,6 +2,10 @@
 kind = "public"
 about = "One row per run in review and rubric key that has an answer or a lead's final."
 key = ["run_id", "key"]
+preview = """
+select run_id, key, passes, score, n_answers, is_disputed, has_final
+from this order by is_disputed desc, run_id desc
+"""
 
 [columns]
 run_id = ["text", "The run."]

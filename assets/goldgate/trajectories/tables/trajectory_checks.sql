@@ -3,6 +3,7 @@ kind = "public"
 about = "One row per checked run and invariant."
 key = ["run_id", "check_name"]
 metrics = "select check_name || ' violations', count(*) filter (not passed) from this group by check_name"
+preview = "select start_time, run_id, check_name, passed from this order by passed, start_time desc"
 
 [columns]
 run_id = ["text", "The run."]
@@ -15,7 +16,9 @@ category = ["text", "The run's category."]
 agent_version = ["text", "The version of the agent."]
 
 [checks.invariants_name_real_tools]
-about = "No checked run has called these tools. If a name is misspelt, its invariant checks nothing."
+about = "Every tool that an invariant names has been called by some checked run."
+advice = """An invariant on a misspelt tool checks nothing. Compare `trajectories.invariants` in the policy with the \
+names in your traces."""
 failing = """
 with named as (
     select unnest([rule.call, rule."after"]) as tool

@@ -3,6 +3,10 @@ kind = "public"
 about = "One row per invariant, category and agent version, over the production sample."
 key = ["check_name", "category", "agent_version"]
 compute = "goldgate.trajectories.rates:with_rate_limits"
+preview = """
+select check_name, category, agent_version, n_runs, n_violations, violation_rate
+from this order by last_violation_at desc nulls last
+"""
 
 [columns]
 check_name = ["text", "The invariant."]
