@@ -1,4 +1,4 @@
-"""Fails unless the source keeps to docs/architecture.md, from which it reads the order.
+"""Fails unless the source keeps to the order that docs/reference/architecture.md gives.
 
 Imports, steps, table inputs and macros point only to earlier subjects, except for the page's
 loops. No imports form a circle. A source's own words and lake tables stop at the staging tables.
@@ -44,7 +44,7 @@ NAME_ANY_TABLE = {"migrations", "sandbox"}
 
 def listed_under(heading: str) -> list[str]:
     """The first column of the table in that section of the architecture page."""
-    page = (ROOT / "docs" / "architecture.md").read_text("utf-8")
+    page = (ROOT / "docs" / "reference" / "architecture.md").read_text("utf-8")
     section = page.split(f"\n## {heading}\n")[1].split("\n## ")[0]
     return re.findall(r"^\| `(\w+)` \|", section, re.MULTILINE)
 

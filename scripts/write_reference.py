@@ -1,4 +1,4 @@
-"""Writes docs/policy.md and docs/tables.md from the declarations. With --check, only compares."""
+"""Writes policy.md and tables.md in docs/reference. With --check, only compares."""
 
 import ast
 import inspect
@@ -17,7 +17,7 @@ from pydantic_core import to_jsonable_python
 from goldgate.policy import Policy
 from goldgate.tables.warehouse import public_tables
 
-DOCS = Path(__file__).parent.parent / "docs"
+DOCS = Path(__file__).parent.parent / "docs" / "reference"
 GENERATED = "<!-- Written by `make docs`. Edit the declarations, not this page. -->"
 TYPE_NAMES = {"str": "text", "int": "whole number", "float": "number", "bool": "true or false"}
 
@@ -137,4 +137,4 @@ if __name__ == "__main__":
         if "--check" not in sys.argv:
             (DOCS / name).write_text(page, "utf-8")
         elif (DOCS / name).read_text("utf-8") != page:
-            sys.exit(f"docs/{name} is out of date. Run `make docs`.")
+            sys.exit(f"docs/reference/{name} is out of date. Run `make docs`.")

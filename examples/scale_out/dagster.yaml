@@ -1,4 +1,4 @@
-# The Dagster instance of a deployment on several machines. See docs/scale-out.md.
+# The Dagster instance of a deployment on several machines. See docs/guides/scale-out.md.
 
 telemetry:
   enabled: false

@@ -14,7 +14,7 @@ from goldgate.oversight.forgetting import forget
 from support import rough
 from support.golden import examples
 
-PAGE = (Path(__file__).parents[2] / "docs" / "recovery.md").read_text("utf-8")
+PAGE = (Path(__file__).parents[2] / "docs" / "guides" / "recovery.md").read_text("utf-8")
 BACK_UP, RESTORE = re.findall(r"^```sh\n(.*?)^```", PAGE, re.DOTALL | re.MULTILINE)
 
 

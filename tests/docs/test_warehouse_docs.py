@@ -8,7 +8,7 @@ import pytest
 from goldgate.tables.warehouse import public_tables
 
 ROOT = Path(__file__).parents[2]
-COOKBOOK = (ROOT / "docs" / "cookbook.md").read_text("utf-8")
+COOKBOOK = (ROOT / "docs" / "guides" / "cookbook.md").read_text("utf-8")
 RECIPES = dict(re.findall(r"^## (.*?)\n\n```sql\n(.*?)```", COOKBOOK, re.DOTALL | re.MULTILINE))
 
 

@@ -1,4 +1,4 @@
-"""The walk-through in docs/regression-gate.md, from reviewed traces to a blocked change."""
+"""The walk-through in docs/guides/regression-gate.md, from reviewed traces to a blocked change."""
 
 import shutil
 import subprocess

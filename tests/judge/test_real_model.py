@@ -1,4 +1,4 @@
-"""Guidelines and a trial with a real model. Opt in by serving one, as docs/judge.md shows.
+"""Guidelines and a trial with a real model. Opt in by serving one, as docs/measurements.md shows.
 
 The ratings are from HANNA's user study (Chhun, Suchanek and Clavel), in which three participants
 said whether each of 100 explanations makes unsubstantiated claims. Their majority stands in for a

@@ -1,4 +1,4 @@
-"""The worked example of docs/staffing.md."""
+"""The worked example of docs/reference/staffing.md."""
 
 import pytest
 

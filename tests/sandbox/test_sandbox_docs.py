@@ -4,7 +4,7 @@ from pathlib import Path
 
 from goldgate.sandbox import Switches
 
-PAGE = (Path(__file__).parents[2] / "docs/sandbox.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[2] / "docs/reference/sandbox.md").read_text(encoding="utf-8")
 
 
 def test_every_switch_is_documented():
