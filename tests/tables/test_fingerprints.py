@@ -9,7 +9,7 @@ import pytest
 from goldgate.redaction import Redactor
 from goldgate.tables import fingerprints
 from goldgate.tables.catalog import Table, catalog
-from goldgate.tables.code import with_imports
+from goldgate.tables.code import module_digest, with_imports
 from goldgate.tables.confinement import UndeclaredError
 from goldgate.traces.faults import contained
 from support.story import Story
@@ -104,6 +104,19 @@ def test_imports_are_followed_wherever_they_stand(tmp_path):
         (tmp_path / name).write_text(source)
     found = with_imports([tmp_path / "start.py"], [tmp_path])
     assert sorted(found) == sorted(tmp_path / name for name in sources.keys() - {"unused.py"})
+
+
+def test_once_installed_no_library_beside_goldgate_is_read(tmp_path, monkeypatch):
+    (tmp_path / "goldgate").mkdir()
+    (tmp_path / "goldgate/table.py").write_text("import library, goldgate.helper")
+    monkeypatch.setattr("goldgate.__path__", [str(tmp_path / "goldgate")])
+
+    def digest(library, helper):
+        (tmp_path / "library.py").write_text(library)
+        (tmp_path / "goldgate/helper.py").write_text(helper)
+        return module_digest.__wrapped__("goldgate.table")
+
+    assert digest("a = 1", "b = 1") == digest("a = 2", "b = 1") != digest("a = 2", "b = 2")
 
 
 @pytest.mark.parametrize(

@@ -30,28 +30,33 @@ def code_digest() -> str:
 def module_digest(module: str) -> str:
     """Changes with one of Goldgate's modules, those that it imports, and their `queries`."""
     roots = tuple(sorted({Path(folder).parent for folder in goldgate.__path__}))
-    sources = with_imports(_files_of(module, roots), roots)
+    # Once installed, the root is site-packages, which holds every library too.
+    sources = with_imports(_files_of(module, roots), roots, prefix="goldgate.")
     folders = dict.fromkeys(source.with_name("queries") for source in sources)
     queries = [query for folder in folders for query in sorted(folder.glob("*.sql"))]
     return digest_files(sources + queries)
 
 
-def with_imports(files: Iterable[Path], roots: Sequence[Path]) -> list[Path]:
-    """Those Python files, then all that they import from under `roots`. None of them is run."""
+def with_imports(files: Iterable[Path], roots: Sequence[Path], prefix: str = "") -> list[Path]:
+    """Those Python files, then all that they import from under `roots` by a name with that prefix.
+
+    None of them is run.
+    """
     found = list(files)
     seen = set(found)
     for file in found:
-        new = _imported_by(file, file.read_bytes(), tuple(roots)) - seen
+        new = _imported_by(file, file.read_bytes(), tuple(roots), prefix) - seen
         seen |= new
         found += sorted(new)
     return found
 
 
 @lru_cache(maxsize=1024)
-def _imported_by(file: Path, source: bytes, roots: tuple[Path, ...]) -> set[Path]:
+def _imported_by(file: Path, source: bytes, roots: tuple[Path, ...], prefix: str) -> set[Path]:
     return {
         imported
         for level, module in _imports(source)
+        if level or module.startswith(prefix)
         for imported in _files_of(module, (file.parents[level - 1],) if level else roots)
     }
 
