@@ -21,6 +21,7 @@ from goldgate.orchestration.instance import dagster_home, open_instance, own_hom
 from goldgate.orchestration.record import Events, as_one, recording
 from goldgate.orchestration.scope import Scope
 from goldgate.orchestration.served import name_of
+from goldgate.orchestration.sqlite import batched_history
 from goldgate.orchestration.stages import switched_on
 from goldgate.project import Project
 from goldgate.report.alerting import report_run
@@ -102,7 +103,11 @@ def run_command(
 def _execute(
     job: dg.JobDefinition, scope: Scope, terminal: Terminal, config: dict[str, Any], **options: Any
 ) -> None:
-    with open_instance(scope.policy) as instance, terminal.kept_from_dagster():
+    with (
+        batched_history(dagster_home(scope.policy)),
+        open_instance(scope.policy) as instance,
+        terminal.kept_from_dagster(),
+    ):
         result = job.execute_in_process(config | _QUIET, instance, raise_on_error=False, **options)
     if terminal.errors:
         raise as_one(terminal.errors)
