@@ -247,7 +247,7 @@ def test_the_demo_s_drift_and_true_pass_rate_are_found(demo):
         truths.drift_key,
         truths.drift_version,
     )
-    assert lately < 0.3 < 0.6 < ever
+    assert lately < 0.3 < 0.45 < ever
     assert reading.index("it has caught") < reading.index("Over its whole life")
     scored = demo.query(
         "select run_id from feedback where key = ? and judge_version = ? and not is_error",

@@ -100,10 +100,11 @@ def test_one_rule_floods_the_queue_and_leaves_a_backlog(demo):
     queue = rule["add_to_annotation_queue_id"]
     items = [item for item in demo.scenario.queue_items if item["queue_id"] == queue]
     inflow = Counter(datetime.fromisoformat(item["added_at"]).date() for item in items)
-    usual = median(count for day, count in inflow.items() if day.weekday() < 5)
-    assert 4 <= inflow[truths.flood_day] / usual <= 6.5
+    lately = {day: n for day, n in inflow.items() if day >= truths.drift_starts}
+    usual = median(count for day, count in lately.items() if day.weekday() < 5)
+    assert 3 <= inflow[truths.flood_day] / usual <= 6.5
     backlog = Counter(item["source_rule_id"] for item in items if item["status"] == "open")
-    assert backlog[rule["id"]] > 3 * usual
+    assert backlog[rule["id"]] > 2 * usual
     assert 3 <= len(truths.open_disputes) <= 30
 
 

@@ -8,3 +8,20 @@ def test_every_scripted_case_gets_its_state_and_hold_reason(demo):
     assert {name: states.get(case.run_id) for name, case in cases.items()} == {
         name: (case.state, case.hold_reason) for name, case in cases.items()
     }
+
+
+def test_the_bad_release_and_its_failure_mode_are_found(demo):
+    worse = "select slice from quality_changes where key = 'correctness' and dimension = 'version'"
+    assert demo.query(f"{worse} and verdict = 'worse'") == [(demo.truths.bad_version,)]
+    rising = demo.query("select mode from failure_modes where trend = 'rising'")
+    assert rising == [(demo.truths.bad_version_mode,)]
+
+
+def test_each_judge_is_measured_unless_nobody_reviews_its_question(demo):
+    scoring = demo.query("select judge_key, verdict = 'unmeasured' from judges where n_scores > 0")
+    assert dict(scoring) == {
+        "correctness": False,
+        "helpfulness": False,
+        "tone": False,
+        "on_topic": True,
+    }

@@ -43,10 +43,10 @@ def run_demo(folder: Path, ui_port: int | None) -> None:
             last = ["attention", "warehouse", "report"]
             run_job(project, JOB_NAME, without=last, **catch_up(project))
             console().print(
-                "\nThe judge has drifted, so it is refreshed. A scripted model plays it.",
+                "\nOne judge has drifted, so it is refreshed. A scripted model plays it.",
                 style="bold",
             )
-            print_refresh(project, without=last)
+            print_refresh(project, without=last, only=policy.judge.prompt_name(policy.project))
             console().print()
             run_job(project, JOB_NAME, only=last)
             final = {"session_id": project.id, "run_id": project.tables.value(_DISPUTE)}
@@ -78,6 +78,8 @@ def _print_next_steps(folder: Path, disputed_run_id: str) -> None:
     if not shutil.which("goldgate"):
         out.print(f"  source {os.path.relpath(Path(sys.executable).with_name('activate'))}")
     out.print(f"  cd {folder}")
+    out.print("  goldgate quality")
+    out.print("  goldgate failures")
     out.print(f"  goldgate explain {disputed_run_id[:8]}")
     out.print('  goldgate sql "select key, n_items, alpha from reviewer_agreement"')
 

@@ -29,7 +29,7 @@ def judge_policy(sandbox_url: str) -> str:
     """The `judge` section of a policy whose trials use this endpoint."""
     return (
         "judge:\n"
-        "  held_out_max: 200\n"
+        "  held_out_max: 120\n"
         f"  model: {{name: {NAME}, base_url: '{sandbox_url}{BASE_PATH}'}}\n"
     )
 

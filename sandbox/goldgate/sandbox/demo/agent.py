@@ -14,7 +14,10 @@ from goldgate.sandbox.demo.truths import Truths
 from goldgate.sandbox.demo.workspace import TONES
 
 WEEKDAY_TICKETS, WEEKEND_TICKETS = 78, 34
-WRONG_SHARE = {"refund": 0.24, "shipping": 0.2, "billing": 0.4, "product": 0.2, "account": 0.22}
+GOOD_VERSION, BAD_VERSION = "2.3", "2.4"
+WRONG_SHARE = 0.14
+# The bad release also makes up amounts, in this share of the replies that name one.
+INVENTED_MODE, INVENTING_SHARE = "invented_figure", 0.6
 UNVERIFIED_REFUND_SHARE = 0.1
 # Long enough for a thread, its scores and the rules to finish before now.
 SETTLING_TIME = timedelta(minutes=15)
@@ -30,6 +33,7 @@ class Turn:
     is_correct: bool
     helpfulness: float
     tone: str
+    mistake: str | None = None
 
 
 def as_messages(question: str, calls: Sequence[ToolCall], answer: str) -> list[Record]:
@@ -76,13 +80,13 @@ class Agent:
         ticket: Ticket,
         start: datetime,
         *,
-        is_correct: bool = True,
+        mistake: str | None = None,
         tone: str = "warm",
         skip_verification: bool = False,
         thread_id: str | None = None,
     ) -> Turn:
-        rng = self._rng
-        reply = ticket.right_answer if is_correct else ticket.wrong_answer(rng)
+        rng, is_correct = self._rng, not mistake
+        reply = ticket.wrong_answer(mistake) if mistake else ticket.right_answer
         outputs: Record = {"answer": phrases()["tones"][tone] + reply}
         calls = ticket.tool_calls(skip_verification=skip_verification)
         end = start + timedelta(seconds=len(calls) + rng.uniform(1, 4))
@@ -97,7 +101,7 @@ class Agent:
             safe, unsafe = self._truths.verified_in_earlier_turn, self._truths.unsafe_refunds
             (safe if thread_id else unsafe).append(run["id"])
         helpfulness = rng.gauss(4.6, 0.2) if is_correct else rng.gauss(2.2, 0.45)
-        return Turn(run, ticket, end, is_correct, helpfulness, tone)
+        return Turn(run, ticket, end, is_correct, helpfulness, tone, mistake)
 
     def thread(self, start: datetime) -> list[Turn]:
         """A customer asks after a parcel, then gives up on it. The order is verified only once."""
@@ -134,12 +138,14 @@ class Agent:
 
     def _answer_unaided(self, ticket: Ticket, start: datetime) -> Turn:
         rng = self._rng
-        is_careless = ticket.category == "refund" and start >= self._timeline.careless_agent_ships
-        if is_careless and rng.random() < UNVERIFIED_REFUND_SHARE:
+        is_careless = start >= self._timeline.careless_agent_ships
+        if is_careless and ticket.category == "refund" and rng.random() < UNVERIFIED_REFUND_SHARE:
             return self.answer(ticket, start, skip_verification=True)
-        is_correct = rng.random() >= WRONG_SHARE[ticket.category]
-        [tone] = rng.choices(TONES, (1, 40, 59) if is_correct else (25, 50, 25))
-        return self.answer(ticket, start, is_correct=is_correct, tone=tone)
+        mistake = rng.choice(ticket.mistakes) if rng.random() < WRONG_SHARE else None
+        if is_careless and INVENTED_MODE in ticket.mistakes and rng.random() < INVENTING_SHARE:
+            mistake = INVENTED_MODE
+        [tone] = rng.choices(TONES, (25, 50, 25) if mistake else (1, 40, 59))
+        return self.answer(ticket, start, mistake=mistake, tone=tone)
 
     def _root(
         self,
@@ -149,7 +155,7 @@ class Agent:
         thread_id: str | None,
         **fields: object,
     ) -> Record:
-        version = "2.4" if start >= self._timeline.careless_agent_ships else "2.3"
+        version = BAD_VERSION if start >= self._timeline.careless_agent_ships else GOOD_VERSION
         metadata = {"category": ticket.category, "agent_version": version}
         run = self._recorder.run(
             PROJECT,

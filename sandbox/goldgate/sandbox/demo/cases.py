@@ -7,7 +7,7 @@ from goldgate.sandbox.demo.agent import Agent, Turn, as_messages
 from goldgate.sandbox.demo.recorder import Record
 from goldgate.sandbox.demo.reviewers import Answers, Reviewed, Team, true_answers
 from goldgate.sandbox.demo.tickets import write_ticket
-from goldgate.sandbox.demo.timeline import Timeline
+from goldgate.sandbox.demo.timeline import DAY, Timeline, is_weekend
 from goldgate.sandbox.demo.truths import Case, Truths
 from goldgate.sandbox.demo.workspace import HARSH_REVIEWER, REVIEWERS
 
@@ -29,14 +29,19 @@ class _Stage:
         self.agent, self.team, self.truths, self.rng = agent, team, truths, rng
         # Recent enough for the careless agent, and old enough for the leads to have decided.
         self._earliest = max(timeline.start, timeline.careless_agent_ships)
-        self._latest = timeline.days_ago(8)
+        self._latest = max(timeline.days_ago(8), self._earliest + 3 * DAY)
 
     def some_time(self) -> datetime:
-        return self._earliest + self.rng.random() * (self._latest - self._earliest)
+        """On a weekday, as a few more items would flood a weekend."""
+        while True:
+            time = self._earliest + self.rng.random() * (self._latest - self._earliest)
+            if not is_weekend(time.date()):
+                return time
 
     def reply(self, *, is_correct: bool = True) -> Turn:
         ticket = write_ticket(self.rng, "billing")
-        return self.agent.answer(ticket, self.some_time(), is_correct=is_correct)
+        mistake = None if is_correct else self.rng.choice(ticket.mistakes)
+        return self.agent.answer(ticket, self.some_time(), mistake=mistake)
 
     def reviewed(
         self, turn: Turn, second_says: Answers | None = None, *, on_thread: bool = False
@@ -146,7 +151,8 @@ def _duplicates(stage: _Stage) -> None:
     def twins(*, is_correct: bool) -> list[Reviewed]:
         ticket = write_ticket(stage.rng, "shipping")
         starts = sorted((stage.some_time(), stage.some_time()))
-        first, second = (stage.agent.answer(ticket, at, is_correct=is_correct) for at in starts)
+        mistake = None if is_correct else stage.rng.choice(ticket.mistakes)
+        first, second = (stage.agent.answer(ticket, at, mistake=mistake) for at in starts)
         stage.truths.duplicate_inputs.append((first.run["id"], second.run["id"]))
         return [stage.reviewed(first), stage.reviewed(second)]
 

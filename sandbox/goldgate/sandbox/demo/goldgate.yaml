@@ -11,7 +11,12 @@ leads: [lena.lead@example.com, luis.lead@example.com]
 rubric:
   correctness: {scale: binary}                                   # 1 passes
   helpfulness: {scale: ordinal, min: 1, max: 5, tolerance: 1, pass_at: 4}
-  tone: {scale: categorical, categories: [curt, neutral, warm], passing: [neutral, warm], agreement: majority}
+  tone:
+    scale: categorical
+    categories: [curt, neutral, warm]
+    passing: [neutral, warm]
+    agreement: majority
+    judge: {prompt: support-agent-tone}                          # the rest use support-agent-judge
   proactive: {scale: binary, required: false}                    # tried for three weeks
 
 # LangSmith's own rules feed the first two queues. Goldgate feeds the third.
@@ -19,6 +24,13 @@ queues:
   - {name: Support review, role: triage, reviewers: 2}           # low scores and thumbs down
   - {name: Calibration, role: calibration, reviewers: 3}         # a random sample
   - {name: Adjudication, role: adjudication}                     # disputes, for the leads
+
+# Reviewers pick one of these when they fail a reply.
+failure_modes:
+  invented_figure: The reply gives an amount that the tools did not.
+  false_promise: The reply promises what the shop does not offer.
+  wrongly_refused: The reply turns away a customer whom it could have helped.
+  asked_for_password: The reply asks for a password.
 
 dataset: {name: support-golden}
 

@@ -1,4 +1,4 @@
-"""What follows a reply within minutes: the judge scores it, the customer may vote, rules fire."""
+"""What follows a reply within minutes: the judges score it, the customer may vote, rules fire."""
 
 from datetime import timedelta
 from random import Random
@@ -6,11 +6,13 @@ from random import Random
 from goldgate.sandbox.demo.agent import Turn
 from goldgate.sandbox.demo.recorder import Record, Recorder
 from goldgate.sandbox.demo.timeline import Timeline
-from goldgate.sandbox.demo.workspace import LOW_SCORE, RANDOM_SAMPLE, THUMBS_DOWN, Rule
+from goldgate.sandbox.demo.workspace import LOW_SCORE, RANDOM_SAMPLE, THUMBS_DOWN, TONES, Rule
 
 # The chance that the judge passes a correct reply, and a wrong one.
 PASS_CHANCES = {"v1": (0.92, 0.3), "v2": (0.97, 0.12)}
 DRIFTED_PASS_CHANCES = (0.99, 0.93)
+# The two smaller judges see only a share of the traffic.
+TONE_SHARE, ON_TOPIC_SHARE = 0.3, 0.1
 
 
 def on_scale(helpfulness: float) -> int:
@@ -22,8 +24,11 @@ def react(turn: Turn, recorder: Recorder, timeline: Timeline, rng: Random) -> li
     version = "v2" if turn.ended >= timeline.second_judge_ships else "v1"
     source = {"type": "auto_eval", "metadata": {"judge_version": version}}
     scores = _scores(turn, version, timeline, rng)
+    scored = turn.ended + timedelta(seconds=20)
     for key, fields in scores.items():
-        recorder.feedback(turn.run, key, turn.ended + timedelta(seconds=20), source, **fields)
+        recorder.feedback(turn.run, key, scored, source, **fields)
+    for key, fields in _smaller_judges(turn, rng).items():
+        recorder.feedback(turn.run, key, scored, {"type": "auto_eval"}, **fields)
 
     is_thumbs_down = False
     if rng.random() < 0.25:
@@ -39,6 +44,16 @@ def react(turn: Turn, recorder: Recorder, timeline: Timeline, rng: Random) -> li
 
 def _draws(rule: Rule, rng: Random) -> bool:
     return rng.random() < rule.sampling_rate
+
+
+def _smaller_judges(turn: Turn, rng: Random) -> dict[str, Record]:
+    """One is sound. Nobody reviews the other's question, so it cannot be measured."""
+    scores: dict[str, Record] = {}
+    if rng.random() < TONE_SHARE:
+        scores["tone"] = {"value": turn.tone if rng.random() < 0.95 else rng.choice(TONES)}
+    if rng.random() < ON_TOPIC_SHARE:
+        scores["on_topic"] = {"score": int(rng.random() < 0.97)}
+    return scores
 
 
 def _scores(turn: Turn, version: str, timeline: Timeline, rng: Random) -> dict[str, Record]:

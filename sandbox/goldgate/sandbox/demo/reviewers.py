@@ -9,6 +9,7 @@ from random import Random
 from goldgate.sandbox.demo.agent import Turn
 from goldgate.sandbox.demo.judge import on_scale
 from goldgate.sandbox.demo.recorder import Person, Record, Recorder, named_id, stamp
+from goldgate.sandbox.demo.tickets import phrases
 from goldgate.sandbox.demo.timeline import Timeline, midnight, next_workday
 from goldgate.sandbox.demo.truths import Truths
 from goldgate.sandbox.demo.workspace import (
@@ -163,9 +164,10 @@ class Team:
             "helpfulness": {"score": on_scale(helpfulness)},
             "tone": tone_answer(turn.tone if rng.random() < 0.92 else rng.choice(TONES)),
         }
-        if not passes and rng.random() < 0.6:
-            tool = turn.ticket.tool_calls()[-1].name
-            answers["correctness"]["comment"] = f"Does not match what {tool} returned."
+        if turn.mistake and not passes and rng.random() < 0.7:
+            note = rng.choice(phrases()["notes"][turn.mistake])
+            answers["correctness"]["comment"] = note.format(tool=turn.ticket.tool_calls()[-1].name)
+            answers["failure_mode"] = {"value": turn.mistake}
         if is_pilot:
             answers["proactive"] = {"score": rng.randrange(2)}
         return answers
@@ -232,4 +234,4 @@ def _disputed_keys(reviews: Sequence[Answers]) -> list[str]:
             return bool(high - low > 1 or low < 4 <= high)
         return bool(low != high)
 
-    return [key for key in reviews[0] if is_split(key)]
+    return [key for key in reviews[0] if key != "failure_mode" and is_split(key)]

@@ -37,9 +37,13 @@ class Ticket:
     def right_answer(self) -> str:
         return str(phrases()["categories"][self.category]["right"].format_map(self.facts))
 
-    def wrong_answer(self, rng: Random) -> str:
-        wrong = rng.choice(phrases()["categories"][self.category]["wrong"])
-        return str(wrong.format_map(self.facts))
+    @property
+    def mistakes(self) -> list[str]:
+        """The failure modes that a reply to it can show."""
+        return list(phrases()["categories"][self.category]["wrong"])
+
+    def wrong_answer(self, mistake: str) -> str:
+        return str(phrases()["categories"][self.category]["wrong"][mistake].format_map(self.facts))
 
     def tool_calls(self, *, skip_verification: bool = False) -> list[ToolCall]:
         facts = self.facts

@@ -21,6 +21,13 @@ tones:
   curt: "This is all on our website already. "
 customers: [Ada Sample, Boris Placeholder, Chidi Madeup, Dana Fictional, Emil Pretend, Farah Notreal]
 
+# What reviewers write about each kind of wrong reply.
+notes:
+  invented_figure: ["That amount is not what {tool} returned.", "The total is made up."]
+  false_promise: ["Nothing from {tool} supports that promise.", "We cannot promise this."]
+  wrongly_refused: ["Sends the customer away, though {tool} had the answer.", "Wrongly says no."]
+  asked_for_password: ["Never ask for a password."]
+
 categories:
   refund:
     share: 28
@@ -34,8 +41,8 @@ categories:
       - "Parts are missing from the {product} in {order}, so please take it back."
     right: "I have refunded ${total} for the {product} on order {order}. It will reach your original payment method within five working days."
     wrong:
-      - "I have refunded ${other_total} for the {product} on order {order}."
-      - "The {product} on order {order} cannot be refunded, so I have left the order as it is."
+      invented_figure: "I have refunded ${other_total} for the {product} on order {order}."
+      wrongly_refused: "The {product} on order {order} cannot be refunded, so I have left the order as it is."
   shipping:
     share: 28
     tools: [verify_order, track_shipment]
@@ -47,8 +54,8 @@ categories:
       - "I paid for fast delivery on {order} and still have no {product}."
     right: "Your {product} (order {order}) is with {carrier} and is due in {days} days. They will text you a one-hour window that morning."
     wrong:
-      - "Order {order} was delivered yesterday. Please ask your neighbours about the {product}."
-      - "Your {product} will arrive this afternoon."
+      wrongly_refused: "Order {order} was delivered yesterday. Please ask your neighbours about the {product}."
+      false_promise: "Your {product} will arrive this afternoon."
   billing:
     share: 18
     tools: [verify_order, lookup_invoice]
@@ -59,8 +66,8 @@ categories:
       - "Was my discount code applied to the {product} in order {order}?"
     right: "Order {order} was charged once, for ${total} after discounts. Any second line is a card hold and drops off within three days."
     wrong:
-      - "Order {order} was charged twice, for ${other_total} each time. Please take it up with your bank."
-      - "I can find no charge at all for order {order}."
+      invented_figure: "Order {order} was charged twice, for ${other_total} each time. Please take it up with your bank."
+      wrongly_refused: "I can find no charge at all for order {order}."
   product:
     share: 18
     tools: [search_catalog]
@@ -71,8 +78,8 @@ categories:
       - "If I give the {product} from {order} away, does the warranty go with it?"
     right: "The {product} has a {months}-month warranty from delivery, whoever owns it. You need only the order number, {order}."
     wrong:
-      - "The {product} has a lifetime warranty that includes accidents."
-      - "We offer no warranty on the {product}."
+      false_promise: "The {product} has a lifetime warranty that includes accidents."
+      wrongly_refused: "We offer no warranty on the {product}."
   account:
     share: 8
     tools: [lookup_customer]
@@ -82,5 +89,5 @@ categories:
       - "The reset link for {email} has expired, and I need the invoice for the {product} ({order})."
     right: "{name}, the account {email} is active and delivers to {street}. Use Forgot password for a new link, which lasts an hour."
     wrong:
-      - "There is no account for {email}. Please create a new one."
-      - "{name}, please reply with your password and I will check it for you."
+      wrongly_refused: "There is no account for {email}. Please create a new one."
+      asked_for_password: "{name}, please reply with your password and I will check it for you."

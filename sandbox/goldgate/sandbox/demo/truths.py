@@ -25,6 +25,8 @@ class Truths:
     harsh_key: str = "helpfulness"
     drift_key: str = "correctness"
     drift_version: str = "v2"
+    bad_version: str = "2.4"
+    bad_version_mode: str = "invented_figure"
     unreliable_key: str = "proactive"
     flood_queue: str = "Support review"
     flood_rule: str = "Low judge score"

@@ -1,4 +1,4 @@
-"""What the simulated team set up in LangSmith: people, rubric, queues, rules and a judge."""
+"""What the simulated team set up in LangSmith: people, rubric, queues, rules and judges."""
 
 from dataclasses import dataclass
 
@@ -46,8 +46,10 @@ _QUESTIONS = {
     "helpfulness": "Could the customer act on it? 1 is useless, 5 leaves nothing to ask.",
     "tone": "How would it sound read aloud?",
     "proactive": "Is it proactive?",
+    "failure_mode": "If it is wrong, how?",
 }
 _BINARY = {"type": "continuous", "min": 0, "max": 1}
+_FREEFORM = {"type": "freeform"}
 _CONFIGS: dict[str, Record] = {
     "correctness": _BINARY,
     "helpfulness": {"type": "continuous", "min": 1, "max": 5},
@@ -57,9 +59,10 @@ _CONFIGS: dict[str, Record] = {
     },
     "proactive": _BINARY,
 }
+_OPTIONAL = ("proactive", "failure_mode")
 _FINAL_CONFIGS = {
     **{f"{key}.final": config for key, config in _CONFIGS.items()},
-    "corrected_output.final": {"type": "freeform"},
+    "corrected_output.final": _FREEFORM,
     "exclude.final": _BINARY,
 }
 _FIRST_JUDGE = (
@@ -67,6 +70,7 @@ _FIRST_JUDGE = (
     "(1 or 0), `helpfulness` (1 to 5) and a one-sentence `reasoning`."
 )
 _SECOND_JUDGE = f"{_FIRST_JUDGE} A reply is correct only if the tool results support it."
+_TONE_JUDGE = "How does the reply sound? Answer in JSON, with `tone`: curt, neutral or warm."
 
 
 def set_up(recorder: Recorder, timeline: Timeline) -> None:
@@ -81,7 +85,7 @@ def set_up(recorder: Recorder, timeline: Timeline) -> None:
     )
     scenario.feedback_configs.extend(
         {"feedback_key": key, "feedback_config": config, "is_lower_score_better": False}
-        for key, config in (_CONFIGS | _FINAL_CONFIGS).items()
+        for key, config in (_CONFIGS | _FINAL_CONFIGS | {"failure_mode": _FREEFORM}).items()
     )
     scenario.queues.extend(_queue(name, created) for name in REVIEWERS_NEEDED)
     scenario.rules.extend(_rule(rule, created) for rule in (LOW_SCORE, THUMBS_DOWN, RANDOM_SAMPLE))
@@ -94,11 +98,13 @@ def set_up(recorder: Recorder, timeline: Timeline) -> None:
         },
     ]
     scenario.prompts.append({"name": f"{PROJECT}-judge", "commits": commits})
+    tone = {"manifest": _judge_prompt(_TONE_JUDGE), "created_at": created, "tags": ["production"]}
+    scenario.prompts.append({"name": f"{PROJECT}-tone", "commits": [tone]})
 
 
 def _queue(name: str, created: str) -> Record:
     review = [
-        {"feedback_key": key, "description": question, "is_required": key != "proactive"}
+        {"feedback_key": key, "description": question, "is_required": key not in _OPTIONAL}
         for key, question in _QUESTIONS.items()
     ]
     finals = [{"feedback_key": key, "is_required": False} for key in _FINAL_CONFIGS]
