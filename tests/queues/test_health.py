@@ -126,7 +126,8 @@ def test_the_demos_flood_and_pace_are_found(demo):
         "judge_outage",
         f"rule {truths.flood_rule}",
     ) in floods
-    assert len([flood for flood in floods if flood[0] == truths.flood_queue]) <= 2
+    # The bad release really does fill the queues.
+    assert len([day for _, day, *_ in floods if day < truths.bad_version_ships]) <= 1
     [(minutes,)] = demo.query("select value from staffing where figure = 'time for a review'")
     assert minutes == pytest.approx(4, abs=0.3)
 

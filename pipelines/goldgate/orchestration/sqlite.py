@@ -1,7 +1,7 @@
 """Makes Dagster's history on SQLite cheap to write, through SQLAlchemy's hook for new connections.
 
 Dagster connects afresh for each of a run's hundreds of events. Left alone, SQLite syncs the disk
-at every commit, and folds its write-ahead log into the database whenever the last connection closes.
+at every commit, and folds its write-ahead log into the database each time that it is closed.
 """
 
 import sqlite3

@@ -45,6 +45,7 @@ def simulate(seed: int = 7, now: datetime | None = None, days: int = 60, scale: 
         harshness=reviewers.HARSHNESS,
         drift_starts=timeline.drift_starts.date(),
         flood_day=timeline.outage_day,
+        bad_version_ships=timeline.careless_agent_ships.date(),
     )
 
     workspace.set_up(recorder, timeline)

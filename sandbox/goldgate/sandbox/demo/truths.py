@@ -22,6 +22,7 @@ class Truths:
     harshness: float
     drift_starts: date
     flood_day: date
+    bad_version_ships: date
     harsh_key: str = "helpfulness"
     drift_key: str = "correctness"
     drift_version: str = "v2"
