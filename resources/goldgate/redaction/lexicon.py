@@ -1,14 +1,14 @@
-"""What a word is likely to be, by published lists. They load on first use, in about a second."""
+"""What a word is likely to be, by published lists. They load on first use."""
 
+import gzip
 import json
-import pkgutil
-from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from functools import cache, lru_cache
-from importlib import import_module
-from typing import Any, NamedTuple
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
 
-PACKAGES = ("faker", "mimesis", "spylls", "wordfreq")
+LISTS = Path(__file__).parent / "words" / "lists.json.gz"
 _KNOWN_WORDS = 60_000
 _FAMOUS_WORDS = 12_000
 _FOREIGN_GRAMMAR = 150
@@ -80,60 +80,27 @@ class _Lists(NamedTuple):
     famous: frozenset[str]
     foreign: frozenset[str]
     foreign_grammar: frozenset[str]
-    dictionary: Any
+    everyday: frozenset[str]
 
 
-def _lowered(lists: Iterable[Any]) -> frozenset[str]:
-    return frozenset(entry.lower() for each in lists for entry in each if isinstance(entry, str))
+def _most_frequent(language: str, count: int, size: str = "small") -> list[str]:
+    from wordfreq import get_frequency_list
 
-
-def _faker(topic: str, attribute: str, *locales: str) -> Iterator[Any]:
-    """Each locale's lists whose names begin with `attribute`."""
-    package = import_module(f"faker.providers.{topic}")
-    for locale in locales or [each.name for each in pkgutil.iter_modules(package.__path__)]:
-        provider = import_module(f"{package.__name__}.{locale}").Provider
-        for name, value in vars(provider).items():
-            if name.startswith(attribute) and isinstance(value, tuple | list | dict):
-                yield value
-
-
-def _mimesis(topic: str, key: str) -> Iterator[Any]:
-    from mimesis.constants import DATADIR
-
-    for path in DATADIR.glob(f"*/{topic}.json"):
-        listed = json.loads(path.read_bytes()).get(key, [])
-        yield from listed.values() if isinstance(listed, dict) else [listed]
+    return list(islice(chain.from_iterable(get_frequency_list(language, size)), count))
 
 
 @cache
 def _lists() -> _Lists:
-    from spylls.hunspell import Dictionary
-    from wordfreq import top_n_list
-
-    frequent = top_n_list("en", _KNOWN_WORDS)
+    shipped = json.loads(gzip.decompress(LISTS.read_bytes()))
+    shipped["common_given"] += _ALSO_NAMES
+    english = _most_frequent("en", _KNOWN_WORDS, "large")
+    others = [_most_frequent(language, _FOREIGN_WORDS) for language in _LANGUAGES]
     return _Lists(
-        given=_lowered([*_faker("person", "first_"), *_mimesis("person", "names")]),
-        family=_lowered([*_faker("person", "last_"), *_mimesis("person", "surnames")]),
-        common_given=_lowered(_faker("person", "first_", "en_US", "en_GB")) | _ALSO_NAMES,
-        common_family=_lowered(_faker("person", "last_", "en_US", "en_GB")),
-        english=_lowered([*_faker("person", "first_", "en"), *_faker("person", "last_", "en")]),
-        towns=_lowered(_mimesis("address", "city")),
-        regions=_lowered(
-            [
-                *_faker("address", "countries", "en"),
-                *_faker("address", "states", "en_US", "en_AU"),
-                *_faker("address", "provinces", "en_CA"),
-                ["USA", "UK", "United States", "England", "Scotland", "Wales", "South Korea"],
-                ["America", "Europe", "Asia", "Africa", "Britain", "Russia", "Czechia"],
-            ]
-        ),
-        known=frozenset(frequent),
-        famous=frozenset(frequent[:_FAMOUS_WORDS]),
-        foreign=_lowered(top_n_list(each, _FOREIGN_WORDS, "small") for each in _LANGUAGES),
-        foreign_grammar=_lowered(
-            top_n_list(each, _FOREIGN_GRAMMAR, "small") for each in _LANGUAGES
-        ),
-        dictionary=Dictionary.from_files("en_US"),
+        **{name: frozenset(entries) for name, entries in shipped.items()},
+        known=frozenset(english),
+        famous=frozenset(english[:_FAMOUS_WORDS]),
+        foreign=frozenset(chain(*others)),
+        foreign_grammar=frozenset(chain(*(each[:_FOREIGN_GRAMMAR] for each in others))),
     )
 
 
@@ -148,7 +115,7 @@ def look_up(written: str) -> Word:
     is_common = word in lists.common_given or word in lists.common_family or word in _MOSTLY_NAMES
     if word in GRAMMAR or word in CALENDAR or len(word) < 2:
         reading, is_given, is_family = Reading.WORD, False, False
-    elif word in _ALSO_NAMES or (word not in _MOSTLY_NAMES and _is_in_dictionary(word)):
+    elif word in _ALSO_NAMES or (word not in _MOSTLY_NAMES and word in lists.everyday):
         # The lists of other languages hold many a word that is a name only there.
         is_obscure = (is_given or is_family) and word not in lists.famous
         reading = Reading.EITHER if is_common or is_obscure else Reading.WORD
@@ -162,11 +129,6 @@ def look_up(written: str) -> Word:
     else:
         reading = Reading.PROPER if word in lists.known else Reading.RARE
     return Word(reading, is_given, is_family, is_common, is_place(word))
-
-
-def _is_in_dictionary(word: str) -> bool:
-    """It is cased: `leeds` is not in it, though `Leeds` is."""
-    return word.isascii() and len(word) < 25 and bool(_lists().dictionary.lookup(word))
 
 
 def _hyphenated(parts: list[Word], is_a_place: bool) -> Word:

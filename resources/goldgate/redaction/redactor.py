@@ -87,7 +87,8 @@ class Redactor:
     def fingerprint(self) -> str:
         """Changes with anything that could change a result: settings, key, code or lists."""
         parts = [self._settings.model_dump_json()]
-        parts += map(version, ("phonenumbers", "python-stdnum", *lexicon.PACKAGES))
+        parts += map(version, ("phonenumbers", "python-stdnum", "wordfreq"))
+        parts.append(sha256(lexicon.LISTS.read_bytes()).hexdigest())
         parts += [path.read_text("utf-8") for path in sorted(Path(__file__).parent.glob("*.py"))]
         return hmac.digest(self._key, "\0".join(parts).encode(), "sha256").hex()[:16]
 
