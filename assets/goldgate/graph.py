@@ -76,12 +76,10 @@ def ancestors(name: str) -> frozenset[str]:
     return needs(name).union(*map(ancestors, needs(name)))
 
 
-def is_held_up(name: str, unfinished: Collection[str]) -> bool:
-    """Whether it needs a step or table that failed or was skipped."""
+def held_up_by(name: str, unfinished: Collection[str]) -> list[str]:
+    """Those of the failed or skipped steps and tables that it cannot do without."""
     missing = _needs_through_internal(name).intersection(unfinished)
-    if is_built(name):
-        return any(_phase(each) != Phase.WRITE for each in missing)
-    return bool(missing)
+    return sorted(each for each in missing if not is_built(name) or _phase(each) != Phase.WRITE)
 
 
 @cache

@@ -1,6 +1,6 @@
 """A step is the plain function behind one asset. Each subject lists its own in `assets.py`."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from enum import IntEnum
@@ -37,7 +37,7 @@ class Run:
     days: frozenset[date] = frozenset()
     """For a step that is `by_day`."""
     is_backfill: bool = False
-    """The days were chosen by hand. They are read in full, and nobody gets work or alerts."""
+    """Earlier days were chosen by hand. They are read in full, and nobody gets work or alerts."""
     options: Collection[str] = ()
     """Those that are switched on."""
 
@@ -54,14 +54,37 @@ class Checked:
 @dataclass(frozen=True)
 class Result:
     metadata: Mapping[str, Any] = field(default_factory=dict)
-    """Counts, names and ids. Dagster's history keeps them, so never trace content."""
+    """Counts, names, ids and lists of rows. Dagster keeps them, so never trace content."""
     checks: Mapping[str, Checked] = field(default_factory=dict)
+    halt: str | None = None
+    """Why it would not write. That fails the run in Dagster, and holds up no other step."""
     rows_by_day: Mapping[date, int] = field(default_factory=dict)
+    """For each of the run's days, and any other that was read in full."""
     value: Any = None
     """For the command that started the job. Dagster never sees it."""
 
 
+def listing(name: str, rows: Sequence[Mapping[str, Any]], most: int, table: str) -> dict[str, Any]:
+    """Metadata that shows the first rows. If there are more, it says so and names a table."""
+    rest = f'After {most:,} rows. For more: goldgate sql "from {table}"'
+    return {name: list(rows[:most])} | ({f"{name}_is_cut": rest} if len(rows) > most else {})
+
+
 Body = Callable[[Run], Result]
+Excuse = Callable[[Run], str | None]
+"""Gives the reason for skipping a step, if it applies."""
+
+
+def read_only(run: Run) -> str | None:
+    return None if run.project.policy.write else "The policy has `write: false`."
+
+
+def backfill(run: Run) -> str | None:
+    return "A backfill sends nobody work or alerts." if run.is_backfill else None
+
+
+def skipped(why: str) -> Result:
+    return Result({"skipped": why})
 
 
 @dataclass(frozen=True)
@@ -79,6 +102,7 @@ class Step:
     """What each says."""
     options: Mapping[str, str] = field(default_factory=dict)
     """Switches in the run's configuration, and what each does."""
+    skip_if: Collection[Excuse] = ()
     by_day: bool = False
     goes_first: bool = False
     """Among the steps of its phase. Unlike one in their `after`, it stops none if it fails."""
@@ -91,8 +115,9 @@ class Step:
 
     def perform(self, run: Run) -> Result:
         if self.phase <= Phase.WRITE and not (self.is_local or run.project.policy.langsmith):
-            return Result({"skipped": "The policy reads only files."})
-        return self.body(run)
+            return skipped("The policy reads only files.")
+        why = next(filter(None, (excuse(run) for excuse in self.skip_if)), None)
+        return skipped(why) if why else self.body(run)
 
 
 def step(phase: Phase = Phase.DERIVE, **fields: Any) -> Callable[[Body], Step]:

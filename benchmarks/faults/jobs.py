@@ -59,7 +59,7 @@ _STEPS = {
     "reading": {"queue_setup", *ancestors(GATE)},
     "queueing": {"adjudication"},
     "sensor": set(decisions.STEPS),
-    "judge": set(judge.STEPS) - {"warehouse"},
+    "judge": set(judge.STEPS) - {"warehouse", "report"},
 }
 
 # Done once, before the forks.

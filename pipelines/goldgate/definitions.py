@@ -13,7 +13,7 @@ from goldgate.orchestration.executors import BROKER_VARIABLE, celery_executor
 from goldgate.orchestration.garbage import collect_less_often
 from goldgate.orchestration.scope import Scope
 from goldgate.orchestration.served import served_policies
-from goldgate.orchestration.specs import lake_specs
+from goldgate.orchestration.specs import unlaunchable_specs
 from goldgate.orchestration.stages import stage_assets
 from goldgate.policy import Policy, load_policy
 from goldgate.project import Project
@@ -57,7 +57,7 @@ def scope_definitions(scope: Scope, source: Project | Callable[[], Policy]) -> d
                 yield opened
 
     core = dg.Definitions(
-        assets=[*stage_assets(scope), *lake_specs(scope)],
+        assets=[*stage_assets(scope), *unlaunchable_specs(scope)],
         resources={scope.prefix: open_project},
         executor=executor,  # For backfills, and for assets launched outside any job.
     )

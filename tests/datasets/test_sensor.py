@@ -9,6 +9,7 @@ import pytest
 from goldgate.automation import decisions
 from goldgate.errors import GoldgateError
 from goldgate.ingest import workspace
+from goldgate.orchestration import ticks
 from goldgate.orchestration.scope import Scope
 from goldgate.sandbox import Reply, Stall
 from support.golden import decide, writing_story
@@ -31,6 +32,7 @@ class Ticker:
         with dg.build_sensor_context(self.instance, self.cursor, resources=resources) as context:
             result = self.sensor.evaluate_tick(context)
         self.cursor = result.cursor or self.cursor
+        self.said = result.skip_message or result.run_requests[0].tags[ticks.WHY]
         return bool(result.run_requests)
 
 
@@ -50,6 +52,7 @@ def test_each_change_launches_once(stage, finals, has_time_bounds):
 
     live.add_feedback({"run_id": run["id"], "key": "correctness", "score": 1})
     assert not ticker.launches()
+    reasons = []
     for change in (
         lambda: live.delete_feedback(rows[1]["id"]),
         lambda: live.edit_feedback(rows[0]["id"], score=0),
@@ -58,7 +61,10 @@ def test_each_change_launches_once(stage, finals, has_time_bounds):
     ):
         change()
         assert ticker.launches()
+        reasons.append(ticker.said.split(" was ")[0])
         assert not ticker.launches()
+    assert reasons == ["A final", "A final", "A final", "A review"]
+    assert ticker.said == "No new final or review."
 
 
 def test_nothing_is_missed_through_an_outage_or_a_failed_run(stage, monkeypatch):
@@ -77,7 +83,7 @@ def test_nothing_is_missed_through_an_outage_or_a_failed_run(stage, monkeypatch)
     ticker.instance.report_run_failed(going)
     assert ticker.launches()
     assert not ticker.launches()
-    monkeypatch.setattr(decisions, "_SECONDS_BEFORE_RETRY", 0)
+    monkeypatch.setattr(ticks, "_SECONDS_BEFORE_RETRY", 0)
     assert ticker.launches()
 
 
@@ -89,7 +95,7 @@ def test_the_wait_doubles_with_each_failure_and_a_cancelled_run_stays_so(stage, 
         ticker.instance.add_run(dg.DagsterRun(decisions.JOB_NAME, status=status))
 
     def launches_after(seconds):
-        monkeypatch.setattr(decisions, "time", SimpleNamespace(time=lambda: time.time() + seconds))
+        monkeypatch.setattr(ticks, "time", SimpleNamespace(time=lambda: time.time() + seconds))
         return ticker.launches()
 
     for wait in (60, 120, 240, 480, 960, 1920, 3840, 3840):

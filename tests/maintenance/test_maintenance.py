@@ -102,7 +102,7 @@ def test_rows_appended_during_a_merge_are_kept(policy):
         assert run_ids(project) == names
 
 
-def test_only_goldgate_s_old_runs_are_pruned(policy):
+def test_only_goldgate_s_old_runs_are_pruned_and_leave_no_file(policy):
     @dg.op
     def step():
         pass
@@ -118,11 +118,28 @@ def test_only_goldgate_s_old_runs_are_pruned(policy):
 
         def left_after(days):
             maintenance.prune_own_runs(Scope(policy), instance, datetime.now(UTC) + timedelta(days))
-            return [name for name, run_id in ids.items() if instance.all_logs(run_id)]
+            left = [name for name, run_id in ids.items() if instance.has_run(run_id)]
+            assert left == [name for name in ids if list(policy.data_dir.rglob(f"{ids[name]}*"))]
+            return left
 
         assert left_after(6) == list(ids)
         assert left_after(8) == ["goldgate_daily", "someone_elses"]
         assert left_after(401) == ["someone_elses"]
+
+
+def test_only_the_newest_runs_of_a_job_are_kept(policy, monkeypatch):
+    monkeypatch.setattr("goldgate.orchestration.history._MOST_RUNS_OF_A_JOB", 2)
+    done = dg.DagsterRunStatus.SUCCESS
+    with dg.DagsterInstance.ephemeral() as instance:
+        going = instance.add_run(dg.DagsterRun("goldgate_daily"))
+        names = ["goldgate_audit", *["goldgate_daily"] * 3, *["someone_elses"] * 3]
+        runs = [instance.add_run(dg.DagsterRun(name, status=done)) for name in names]
+
+        maintenance.prune_own_runs(Scope(policy), instance, datetime.now(UTC))
+
+        assert {run.run_id for run in [going, *runs]} - {*instance.get_run_ids()} == {
+            runs[1].run_id
+        }
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,8 @@ import pytest
 from ruamel.yaml import YAML
 
 from goldgate.definitions import build_definitions
-from goldgate.graph import steps
-from goldgate.orchestration.specs import ON_DEMAND
+from goldgate.graph import ancestors, asset_key, steps
+from goldgate.orchestration.specs import ON_DEMAND, SOURCE, is_launchable
 from goldgate.orchestration.stages import stages
 from goldgate.policy import Policy
 from goldgate.steps import Phase
@@ -59,8 +59,9 @@ def test_the_assets_jobs_schedules_and_sensors_are_as_pinned(defs):
 
 def test_groups_are_folders_and_form_no_circle(specs):
     upstream = defaultdict(set)
+    subjects = {name: each.subject for name, each in {**catalog(), **steps()}.items()}
     for key, spec in specs.items():
-        assert spec.group_name == (steps().get(key.path[-1]) or catalog()[key.path[-1]]).subject
+        assert spec.group_name == (subjects | {SOURCE: "ingest"})[key.path[-1]]
         groups = {specs[dep.asset_key].group_name for dep in spec.deps}
         upstream[spec.group_name] |= groups - {spec.group_name}
 
@@ -85,6 +86,41 @@ def test_every_asset_is_described_and_the_daily_ones_can_go_stale(defs, specs):
     assert [key for key, spec in specs.items() if not spec.description] == []
     assert {key for key, spec in specs.items() if spec.freshness_policy} == daily
     assert not [key for key in daily if ON_DEMAND.keys() & specs[key].tags]
+
+
+def test_every_job_op_option_schedule_sensor_and_check_is_described(defs):
+    jobs = [defs.resolve_job_def(job.name) for job in defs.jobs]
+    ops = [node.definition for job in jobs for node in job.nodes]
+    checks = [check for op in defs.assets for check in getattr(op, "check_specs", ())]
+    named = [(each.name, each) for each in (*jobs, *ops, *defs.schedules, *defs.sensors, *checks)]
+    shapes = (op.config_schema.as_field().config_type for op in ops)
+    options = [option for shape in shapes for option in getattr(shape, "fields", {}).items()]
+
+    assert {"commit", "confirm_removals", "choose_again"} <= dict(options).keys()
+    assert [name for name, each in (*named, *options) if not each.description] == []
+    assert checks
+    assert [check.name for check in checks if re.search("`|These ", check.description)] == []
+
+
+def test_the_first_backfill_needs_nothing_launched_before_it(defs):
+    """The UI would ask for confirmation."""
+    graph = defs.resolve_asset_graph()
+    daily = defs.resolve_job_def("goldgate_daily").asset_layer.selected_asset_keys
+    outside = {parent for key in daily for parent in graph.get(key).parent_keys} - daily
+
+    assert asset_key(SOURCE) in outside
+    assert [key for key in outside if graph.get(key).is_materializable] == []
+
+
+def test_a_backfill_from_the_graph_keeps_the_order_without_the_internal_tables(defs, specs):
+    daily = defs.resolve_job_def("goldgate_daily").asset_layer.selected_asset_keys
+    parents = {key: {dep.asset_key for dep in specs[key].deps} & daily for key in daily}
+    before = {}
+    for key in TopologicalSorter(parents).static_order():
+        before[key] = parents[key].union(*map(before.get, parents[key]))
+    for name in ("examples", "golden_dataset", "routing", "adjudication", "report"):
+        needed = {asset_key(each) for each in ancestors(name) if is_launchable(each)}
+        assert before[asset_key(name)] == needed & daily
 
 
 def test_no_private_name_of_dagsters_is_used():

@@ -79,7 +79,7 @@ def test_a_job_reports_all_that_it_builds_and_writes_unasked(stage):
     history = History(staged.project.policy)
     assert history.assets.keys() - set(decisions.STEPS) == {t for t, _ in on_disk(staged) - before}
     assert history.assets["examples"][-1]["dagster/row_count"] == len(approved(staged)) == 2
-    assert history.checks["examples", "key_is_unique"]
+    assert history.checks["review_states", "only_approved_runs_pass"]
     assert {("decisions", "raw_feedback"), ("golden_dataset", "raw_publications")} <= (
         history.writes()
     )

@@ -166,7 +166,8 @@ def test_a_failed_run_is_reported_once_but_not_a_failed_backfill(stage, webhook)
 def test_catching_up_is_no_backfill(stage):
     assert not marks_backfill(catch_up(stage(Story()).project)["tags"])
     assert marks_backfill(day_range(today(), today())["tags"])
-    assert marks_backfill({"dagster/backfill": "abc"})
+    assert marks_backfill({"dagster/partition": "2026-01-01"})
+    assert not marks_backfill({"dagster/partition": today().isoformat()})
     assert not marks_backfill({"dagster/sensor_name": "finals"})
 
 

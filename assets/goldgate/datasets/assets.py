@@ -1,16 +1,19 @@
 """The steps that take approved examples out of the lake."""
 
+from typing import Any
+
 from goldgate.datasets.adoption import read_adopted
 from goldgate.datasets.exports import ExportsHeld, write_exports
 from goldgate.datasets.guard import APPLIED
-from goldgate.datasets.publication import WRITTEN_BY_PUBLISHING, publish
+from goldgate.datasets.publication import WRITTEN_BY_PUBLISHING, Outcome, publish
 from goldgate.reviews.rereading import REREAD
-from goldgate.steps import Checked, Phase, Result, Run, reader, step
+from goldgate.steps import Checked, Phase, Result, Run, listing, read_only, reader, step
 
 REMOVALS_CHECK = "removals_are_confirmed"
 CONFIRMATION = {
     "confirm_removals": "Go ahead even if over a tenth of the examples would be removed."
 }
+_MOST_CHANGES_LISTED = 200
 
 raw_curated = reader("raw_curated", read_adopted, "raw_projects")
 
@@ -20,15 +23,26 @@ raw_curated = reader("raw_curated", read_adopted, "raw_projects")
     after=["examples", "decisions"],
     writes=[*REREAD, *WRITTEN_BY_PUBLISHING],
     checks={REMOVALS_CHECK: "Over a tenth of the dataset is removed only when someone confirms."},
+    skip_if=[read_only],
 )
 def golden_dataset(run: Run) -> Result:
     """The regression dataset in LangSmith, verified and tagged `latest-approved`."""
-    outcome = publish(run.project) if run.project.policy.write else None
-    halt = outcome.halt if outcome else None
-    return Result(
-        outcome.counts() if outcome else {"skipped": "The policy has `write: false`."},
-        {REMOVALS_CHECK: Checked(not halt, description=halt)},
-    )
+    outcome = publish(run.project)
+    check = Checked(not outcome.halt, description=outcome.halt)
+    return Result(publication_figures(outcome), {REMOVALS_CHECK: check}, outcome.halt)
+
+
+def publication_figures(outcome: Outcome) -> dict[str, Any]:
+    """How many examples changed, and which. If nothing was written, which would have."""
+    changes, observed = outcome.comparison.changes, outcome.comparison.observed
+    changed = [
+        *(("removed", observed.source_of(id_), id_) for id_ in changes.remove),
+        *(("updated", source, id_) for id_, source in changes.update.items()),
+        *(("added", source, None) for source in changes.create),
+    ]
+    rows = [dict(zip(("change", "source_run_id", "example_id"), c, strict=True)) for c in changed]
+    name = "change_list" if outcome.is_written else "unmade_change_list"
+    return outcome.counts() | listing(name, rows, _MOST_CHANGES_LISTED, "examples")
 
 
 @step(
@@ -42,6 +56,8 @@ def exports(run: Run) -> Result:
     try:
         folder = write_exports(run.project, is_confirmed="confirm_removals" in run.options)
     except ExportsHeld as held:
-        return Result(checks={REMOVALS_CHECK: Checked(False, description=str(held))})
+        return Result(
+            checks={REMOVALS_CHECK: Checked(False, description=str(held))}, halt=str(held)
+        )
     rows = run.project.tables.value("select count(*) from examples")
     return Result({"dagster/row_count": rows, "path": folder}, {REMOVALS_CHECK: Checked(True)})

@@ -13,9 +13,10 @@ from goldgate.steps import Phase, Result, Run, reader, step
 
 @step(Phase.READ, after=["raw_projects"], writes=["raw_tool_runs"], by_day=True)
 def raw_runs(run: Run) -> Result:
-    counts = runs.read_days(run.project, _days_to_read(run, "runs"))
-    counts += runs.read_unfinished(run.project)
-    return Result(counts.metadata(), rows_by_day=_rows_by_day(run, "raw_runs", "start_time"))
+    days = _days_to_read(run, "runs")
+    counts = runs.read_days(run.project, days) + runs.read_unfinished(run.project)
+    rows = _rows_by_day(run.project, run.days | days, "raw_runs", "start_time")
+    return Result(counts.metadata(), rows_by_day=rows)
 
 
 # Items come first, so that every completion we know of has its answers in the lake.
@@ -24,21 +25,23 @@ def raw_feedback(run: Run) -> Result:
     whole, human = _days_to_read(run, "feedback"), _days_to_read(run, "human_feedback")
     counts = feedback.read_days(run.project, whole)
     counts += feedback.read_days(run.project, human - whole, only_human=True)
-    return Result(counts.metadata(), rows_by_day=_rows_by_day(run, "raw_feedback", "created_at"))
+    rows = _rows_by_day(run.project, run.days | whole, "raw_feedback", "created_at")
+    return Result(counts.metadata(), rows_by_day=rows)
 
 
 def _days_to_read(run: Run, source: DailySource) -> frozenset[date]:
     return run.days if run.is_backfill else frozenset(due_days(run.project, source))
 
 
-def _rows_by_day(run: Run, table: str, time: str) -> dict[date, int]:
-    per_day = run.project.tables.query(
+def _rows_by_day(project: Project, days: frozenset[date], table: str, time: str) -> dict[date, int]:
+    per_day = project.tables.query(
         f"select {time}::date as day, count(distinct id) from {table} "
         f"where {time} >= $first and {time} < $last + 1 group by day",
-        first=min(run.days),
-        last=max(run.days),
+        first=min(days),
+        last=max(days),
     )
-    return dict(per_day.fetchall())
+    found = dict(per_day.fetchall())
+    return {day: found.get(day, 0) for day in days}
 
 
 def _project(project: Project) -> Counts:

@@ -4,7 +4,7 @@ from goldgate.judge.exports import export_sets
 from goldgate.judge.publishing import publish_sets
 from goldgate.judge.refresh import try_candidates
 from goldgate.judge.sets import choose_sets, choose_sets_if_none
-from goldgate.steps import Phase, Result, Run, step
+from goldgate.steps import Phase, Result, Run, read_only, skipped, step
 
 
 @step(
@@ -31,11 +31,16 @@ def judge_exports(run: Run) -> Result:
     return Result({"path": folder})
 
 
-@step(Phase.WRITE, after=["judge_sets"], writes=["raw_judge_refusals", "raw_datasets"])
+@step(
+    Phase.WRITE,
+    after=["judge_sets"],
+    writes=["raw_judge_refusals", "raw_datasets"],
+    skip_if=[read_only],
+)
 def judge_dataset(run: Run) -> Result:
     """The two sets as splits of a LangSmith dataset, tagged by their content."""
     tags = [published.tag for published in publish_sets(run.project)]
-    return Result({"tag": ", ".join(tags)} if tags else {})
+    return Result({"tag": ", ".join(tags)}) if tags else skipped("No judge has sets yet.")
 
 
 @step(
@@ -51,4 +56,4 @@ def raw_judge_trials(run: Run) -> Result:
         for trial in trials
         for name in ("verdict", "reason", "gain", "p_value")
     }
-    return Result(figures, value=trials)
+    return Result(figures or {"skipped": "No candidate was tried."}, value=trials)

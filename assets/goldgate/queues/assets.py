@@ -8,17 +8,19 @@ from goldgate.queues.rereview import send_back
 from goldgate.queues.routing import apply_routing
 from goldgate.queues.setup import apply_setup, plan_setup
 from goldgate.reviews.rereading import REREAD
-from goldgate.steps import Checked, Phase, Result, Run, step
+from goldgate.steps import Checked, Phase, Result, Run, backfill, read_only, skipped, step
+from goldgate.tables.checks import blame
 
 SIGNALS = ("stg_assignments", "runs", "feedback", "judge_scores", "trajectory_checks")
 _NO_CONFLICTS = "configs_match_the_rubric"
+_ADVICE = "`goldgate plan` says how they differ. Match LangSmith in the policy, or use another key."
 
 
 @step(
     Phase.SETUP,
     after=["raw_queues", "raw_feedback_configs"],
     writes=["raw_queues", "raw_feedback_configs"],
-    checks={_NO_CONFLICTS: "Each key has one scale, here and in LangSmith. See `goldgate plan`."},
+    checks={_NO_CONFLICTS: "Each rubric key has the same scale in the policy and in LangSmith."},
 )
 def queue_setup(run: Run) -> Result:
     """LangSmith's feedback configs and queues, as the policy describes them."""
@@ -32,9 +34,10 @@ def queue_setup(run: Run) -> Result:
             apply_setup(project.api, changes)
             read_feedback_configs(project)
             read_queues(project)
+    failure = blame(conflicts, _ADVICE) if conflicts else None
     return Result(
         {"changes_made" if project.policy.write else "changes_pending": n_changes},
-        {_NO_CONFLICTS: Checked(not conflicts, is_error=False, metadata={"keys": conflicts})},
+        {_NO_CONFLICTS: Checked(not conflicts, is_error=False, description=failure)},
     )
 
 
@@ -43,11 +46,11 @@ def queue_setup(run: Run) -> Result:
     after=[*SIGNALS, "paces", "doubted_passes"],
     writes=["raw_draws", "raw_queueings", "raw_queue_items"],
     goes_first=True,  # A run is asked about before it is published, and not withdrawn afterwards.
+    skip_if=[read_only, backfill],
 )
 def routing(run: Run) -> Result:
     """Recent runs, sent to the queues that have a `route` or a `sample_rate`."""
-    is_live = run.project.policy.write and not run.is_backfill
-    added = apply_routing(run.project) if is_live else {}
+    added = apply_routing(run.project)
     return Result({"items_added": sum(added.values()), "by_queue": added})
 
 
@@ -55,11 +58,10 @@ def routing(run: Run) -> Result:
     Phase.WRITE,
     after=["review_states", "decisions"],
     writes=[*REREAD, "raw_queueings", "raw_queue_items"],
+    skip_if=[read_only, backfill],
 )
 def adjudication(run: Run) -> Result:
     """Queues disputed and failing runs for the leads, and any re-review that is still unqueued."""
-    if not run.project.policy.write or run.is_backfill:
-        return Result({"queued": 0})
     send_back(run.project)
     return Result({"queued": send_to_leads(run.project)})
 
@@ -68,8 +70,10 @@ def adjudication(run: Run) -> Result:
     Phase.WRITE,
     after=["examples", "paces"],
     writes=[*REREAD, "raw_queueings", "raw_queue_items", "raw_rereviews", "raw_kept_examples"],
+    skip_if=[read_only, backfill],
 )
 def reviews_by_age(run: Run) -> Result:
     """Sends references older than `dataset.review_after_days` back to the reviewers."""
-    is_live = run.project.policy.write and not run.is_backfill
-    return Result({"sent_back": send_back_by_age(run.project) if is_live else 0})
+    if run.project.policy.dataset.review_after_days is None:
+        return skipped("The policy sets no `dataset.review_after_days`.")
+    return Result({"sent_back": send_back_by_age(run.project)})

@@ -2,19 +2,32 @@
 
 from goldgate.queues.assets import SIGNALS
 from goldgate.report.alerting import report_findings
-from goldgate.steps import Result, Run, step
+from goldgate.steps import Result, Run, backfill, step
 from goldgate.tables.warehouse import public_tables, write_warehouse
 
 _FINDINGS = ("quality_changes", "queue_health", "judge_drift", "audit_findings")
 
 
-@step(after=[*SIGNALS, *_FINDINGS, "review_outcomes"], writes=["raw_alerts"])
+def _nobody_to_tell(run: Run) -> str | None:
+    return None if run.project.policy.alerts.to else "The policy has no `alerts.to`."
+
+
+@step(
+    after=[*SIGNALS, *_FINDINGS, "review_outcomes"],
+    writes=["raw_alerts"],
+    skip_if=[_nobody_to_tell, backfill],
+)
 def alerts(run: Run) -> Result:
     """Messages about what has started or cleared since the last run."""
-    return Result({} if run.is_backfill else vars(report_findings(run.project)))
+    return Result(vars(report_findings(run.project)))
 
 
-@step(after=["dataset_audit", "audit_findings"], writes=["raw_alerts"], on_demand=True)
+@step(
+    after=["dataset_audit", "audit_findings"],
+    writes=["raw_alerts"],
+    skip_if=[_nobody_to_tell],
+    on_demand=True,
+)
 def audit_alert(run: Run) -> Result:
     """Messages about an audit's findings. Other alerts need the daily job's fresh runs."""
     return Result(vars(report_findings(run.project, ["audit_findings"])))

@@ -6,9 +6,10 @@ from typing import Any
 import dagster as dg
 
 from goldgate.ingest.ledger import first_due_day, today
-from goldgate.orchestration.days import CATCH_UP, range_tags
-from goldgate.orchestration.scope import Scope, explaining
+from goldgate.orchestration.days import CATCH_UP, READ_AGAIN, range_tags
+from goldgate.orchestration.scope import Scope
 from goldgate.orchestration.specs import ON_DEMAND
+from goldgate.orchestration.ticks import launch
 from goldgate.project import Project
 
 JOB_NAME = "goldgate_daily"
@@ -21,7 +22,7 @@ def catch_up(project: Project) -> dict[str, Any]:
 
 def day_range(first: date, last: date) -> dict[str, Any]:
     """Run arguments that read those days in full."""
-    return {"tags": range_tags(first, last)}
+    return {"tags": range_tags(first, last) | READ_AGAIN}
 
 
 def definitions(scope: Scope) -> dg.Definitions:
@@ -29,19 +30,15 @@ def definitions(scope: Scope) -> dg.Definitions:
     job = scope.asset_job(
         JOB_NAME,
         dg.AssetSelection.key_prefixes(scope.prefix) - dg.AssetSelection.tag(*on_demand),
-        "Reads LangSmith, rebuilds every table, and publishes what the gate lets through.",
+        "Reads LangSmith, rebuilds every table, and publishes what the gate lets through. "
+        "Launch today alone for a normal run. With earlier days it is a backfill, which reads "
+        "them again and sends nobody work or alerts.",
     )
-
-    @explaining
-    def request(context: dg.ScheduleEvaluationContext) -> dg.RunRequest:
-        return dg.RunRequest(**catch_up(scope.project(context)))
-
     schedule = scope.schedule(
         "goldgate_daily_schedule",
         job,
         scope.policy.daily_schedule,
-        description="Catches up on every day that is due, however long the daemon was down.",
-        execution_fn=request,
-        required_resource_keys={scope.prefix},
+        "Catches up on every day that is due, however long the daemon was down.",
+        lambda project: launch("It is the scheduled time.", **catch_up(project)),
     )
     return dg.Definitions(jobs=[job], schedules=[schedule])

@@ -1,9 +1,6 @@
 """The sensor that carries a lead's decision, or a finished review, to the dataset."""
 
-import time
-from collections.abc import Sequence
 from contextlib import closing
-from itertools import takewhile
 from threading import Timer
 
 import dagster as dg
@@ -12,14 +9,13 @@ from goldgate.api.client import Api
 from goldgate.ingest.feedback import final_keys
 from goldgate.ingest.signals import Signals, read_signals
 from goldgate.orchestration.scope import Scope
+from goldgate.orchestration.ticks import launch, recent_runs, retry
 from goldgate.project import Project
 
 JOB_NAME = "goldgate_decisions"
 
 STEPS = ("decisions", "golden_dataset", "exports", "adjudication")
 _SECONDS_BETWEEN_TICKS = 30
-_SECONDS_BEFORE_RETRY = 60
-_MOST_DOUBLINGS = 6  # So the longest wait is about an hour.
 # Dagster ends a tick at 60 seconds, and the next tick is the retry.
 _SECONDS_PER_LOOK = 35
 _IMPATIENT = {"timeout_seconds": 15, "retry_seconds": 0}
@@ -33,38 +29,31 @@ def definitions(scope: Scope) -> dg.Definitions:
     )
 
     @scope.sensor(job, seconds=_SECONDS_BETWEEN_TICKS)
-    def goldgate_decisions_sensor(context: dg.SensorEvaluationContext) -> dg.SensorResult:
+    def goldgate_decisions_sensor(
+        context: dg.SensorEvaluationContext,
+    ) -> dg.RunRequest | dg.SkipReason:
         """Watches for new, changed and cleared finals, and for completed reviews."""
-        own_runs = dg.RunsFilter(job_name=job.name)
-        recent = context.instance.get_run_records(own_runs, _MOST_DOUBLINGS + 1)
+        recent = recent_runs(context.instance, job.name)
         if recent and not recent[0].dagster_run.is_finished:
-            return dg.SensorResult(skip_reason="The last run is still going.")
+            return dg.SkipReason("The last run is still going.")
         last = Signals.model_validate_json(context.cursor) if context.cursor else None
         if not (signals := _look(scope.project(context), last)):
-            return dg.SensorResult(skip_reason="No queue has been read. The daily job does that.")
-
-        cursor, wait = signals.model_dump_json(), _seconds_until_retry(recent)
-        if last is None or signals.digest != last.digest or wait == 0:
-            return dg.SensorResult([dg.RunRequest()], cursor=cursor)
-        idle = f"The last run failed, and is retried in {wait:.0f} seconds." if wait else None
-        return dg.SensorResult(skip_reason=idle or "No new final or review.", cursor=cursor)
+            return dg.SkipReason("No queue has been read. The daily job does that.")
+        context.update_cursor(signals.model_dump_json())
+        if why := _news(last, signals):
+            return launch(why)
+        # The cursor has moved past whatever a failed run was launched for.
+        return retry(recent) or dg.SkipReason("No new final or review.")
 
     return dg.Definitions(jobs=[job], sensors=[goldgate_decisions_sensor])
 
 
-def _seconds_until_retry(newest_first: Sequence[dg.RunRecord]) -> float | None:
-    """The cursor has moved past whatever a failed run was launched for, so it must be retried.
-
-    The wait doubles with each failure in a row. Whoever cancelled a run does not want it back.
-    """
-    if not (failed := list(takewhile(_has_failed, newest_first))):
-        return None
-    due_at = failed[0].update_timestamp.timestamp() + _SECONDS_BEFORE_RETRY * 2 ** (len(failed) - 1)
-    return float(max(0, due_at - time.time()))
-
-
-def _has_failed(record: dg.RunRecord) -> bool:
-    return record.dagster_run.status == dg.DagsterRunStatus.FAILURE
+def _news(last: Signals | None, now: Signals) -> str | None:
+    if last is None:
+        return "This is the sensor's first look."
+    if now.finals.digest != last.finals.digest:
+        return "A final was set, changed or cleared."
+    return "A review was completed or reopened." if now.digest != last.digest else None
 
 
 def _look(project: Project, last: Signals | None) -> Signals | None:

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import dagster as dg
 
-from goldgate.automation import daily, decisions
+from goldgate.automation import daily, decisions, report
 from goldgate.datasets import publication
 from goldgate.orchestration.history import prune_runs
 from goldgate.orchestration.scope import Scope, explaining
@@ -32,9 +32,8 @@ def compact_lake(project: Project) -> dict[str, int]:
 
 def prune_own_runs(scope: Scope, instance: dg.DagsterInstance, now: datetime) -> int:
     """The limit on age is the same for every policy, so each may prune the others' runs."""
-    return prune_runs(instance, now - _OTHER_RUNS_KEPT) + prune_runs(
-        instance, now - _SENSOR_RUNS_KEPT, scope.own(decisions.JOB_NAME)
-    )
+    by_sensor = {scope.own(each.JOB_NAME): _SENSOR_RUNS_KEPT for each in (decisions, report)}
+    return prune_runs(instance, lambda job: now - by_sensor.get(job, _OTHER_RUNS_KEPT))
 
 
 def is_due(scope: Scope, instance: dg.DagsterInstance, now: datetime) -> bool:
@@ -61,5 +60,7 @@ def definitions(scope: Scope) -> dg.Definitions:
 
     about = "Compacts and vacuums the lake, and drops stale builds and old runs."
     job = scope.op_job(JOB_NAME, about, compact, prune)
-    schedule = scope.schedule("goldgate_maintenance_schedule", job, "30 3 * * *")
+    schedule = scope.schedule(
+        "goldgate_maintenance_schedule", job, "30 3 * * *", "Does the upkeep every night."
+    )
     return dg.Definitions(jobs=[job], schedules=[schedule])

@@ -4,11 +4,13 @@ import warnings
 from functools import partial
 
 import dagster as dg
+from pydantic import Field
 
 from goldgate.api.prompts import Prompts
 from goldgate.experiments.commits import production_commit
 from goldgate.orchestration.record import Events, recording
 from goldgate.orchestration.scope import Scope
+from goldgate.orchestration.ticks import launch_once
 from goldgate.project import Project
 
 JOB_NAME = "goldgate_regression_gate"
@@ -18,8 +20,7 @@ warnings.filterwarnings("ignore", ".*`owners` of initializer `SensorDefinition",
 
 
 class CommitConfig(dg.Config):
-    commit: str = "latest"
-    """A hash or tag of the app's prompt."""
+    commit: str = Field("latest", description="The hash or tag of the app's prompt to evaluate.")
 
 
 def gate(project: Project, commit: str) -> dict[str, dg.MarkdownMetadataValue]:
@@ -44,6 +45,7 @@ def definitions(scope: Scope) -> dg.Definitions:
 
     @dg.op(name=op_name, required_resource_keys={scope.prefix}, out=dg.Out(dg.Nothing))
     def gate_prompt_commit(context: dg.OpExecutionContext, config: CommitConfig) -> Events:
+        """Runs the app on the dataset with both commits, and fails on a regression."""
         with recording(scope, context) as recorder:
             work = partial(gate, scope.project(context), config.commit)
             metadata = yield from recorder.attempt(op_name, work)
@@ -65,6 +67,7 @@ def definitions(scope: Scope) -> dg.Definitions:
         if project.tables.value(evaluated, commit=newest):
             return dg.SkipReason("The newest commit has been evaluated.")
         config = dg.RunConfig(ops={op_name: CommitConfig(commit=str(newest))})
-        return dg.RunRequest(run_key=newest, run_config=config)
+        why = f"The app's prompt has the new commit {newest:.8}."
+        return launch_once(context, str(newest), why, run_config=config)
 
     return dg.Definitions(jobs=[job], sensors=[goldgate_prompt_commits])

@@ -16,8 +16,7 @@ from goldgate.errors import GoldgateError
 from goldgate.errors.explaining import explained
 from goldgate.graph import order
 from goldgate.orchestration.days import marks_backfill
-from goldgate.orchestration.history import restart_if_long
-from goldgate.orchestration.instance import dagster_home, open_instance, own_home
+from goldgate.orchestration.instance import dagster_home, open_instance
 from goldgate.orchestration.record import Events, as_one, recording
 from goldgate.orchestration.scope import Scope
 from goldgate.orchestration.served import name_of
@@ -61,7 +60,7 @@ def run_job(
     except Exception:
         report(has_failed=True)
         raise
-    report(has_failed=False)
+    report(has_failed=terminal.has_halted)
     return terminal.results
 
 
@@ -92,7 +91,7 @@ def run_command(
                     yield from recorder.covered(step, name)
                 for step in filter(then.__contains__, order()):
                     yield from recorder.perform(step, Run(project, recorder.say))
-        if terminal.errors:
+        if terminal.errors or terminal.has_halted:
             raise dg.Failure("The command failed, and printed the cause on its terminal.")
 
     job = scope.op_job(f"goldgate_{name}", "Started from the command line.", command)
@@ -111,7 +110,7 @@ def _execute(
         result = job.execute_in_process(config | _QUIET, instance, raise_on_error=False, **options)
     if terminal.errors:
         raise as_one(terminal.errors)
-    if not result.success:
+    if not (result.success or terminal.has_halted):  # The caller finds a halt in the results.
         raise GoldgateError(f"Dagster's run {result.run_id} failed. `goldgate ui` shows why.")
 
 
@@ -131,8 +130,6 @@ def keep_up(project: Project) -> None:
             with open_instance(policy) as instance:
                 if not maintenance.is_due(Scope(policy, name_of(policy)), instance, now):
                     return
-                if dagster_home(policy) == own_home(policy):
-                    restart_if_long(instance, own_home(policy), now)
             run_job(project, maintenance.JOB_NAME)
     except GoldgateError as error:
         click.echo(f"Warning: the daily upkeep failed. {error}", err=True)

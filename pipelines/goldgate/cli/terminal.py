@@ -24,6 +24,10 @@ class Terminal(Observer):
         self._progress: Progress | None = None
         self._printed_at = time.monotonic()
 
+    @property
+    def has_halted(self) -> bool:
+        return any(result.halt for result in self.results.values())
+
     @contextmanager
     def showing_progress(self, n_steps: int) -> Iterator[None]:
         """A bar on a terminal, and a line now and then in a log file."""

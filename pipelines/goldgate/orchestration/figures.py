@@ -8,7 +8,7 @@ from typing import Any
 
 import dagster as dg
 
-from goldgate.steps import Checked, Result
+from goldgate.steps import Checked, Result, listing
 from goldgate.tables.catalog import Table
 from goldgate.tables.checks import CheckResult
 from goldgate.tables.session import Tables
@@ -17,15 +17,14 @@ PREVIEW_ROWS = 10
 
 
 def describe(tables: Tables, table: Table) -> Result:
-    checks, this = as_checked(tables.check(table.name)), f"with this as (from {table.name})"
+    """The check of its key is left out, as only a build that passed it can be described."""
+    checks = as_checked(each for each in tables.check(table.name) if each.name in table.checks)
+    this = f"with this as (from {table.name})"
     n_rows = tables.value(f"select count(*) from {table.name}")
     metadata: dict[str, Any] = {"dagster/row_count": n_rows}
     if n_rows and table.preview:
         rows = tables.rows(f"{this} from ({table.preview}\n) limit {PREVIEW_ROWS + 1}")
-        metadata["preview"] = rows[:PREVIEW_ROWS]
-        if len(rows) > PREVIEW_ROWS:
-            whole = f'goldgate sql "from {table.name}"'
-            metadata["preview_is_cut"] = f"After {PREVIEW_ROWS} rows. For the rest: {whole}"
+        metadata |= listing("preview", rows, PREVIEW_ROWS, table.name)
     if table.metrics:
         numbers = f"{this} from ({table.metrics}\n) as m(name, number) where number is not null"
         metadata |= {name: _cell(number) for name, number in tables.query(numbers).fetchall()}
@@ -37,7 +36,7 @@ def as_checked(results: Iterable[CheckResult]) -> dict[str, Checked]:
         each.name: Checked(
             passed=not each.failing_count,
             is_error=each.check.blocking,
-            description=each.failure,
+            description=each.failure or each.check.about,
             metadata={"failing_rows": each.failing_count, "failing_ids": list(each.failing_ids)},
         )
         for each in results

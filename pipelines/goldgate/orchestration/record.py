@@ -8,15 +8,17 @@ from collections.abc import Callable, Collection, Generator, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import dagster as dg
 
 from goldgate.errors import GoldgateError
 from goldgate.errors.explaining import explained
-from goldgate.graph import is_held_up, steps
+from goldgate.graph import held_up_by, steps
 from goldgate.orchestration.figures import as_checked, describe, displayed
 from goldgate.orchestration.scope import Scope
+from goldgate.orchestration.sqlite import batched_history
 from goldgate.steps import Checked, Result, Run
 from goldgate.tables.catalog import Table, catalog
 from goldgate.tables.checks import ChecksFailed
@@ -27,9 +29,12 @@ Events = Iterator[Any]
 
 @contextmanager
 def recording(scope: Scope, context: Context) -> Iterator["Recorder"]:
-    """A failure stops only the work that needs it. All are raised when the block ends."""
+    """A failure stops only the work that needs it. All are raised when the block ends.
+
+    A halt fails the run too. The observer has it as a result, so a command can carry on from it.
+    """
     try:
-        with explained(dg.Failure):
+        with explained(dg.Failure), batched_history(Path(context.instance.root_directory)):
             recorder, tables = Recorder(scope, context), scope.project(context).tables
             tables.on_build = recorder.note_build
             try:
@@ -41,6 +46,8 @@ def recording(scope: Scope, context: Context) -> Iterator["Recorder"]:
     except Exception as error:
         scope.observer.failed(error)
         raise
+    if recorder.halts:
+        raise dg.Failure("\n".join(recorder.halts), allow_retries=False)
 
 
 def as_one(errors: list[Exception]) -> Exception:
@@ -56,6 +63,7 @@ def as_one(errors: list[Exception]) -> Exception:
 class Recorder:
     def __init__(self, scope: Scope, context: Context) -> None:
         self.failures: dict[str, Exception] = {}
+        self.halts: list[str] = []
         self._scope, self._context = scope, context
         self._project = scope.project(context)
         self._project.lake.written.clear()
@@ -75,8 +83,8 @@ class Recorder:
 
     def perform(self, name: str, run: Run) -> Events:
         """Runs a step, or brings a table up to date."""
-        if is_held_up(name, self._skipped | self.failures.keys()):
-            self._context.log.warning(f"{name} was skipped, as something that it needs failed.")
+        if missing := held_up_by(name, self._skipped | self.failures.keys()):
+            self._context.log.warning(f"{name} was skipped, as it needs {', '.join(missing)}.")
             self._skipped.add(name)
             return
         work = partial(self._step, name, run) if name in steps() else partial(self._table, name)
@@ -108,28 +116,39 @@ class Recorder:
                 count = f"select count(observed_at) from {name}"
                 metadata["dagster/row_count"] = self._project.tables.value(count)
             result = replace(result, metadata=metadata)
+        if result.halt:
+            self.halts.append(result.halt)
         self._scope.observer.finished(name, result)
         return result
 
     def _table(self, name: str) -> Result:
         tables = self._project.tables
         tables.ensure(name)
-        if built := self._built.pop(name, None):
-            return built
-        table = catalog()[name]
-        stored = describe(tables, table)
-        return replace(stored, checks={check: stored.checks[check] for check in table.checks})
+        return self._built.pop(name, None) or describe(tables, catalog()[name])
 
     def _own_events(self, name: str, result: Result, run: Run) -> Events:
-        key, context, metadata = self._scope.key(name), self._context, displayed(result.metadata)
-        if isinstance(context, dg.AssetExecutionContext) and key in self._outputs:
-            for day in run.days:
-                rows = {"dagster/partition_row_count": result.rows_by_day.get(day, 0)}
-                context.add_asset_metadata(rows, asset_key=key, partition_key=day.isoformat())
+        key, metadata = self._scope.key(name), displayed(result.metadata)
+        if result.halt:
+            yield dg.AssetObservation(key, f"Halted. {result.halt}", metadata)
+        elif result.rows_by_day:
+            yield from self._days(key, result, run)
+        elif key in self._outputs:
             yield dg.MaterializeResult(asset_key=key, metadata=metadata)
         else:
             yield dg.AssetMaterialization(key, metadata=metadata)
         yield from self._checks(name, result.checks, self._outputs)
+
+    def _days(self, key: dg.AssetKey, result: Result, run: Run) -> Events:
+        """Each partition gets its own count. Dagster would copy the run's totals to every one."""
+        assert isinstance(self._context, dg.AssetExecutionContext)
+        yield dg.AssetObservation(key, "Over all the days of this run.", result.metadata)
+        for day, n_rows in sorted(result.rows_by_day.items()):
+            own = {"dagster/partition_row_count": n_rows}
+            if day in run.days:
+                self._context.add_asset_metadata(own, asset_key=key, partition_key=day.isoformat())
+            else:
+                yield dg.AssetMaterialization(key, metadata=own, partition=day.isoformat())
+        yield dg.MaterializeResult(asset_key=key)
 
     def _side_effects(self, cause: str) -> Events:
         written = self._project.lake.written

@@ -12,11 +12,14 @@ from goldgate.errors.explaining import explained
 from goldgate.graph import asset_key, prefix_for
 from goldgate.orchestration.executors import celery_executor
 from goldgate.orchestration.observer import Observer
+from goldgate.orchestration.ticks import launch
 from goldgate.policy import Policy
 from goldgate.project import Project
 
 explaining = explained(dg.Failure)
 """For every op, sensor and schedule: Dagster's event log keeps their errors for good."""
+
+Tick = Callable[[Project], dg.RunRequest | dg.SkipReason]
 
 
 @dataclass(frozen=True)
@@ -69,14 +72,24 @@ class Scope:
 
         return job
 
-    def schedule(self, name: str, job: Any, cron: str, **options: Any) -> dg.ScheduleDefinition:
+    def schedule(
+        self, name: str, job: Any, cron: str, about: str, tick: Tick | None = None
+    ) -> dg.ScheduleDefinition:
+        """Without a `tick`, it always launches."""
+
+        @explaining
+        def evaluate(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+            return tick(self.project(context)) if tick else launch("It is the scheduled time.")
+
         return dg.ScheduleDefinition(
             name=self.own(name),
+            description=about,
             job=job,
             cron_schedule=cron,
+            execution_fn=evaluate,
             execution_timezone="UTC",
             default_status=dg.DefaultScheduleStatus.RUNNING,
-            **options,
+            required_resource_keys={self.prefix},
         )
 
     def sensor(self, job: Any, seconds: int) -> Callable[[Callable[..., Any]], dg.SensorDefinition]:

@@ -16,15 +16,21 @@ from typing import Any
 import dagster as dg
 
 from goldgate.graph import GATE, ancestors, order, steps
-from goldgate.orchestration.days import marks_backfill
+from goldgate.orchestration.days import is_backfill
 from goldgate.orchestration.record import Events, recording
 from goldgate.orchestration.scope import Scope
-from goldgate.orchestration.specs import asset_spec, check_specs
+from goldgate.orchestration.specs import asset_spec, check_specs, is_launchable
 from goldgate.steps import Phase, Run
+from goldgate.tables.catalog import catalog
 
 warnings.filterwarnings("ignore", ".*`backfill_policy`", dg.BetaWarning)
 
 _LAST = "results"
+_ABOUT = {
+    "workspace": "Reads the project, its queues and their items.",
+    "gate": "Reads what the reviews rest on, and decides which runs become examples.",
+    _LAST: "Writes to LangSmith, builds the remaining tables, and writes the files.",
+}
 
 
 @cache
@@ -38,7 +44,7 @@ def stages() -> dict[str, list[str]]:
         _LAST: set(order()),
     }
     packed: dict[str, list[str]] = {stage: [] for stage in claims}
-    for name in order():
+    for name in filter(is_launchable, order()):
         packed[next(stage for stage in claims if name in claims[stage])].append(name)
     return packed
 
@@ -66,6 +72,7 @@ def _stage_asset(scope: Scope, stage: str, names: list[str]) -> dg.AssetsDefinit
 
     @dg.multi_asset(
         name=_op_name(scope, stage),
+        description=_ABOUT.get(stage) or steps()[stage].about or catalog()[stage].about,
         specs=[asset_spec(scope, name) for name in names],
         check_specs=[check for name in names for check in check_specs(scope, name)],
         can_subset=True,
@@ -80,7 +87,7 @@ def _stage_asset(scope: Scope, stage: str, names: list[str]) -> dg.AssetsDefinit
                 scope.project(context),
                 recorder.say,
                 frozenset(map(date.fromisoformat, context.partition_keys if by_day else ())),
-                marks_backfill(context.run.tags),
+                is_backfill(context.instance, context.run),
                 [option for option in schema if context.op_execution_context.op_config[option]],
             )
             for name in _selected(scope, context, names):

@@ -17,8 +17,8 @@ lapsed_reservations = ["integer", "Times that someone held it and let it go unre
 
 [checks.reservations_end_in_reviews]
 about = "A reviewer who opens a queue item goes on to complete it."
-advice = """They were opened and left twice or more, so may be unclear or too long. `goldgate explain {culprit}` \
-shows where the first stands."""
+advice = """They were opened and left twice or more, so may be unclear or too long. \
+`goldgate sql "from queue_backlog where lapsed_reservations >= 2"` says where they wait."""
 failing = "select coalesce(run_id, item_id) from this where lapsed_reservations >= 2"
 blocking = false
 */
