@@ -135,6 +135,9 @@ def test_only_the_newest_runs_of_a_job_are_kept(policy, monkeypatch):
         names = ["goldgate_audit", *["goldgate_daily"] * 3, *["someone_elses"] * 3]
         runs = [instance.add_run(dg.DagsterRun(name, status=done)) for name in names]
 
+        monkeypatch.setenv("DAGSTER_CLOUD_DEPLOYMENT_NAME", "prod")
+        assert maintenance.prune_own_runs(Scope(policy), instance, datetime.now(UTC)) == 0
+        monkeypatch.delenv("DAGSTER_CLOUD_DEPLOYMENT_NAME")
         maintenance.prune_own_runs(Scope(policy), instance, datetime.now(UTC))
 
         assert {run.run_id for run in [going, *runs]} - {*instance.get_run_ids()} == {

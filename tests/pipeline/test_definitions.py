@@ -102,6 +102,11 @@ def test_every_job_op_option_schedule_sensor_and_check_is_described(defs):
     assert [check.name for check in checks if re.search("`|These ", check.description)] == []
 
 
+def test_no_dead_run_can_hold_its_slot_for_ever(defs):
+    jobs = [defs.resolve_job_def(job.name) for job in defs.jobs]
+    assert max(int(job.run_tags["dagster/max_runtime"]) for job in jobs) == 24 * 3600
+
+
 def test_the_first_backfill_needs_nothing_launched_before_it(defs):
     """The UI would ask for confirmation."""
     graph = defs.resolve_asset_graph()

@@ -1,6 +1,7 @@
 """The sensor that carries a lead's decision, or a finished review, to the dataset."""
 
 from contextlib import closing
+from datetime import timedelta
 from threading import Timer
 
 import dagster as dg
@@ -26,6 +27,7 @@ def definitions(scope: Scope) -> dg.Definitions:
         JOB_NAME,
         scope.assets(STEPS),
         "Reads new finals and completed reviews, and updates the dataset and the export files.",
+        limit=timedelta(minutes=30),
     )
 
     @scope.sensor(job, seconds=_SECONDS_BETWEEN_TICKS)

@@ -3,6 +3,8 @@
 It is a job of its own so that the next final need not wait for every table to be built.
 """
 
+from datetime import timedelta
+
 import dagster as dg
 
 from goldgate.automation import decisions
@@ -21,7 +23,7 @@ def definitions(scope: Scope) -> dg.Definitions:
         JOB_NAME,
         scope.assets(["warehouse", "report"]),
         "Writes the warehouse and the report from what has already been read.",
-        run_tags=_BEHIND_OTHER_RUNS,
+        limit=timedelta(hours=1),
     )
 
     @scope.sensor(job, seconds=30)
@@ -43,6 +45,6 @@ def definitions(scope: Scope) -> dg.Definitions:
             )
         if recent and (rest := _SECONDS_OF_REST - seconds_since(recent[0])) > 0:
             return dg.SkipReason(f"New decisions follow in {rest:.0f} seconds, with any others.")
-        return launch(f"Run {news[0][:8]} read new decisions.")
+        return launch(f"Run {news[0][:8]} read new decisions.", _BEHIND_OTHER_RUNS)
 
     return dg.Definitions(jobs=[job], sensors=[goldgate_report_sensor])

@@ -7,7 +7,7 @@ nux:
 python_logs:
   python_log_level: WARNING
 
-# Marks runs whose process has died as failed.
+# Fails a run that outlasts its job's limit, as one whose process has died will.
 run_monitoring:
   enabled: true
   free_slots_after_run_end_seconds: 60

@@ -1,5 +1,6 @@
 """Keeps Dagster's history of runs from growing for ever."""
 
+import os
 from collections import Counter
 from collections.abc import Callable
 from datetime import datetime
@@ -17,6 +18,8 @@ def prune_runs(instance: dg.DagsterInstance, kept_since: Callable[[str], datetim
 
     `kept_since` takes the name of a job.
     """
+    if os.environ.get("DAGSTER_CLOUD_DEPLOYMENT_NAME"):  # Dagster+ lets no job delete runs.
+        return 0
     seen, n_deleted = Counter[str](), 0
     for record in instance.get_run_records(dg.RunsFilter(statuses=FINISHED)):  # Newest first.
         job = record.dagster_run.job_name

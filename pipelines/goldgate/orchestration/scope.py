@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from datetime import timedelta
 from typing import Any
 
 import dagster as dg
@@ -20,6 +21,13 @@ explaining = explained(dg.Failure)
 """For every op, sensor and schedule: Dagster's event log keeps their errors for good."""
 
 Tick = Callable[[Project], dg.RunRequest | dg.SkipReason]
+
+_LONGEST_RUN = timedelta(days=1)
+
+
+def _ended_after(limit: timedelta) -> dict[str, str]:
+    """Nothing else tells Dagster that a local run died, as in a reboot. It would hold its slot."""
+    return {"dagster/max_runtime": f"{limit.total_seconds():.0f}"}
 
 
 @dataclass(frozen=True)
@@ -57,15 +65,32 @@ class Scope:
     def assets(self, names: Iterable[str]) -> dg.AssetSelection:
         return dg.AssetSelection.assets(*map(self.key, names))
 
-    def asset_job(self, name: str, assets: dg.AssetSelection, about: str, **options: Any) -> Any:
+    def asset_job(
+        self,
+        name: str,
+        assets: dg.AssetSelection,
+        about: str,
+        limit: timedelta = _LONGEST_RUN,
+        **options: Any,
+    ) -> Any:
         """Without workers, ops run in one process: most take less time than starting another."""
         executor = celery_executor() or dg.in_process_executor
         return dg.define_asset_job(
-            self.own(name), assets, description=about, executor_def=executor, **options
+            self.own(name),
+            assets,
+            description=about,
+            executor_def=executor,
+            run_tags=_ended_after(limit),
+            **options,
         )
 
     def op_job(self, name: str, about: str, *ops: dg.OpDefinition) -> dg.JobDefinition:
-        @dg.job(name=self.own(name), description=about, executor_def=dg.in_process_executor)
+        @dg.job(
+            name=self.own(name),
+            description=about,
+            executor_def=dg.in_process_executor,
+            run_tags=_ended_after(_LONGEST_RUN),
+        )
         def job() -> None:
             for op in ops:
                 op()
