@@ -8,6 +8,7 @@ from typing import NamedTuple
 import re2
 
 from goldgate.policy.redaction import Redaction
+from goldgate.redaction.addresses.search import find_addresses
 from goldgate.redaction.authors import Author
 from goldgate.redaction.dates import early_dates, early_dates_in_rows, is_long_ago
 from goldgate.redaction.decoding import MASK, Decoded
@@ -15,11 +16,10 @@ from goldgate.redaction.fields import KEPT, THING, TOOL, Fields
 from goldgate.redaction.grids import cells_in
 from goldgate.redaction.labels import label_pattern, labelled_value
 from goldgate.redaction.markup import cells_in_html, elements_in
-from goldgate.redaction.names import find_names
+from goldgate.redaction.names.search import find_names
 from goldgate.redaction.presidio import PresidioNames
 from goldgate.redaction.shapes import shapes
 from goldgate.redaction.spans import Span, merged
-from goldgate.redaction.streets import find_addresses
 from goldgate.redaction.values import value_spans
 
 _ALPHABETIC = re.compile("[\xc0-\u052f\u1e00-\u1eff]")

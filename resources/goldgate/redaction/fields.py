@@ -7,7 +7,7 @@ from typing import Any
 from goldgate.policy.redaction import Redaction
 from goldgate.redaction.context import THING_KEY
 from goldgate.redaction.lexicon import Reading, look_up, words
-from goldgate.redaction.names import could_be_name, is_a_thing, is_full_name
+from goldgate.redaction.names.alone import could_be_name, is_a_thing, is_full_name
 from goldgate.redaction.placeholders import fits
 from goldgate.redaction.spans import PSEUDONYM
 

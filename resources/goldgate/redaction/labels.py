@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import re2
 
+from goldgate.redaction.addresses.vocabulary import POSTCODE
 from goldgate.redaction.dates import DATE
 from goldgate.redaction.fields import Fields, key_words
 from goldgate.redaction.placeholders import fits
-from goldgate.redaction.streets import POSTCODE
 
 _LONGEST_VALUE = 300
 _LINK = r"""["'*]{0,2} ?(?:=>|[:=])[ \t*]{0,20}(?:\r?\n *)?| is """

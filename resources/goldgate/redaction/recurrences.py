@@ -7,10 +7,10 @@ from itertools import accumulate
 
 from ahocorasick_rs import AhoCorasick, Implementation
 
-from goldgate.redaction.cues import TITLES, Around
 from goldgate.redaction.decoding import MASK
 from goldgate.redaction.fields import KEPT, KEY, THING, TOOL
 from goldgate.redaction.lexicon import GRAMMAR, Reading, look_up, words
+from goldgate.redaction.names.cues import TITLES, Around
 from goldgate.redaction.spans import Span
 from goldgate.redaction.values import fold, name_words, spellings
 

@@ -89,7 +89,7 @@ class Redactor:
         parts = [self._settings.model_dump_json()]
         parts += map(version, ("phonenumbers", "python-stdnum", "wordfreq"))
         parts.append(sha256(lexicon.LISTS.read_bytes()).hexdigest())
-        parts += [path.read_text("utf-8") for path in sorted(Path(__file__).parent.glob("*.py"))]
+        parts += [path.read_text("utf-8") for path in sorted(Path(__file__).parent.rglob("*.py"))]
         return hmac.digest(self._key, "\0".join(parts).encode(), "sha256").hex()[:16]
 
     @property

@@ -2,9 +2,9 @@
 
 import re
 
-from goldgate.redaction.cues import TITLES
 from goldgate.redaction.fields import key_words
 from goldgate.redaction.lexicon import Reading, look_up, words
+from goldgate.redaction.names.cues import TITLES
 
 _PLAIN = re.compile(r"[A-Za-z_:./ -]+(?:\d{1,2}(?:\.\d{1,2}){0,2}[A-Za-z_:./ -]*)?")
 _ACRONYM = re.compile(r"(?<![A-Z])[A-Z]{2,4}(?![a-z])")

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from stdnum import iban, luhn
 
+from goldgate.redaction.addresses.vocabulary import POSTCODE
 from goldgate.redaction.dates import MONTHS, as_date, ordinal_ending
 from goldgate.redaction.phones import EXTENSION
 from goldgate.redaction.shapes import compact
 from goldgate.redaction.spans import Span
-from goldgate.redaction.streets import POSTCODE
 
 _LETTERS = "bcdfghjkmnpqrstv"
 DOMAIN = "@redacted.example.net"

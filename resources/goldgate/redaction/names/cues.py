@@ -3,6 +3,8 @@
 import re
 from functools import cached_property
 
+import re2
+
 from goldgate.redaction.authors import Author
 from goldgate.redaction.lexicon import words
 
@@ -36,18 +38,13 @@ _RELATIONS = (
     "(?:girl|boy)friend|fianc[eé]e?|colleague|coworker|neighbou?r|boss|landlord|tenant|roommate|"
     "doctor|nurse|patient|passenger|guest|customer|client|guardian|companion|cardholder"
 )
-_INTRODUCTION = re.compile(
-    r"(?:\b(?:(?:my|his|her|first|last|full|middle|maiden|family|given|legal) name|surname)"
-    r"(?: is| was|['\u2019]s|:)|\bcalls me|\bnamed (?:him|her)|\bin the name of"
-    r"|\b(?:mr|mrs|mx|herr|frau|mme|señora?|sra)\.?|\b(?:prof|(?-i:Ms|Dr))\.?"
-    r"|je m['\u2019]appelle|mon nom est|me llamo|mi nombre es|mein name ist|ich hei(?:ß|ss)e"
-    r"|meu nome é|me chamo|mi chiamo|mijn naam is|ik heet|jag heter|nazywam się|меня зовут) \Z",
-    re.IGNORECASE,
-)
-_INTRODUCTION_ENDS = words(
-    "is was name's name\u2019s name: surname: surname's me him her of mr mrs mx herr frau mme "
-    "señor señora sra prof ms dr m'appelle m\u2019appelle est llamo es ist heiße heisse é chamo "
-    "chiamo heet heter się зовут"
+_INTRODUCTION = re2.compile(
+    r"(?i)(?:\b(?:(?:my|his|her|first|last|full|middle|maiden|family|given|legal) name|surname)"
+    "(?: is| was|['\u2019]s|:)"
+    r"|\bcalls me|\bnamed (?:him|her)|\bin the name of"
+    r"|\b(?:mr|mrs|mx|herr|frau|mme|señora?|sra|prof|(?-i:Ms|Dr))\.?"
+    "|je m['\u2019]appelle|mon nom est|me llamo|mi nombre es|mein name ist|ich hei(?:ß|ss)e"
+    "|meu nome é|me chamo|mi chiamo|mijn naam is|ik heet|jag heter|nazywam się|меня зовут) "
 )
 _STREET = re.compile(r"\d+ (?:\w+ ){1,3}Dr\.? \Z")
 _ADDRESSED = re.compile(
@@ -108,12 +105,10 @@ _SENTENCE_START = re.compile(r"(?:^|[.!?\n:|\"\u201c*#>-])[\s\"'(\u201c\u2018*]*
 _DATE = re.compile(r",? \d")
 
 
-def introduces(before: str) -> bool:
-    """Whether the text says outright that a name comes next."""
-    last = before.rstrip(" .").rpartition(" ")[2].lower().lstrip("\n(\"'")
-    if last not in _INTRODUCTION_ENDS and last.rpartition("\n")[2] not in _INTRODUCTION_ENDS:
-        return False
-    return bool(_INTRODUCTION.search(before)) and not _STREET.search(before)
+def introductions(text: str) -> set[int]:
+    """Where the text says outright that a name comes next."""
+    ends = (found.end() for found in _INTRODUCTION.finditer(text))
+    return {end for end in ends if not _STREET.search(text, max(0, end - 64), end)}
 
 
 def is_somewhere(before: str, capitalised: str) -> bool:
