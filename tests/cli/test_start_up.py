@@ -8,7 +8,7 @@ import pytest
 
 from support.story import Story
 
-OCCASIONAL = {"altair", "apprise", "langchain_core", "openai", "scipy"}
+OCCASIONAL = {"apprise", "langchain_core", "openai", "scipy"}
 FOR_TABLES = {"dagster", "deltalake", "pandas"}
 DEFINITIONS = """
 import goldgate.cli.running

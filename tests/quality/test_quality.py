@@ -71,7 +71,8 @@ def test_the_fall_comes_first_in_status_the_report_and_the_alerts(released):
     alert = released.webhook.messages[0]
 
     assert status.split("Needs attention")[1].strip().startswith(fall["reading"])
-    assert re.search("<b>(.*?)</b>", report)[1] == fall["reading"]
+    assert re.search("<h1>(.*?)</h1>", report)[1] == "Quality is down on grounded"
+    assert re.search('id="attention".*?<b>(.*?)</b>', report, re.DOTALL)[1] == fall["reading"]
     assert "quality drop (grounded)" in alert["title"]
     for text in (status, report, alert["message"], released.goldgate("quality").output):
         assert fall["failing_run_ids"][0] in text

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import pytest
 
+from goldgate.queues.adjudication import send_to_leads
 from goldgate.queues.capacity import room_in
 from goldgate.queues.routing import apply_routing
 from support.story import Story, days_ago, uid
@@ -44,6 +45,58 @@ def test_a_day_by_day_account(stage):
     sources = staged.column("select source from queue_inflow where day = $d", d=days[1]["day"])
     assert sources == ["by hand", "rule Errors"]
     assert staged.column("select lapsed_reservations from queue_backlog") == [0, 1]
+
+
+@pytest.mark.slow
+def test_what_goldgate_queues_counts_at_once_and_is_no_flood(stage):
+    story = Story(days=20, write=True)
+    story.queue("Leads", role="adjudication")
+    for age in range(1, 20):
+        story.item(story.run(age=age), ["lead"], "Leads")
+    for _ in range(15):
+        story.reviewed(bob=0)
+        story.reviewed(ann=0, bob=0)
+    staged = stage(story).ingest()
+    assert staged.column("select distinct status from lead_backlog") == ["unqueued"]
+    send_to_leads(staged.project)
+
+    def account():
+        [row] = staged.rows("from queue_status where queue = 'Leads'")
+        return [row[name] for name in ("open_before", "added", "completed", "removed", "open")]
+
+    for _ in ("before the queue is read again", "and after"):
+        assert account() == [0, 43, 13, 0, 30]
+        assert staged.column("select distinct status from lead_backlog") == ["queued"]
+        assert not staged.rows("from queue_health where is_flood and queue = 'Leads'")
+        staged.ingest()
+    figures = {row["figure"]: row["value"] for row in staged.rows("from staffing")}
+    assert (figures["open disputes"], figures["open corrections"]) == (15, 15)
+    assert figures["work in the backlog"] == 30 * 10 / 60
+    # Sixty reviews of five minutes were done in the 19 days that had runs.
+    assert figures["time to clear the backlog"] == pytest.approx(5 / (5 / 19))
+
+
+@pytest.mark.slow
+def test_each_queue_is_told_whether_it_keeps_up(stage):
+    story = Story(days=30)
+    ages = {  # Of the items that are open, and of those that were completed two days ago.
+        "keeping_up": ([1], [3] * 5),
+        "catching_up": ([20] * 4, [20] * 3),
+        "falling_behind": ([3] * 9, [20]),
+        "stalled": ([9], []),
+        "not_started": ([1], []),
+    }
+    for name, (waiting, done) in ages.items():
+        story.queue(name)
+        for age in waiting:
+            story.item(story.run(age=age), queue=name)
+        for age in done:
+            story.item(story.run(age=age), ["ann"], name, last_reviewed_time=at(2))
+    queues = stage(story).ingest().rows("from queue_status")
+    assert {q["queue"]: q["verdict"] for q in queues} == {"Review": "keeping_up"} | {
+        name: name for name in ages
+    }
+    assert all(q["open_before"] + q["added"] - q["completed"] == q["open"] for q in queues)
 
 
 def test_a_flood_is_given_its_likely_cause(stage):

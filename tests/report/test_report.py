@@ -1,89 +1,191 @@
+"""The two pages of the demo after one run, in a browser."""
+
+import re
 import shutil
 
+import duckdb
 import pytest
-from playwright.sync_api import sync_playwright
 
 from goldgate.api.connection import Connection
 from goldgate.api.links import Links
-from goldgate.report.page import write_report
-from support.story import Story
+from goldgate.report import page as pages
+from goldgate.report.conversations import read
+from goldgate.tables.warehouse import PAGES, open_warehouse
 
-MARKUP = '<img src=x onerror="document.title=1"></text></svg>{{ 7*7 }}&amp;'
-PHONE = {"width": 375, "height": 700}
-
-
-@pytest.fixture(scope="module")
-def open_report():
-    """Opens a report at a phone's width, and checks what holds for every report."""
-    chromium = shutil.which("chromium") or shutil.which("google-chrome")
-    if not chromium:
-        pytest.skip("Chromium is not on PATH")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-
-        def open_(path):
-            page = browser.new_page(viewport=PHONE, offline=True)
-            requests, errors = [], []
-            page.on("request", lambda request: requests.append(request.url))
-            page.on("console", lambda message: errors.append(message.text))
-            page.on("pageerror", errors.append)
-            page.goto(path.as_uri())
-            assert (requests, errors) == ([path.as_uri()], [])
-            assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
-            return page
-
-        yield open_
-        browser.close()
+# Follows each link whose text is a count, and gives the two wherever they differ.
+FOLLOW_COUNTS = """() => {
+    const links = [...document.querySelectorAll("main a[href*='=']")]
+        .filter((link) => /^[\\d,]+( sampled runs)?$/.test(link.textContent));
+    const differing = links.map((link) => {
+        const filters = [...new URLSearchParams(link.hash.slice(1))];
+        const found = runs.filter((run) => filters.every((filter) => matches(run, filter)));
+        return [link.hash, parseInt(link.textContent.replaceAll(",", "")), found.length];
+    }).filter(([, figure, listed]) => figure !== listed);
+    return [links.length, differing];
+}"""
 
 
-def test_the_demo_report_draws_its_charts_and_finds_what_was_planted(demo, open_report):
-    page = open_report(demo.folder / "data" / "report.html")
+@pytest.fixture
+def data(demo):
+    return demo.folder / "data"
 
-    drawn = page.evaluate(
-        "[...document.querySelectorAll('figure svg')].map(chart => "
-        "chart.clientHeight > 40 && chart.querySelectorAll('.role-mark > *').length > 0)"
-    )
-    assert len(drawn) >= 15
-    assert all(drawn)
-    findings = page.inner_text(".attention")
-    for planted in ("verify_before_refund", "more lenient", "is harsh", "flooded", "do not agree"):
+
+def count_of(page):
+    return int(re.match(r"[\d,]+", page.inner_text("#count"))[0].replace(",", ""))
+
+
+def test_it_opens_with_the_bad_release_and_then_what_to_do(demo, data, browse):
+    page = browse(data)
+
+    assert page.inner_text("h1").startswith("Quality is down on correctness")
+    assert f"in version {demo.truths.bad_version}" in page.inner_text(".opening")
+    assert demo.truths.bad_version_mode in page.inner_text(".opening")
+    assert page.inner_text("h2 >> nth=0") == "What to do"
+    findings = page.text_content("#attention")
+    for planted in ("verify_before_refund", "more lenient", "is harsh", "Support review was flood"):
         assert planted in findings
-    assert "/projects/p/" in page.get_attribute("a.run >> nth=0", "href")
+    assert "Adjudication was flooded" not in findings
+    assert demo.truths.unreliable_key not in findings  # Nobody has been asked it for weeks.
+    assert page.locator("#attention li:not(:has(a, .command))").count() == 0
+    assert "Not audited yet" in page.inner_text("#audit")
 
 
-def test_the_report_holds_no_trace_content(demo):
-    report = (demo.folder / "data" / "report.html").read_text("utf-8")
+def test_each_count_is_the_length_of_the_list_that_it_opens(data, browse):
+    n_links, differing = browse(data).evaluate(FOLLOW_COUNTS)
+    assert n_links > 40
+    assert differing == []
+
+
+def test_the_leads_queue_holds_what_this_run_added(demo, data, browse):
+    [(waiting,)] = demo.query("select count(*) from lead_backlog where status = 'queued'")
+    page = browse(data)
+    assert waiting > 50
+    assert f"A lead is needed on {waiting} runs" in page.text_content("#attention")
+    assert f"{waiting} items are open" in page.inner_text(".queue:has-text('Adjudication')")
+
+
+def test_a_fall_leads_to_its_runs_and_then_to_what_was_said(demo, data, browse):
+    page = browse(data)
+    page.click("#attention li:first-child >> text=List the runs")
+    page.wait_for_selector("dialog[open]")
+    n_failed = count_of(page)
+    assert "People fail correctness" in page.inner_text("#rows .run >> nth=0")
+    assert "/projects/p/" in page.get_attribute("#rows a:text('Open in LangSmith')", "href")
+
+    page.click("[data-sort=category]")
+    categories = page.locator("#rows .run > :nth-child(4)").all_inner_texts()
+    assert categories == sorted(categories)
+    assert len(set(categories)) > 1
+    page.select_option("#narrow", '["category","refund"]')
+    n_refunds = count_of(page)
+    assert 0 < n_refunds < n_failed
+
+    page.click("#read")
+    page.wait_for_selector("article .conversation")
+    assert count_of(page) == n_refunds
+    run_id = page.get_attribute("article:has(.note) .conversation >> nth=0", "data-run")
+    shown = page.inner_text(f"[data-run='{run_id}']")
+    [(question,)] = demo.query(
+        "select inputs ->> 'question' from reviewed_content where run_id = ?", run_id
+    )
+    assert question in shown
+    assert all(
+        note in shown for (note,) in demo.query("select note from notes where run_id = ?", run_id)
+    )
+    page.fill("#search", question[-40:])
+    assert 1 <= count_of(page) < n_refunds
+
+
+def test_dark_mode_is_dark_and_print_is_not(data, browse):
+    page = browse(data)
+    ink = "getComputedStyle(document.body).color"
+    in_light = page.evaluate(ink)
+    page.emulate_media(color_scheme="dark")
+    assert page.evaluate(ink) != in_light
+    page.emulate_media(media="print")
+    assert page.evaluate(ink) == in_light
+
+
+def test_only_the_second_page_holds_trace_content_and_that_is_redacted(demo, data):
+    report, conversations = ((data / name).read_text("utf-8") for name in PAGES)
     texts = demo.query(
         "select unnest([inputs ->> 'question', outputs ->> 'answer']) from reviewed_content "
         "union select comment from feedback"
     )
+    starts = {text[:40] for (text,) in texts if text and len(text) > 15}
     assert len(texts) > 1000
-    assert [text for (text,) in texts if text and len(text) > 15 and text[:40] in report] == []
+    assert [start for start in starts if start in report] == []
+    assert any(start in conversations for start in starts)
+    planted = [value for values in demo.truths.personal_data.values() for value in values]
+    assert [value for value in planted if value in conversations] == []
+    assert len({(data / name).stat().st_mode for name in (*PAGES, "warehouse.duckdb")}) == 1
+
+
+def test_simulated_pages_say_so_and_link_to_nothing_outside(data, tmp_path, browse):
+    with open_warehouse(data) as warehouse:
+        for name, text in zip(PAGES, pages.render(warehouse, is_simulated=True), strict=True):
+            (tmp_path / name).write_text(text, "utf-8")
+            assert "127.0.0.1" not in text
+    for name in PAGES:
+        page = browse(tmp_path, f"{name}#waits=a+lead")
+        assert "Simulated data" in page.text_content(".masthead")
+        for link in page.evaluate("[...document.links].map((link) => link.getAttribute('href'))"):
+            file, _, place = link.partition("#")
+            assert file in ("", *PAGES)
+            assert not place or "=" in place or page.locator(f"#{place}").count()
 
 
 @pytest.mark.slow
-def test_names_and_keys_stay_text(stage, open_report):
-    story = Story({MARKUP: {"scale": "binary"}})
-    story.queue(f"queue {MARKUP}", role="calibration", reviewers=2)
-    for score in (0, 1, 1, 0):
-        run = story.run(metadata={"category": MARKUP})
-        story.feedback(run, MARKUP, score, source="model", metadata={"judge_version": MARKUP})
-        for reviewer in (MARKUP, "bob"):
-            story.feedback(run, MARKUP, score, by=reviewer)
-        story.item(run, [MARKUP, "bob"], f"queue {MARKUP}")
+def test_a_year_of_reviews_stays_within_the_size_limits(data, tmp_path, browse):
+    """The demo's reviewed runs thirty times over, on five times its keys."""
+    with duckdb.connect(shutil.copy(data / "warehouse.duckdb", tmp_path)) as warehouse:
+        for table in ("verdicts", "answers"):
+            warehouse.execute(
+                f"insert into {table} select {table}.* replace (key || n as key) "
+                f"from {table}, range(4) as copies(n)"
+            )
+        tables = "runs review_states verdicts answers calibration_sample reviewed_content notes"
+        for table in tables.split():
+            warehouse.execute(
+                f"insert into {table} select {table}.* replace (md5(run_id || n) as run_id) "
+                f"from {table}, range(29) as copies(n)"
+            )
+        texts = pages.render(warehouse)
+    for name, text, limit in zip(PAGES, texts, (3e6, 5e6), strict=True):
+        assert 1e6 < (tmp_path / name).write_bytes(text.encode()) < limit
+        page = browse(tmp_path, f"{name}#mode=asked_for_password")
+        assert "This page has room for" in page.text_content("body")
+        assert count_of(page) > 0  # A rare kind of run is not crowded out.
 
-    page = open_report(write_report(stage(story).ingest().project))
 
-    assert page.locator("img").count() == 0
-    assert f"{MARKUP}, judge {MARKUP}" in page.inner_text("main")
-    assert page.locator("svg text", has_text="<img src=x").count() >= 3
-
-
-@pytest.mark.slow
-def test_a_project_with_no_data_says_so(stage, open_report):
-    page = open_report(write_report(stage(Story()).ingest().project))
-    assert "Nothing has been queued for review yet." in page.inner_text("main")
-    assert "Nothing needs attention." in page.inner_text("main")
+@pytest.mark.parametrize(
+    ("inputs", "outputs", "earlier", "lines"),
+    [
+        ('{"q": "Hi", "n": 2}', '{"output": "Hello"}', [], ["Hi", "2", "Hello"]),
+        (
+            '{"messages": [["user", "A"], ["ai", "B"], ["user", "C"]]}',
+            '{"messages": [["user", "C"], {"type": "ai", "content": [{"text": "D"}]}]}',
+            ["A", "B"],
+            ["C", "D"],
+        ),
+        ('{"q": "Echo"}', '{"role": "assistant", "content": "Echo"}', [], ["Echo", "Echo"]),
+        (f'{{"q": "{"x" * 600_000}"}}', None, [], [f'{{"q": "{"x" * 1993}… [cut]']),
+        (None, None, [], []),
+    ],
+    ids=["fields", "messages", "echo", "huge", "withheld"],
+)
+def test_any_payload_is_laid_out_as_lines(data, inputs, outputs, earlier, lines):
+    with open_warehouse(data) as warehouse:
+        warehouse.execute(
+            "create temporary table reviewed_content as select 'run' as run_id, ?::json as inputs, "
+            "?::json as outputs, null::json as reference_outputs, null::json as retrieved",
+            [inputs, outputs],
+        )
+        [found] = read(warehouse, ["run"])
+    assert [[line.text for line in found[part]] for part in ("earlier", "lines")] == [
+        earlier,
+        lines,
+    ]
 
 
 @pytest.mark.parametrize(

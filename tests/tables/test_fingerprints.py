@@ -32,7 +32,9 @@ def test_an_edit_costs_the_tables_that_it_touches(stage):
         staged.use_policy(story.policy | edit)
         return changed(before, versions(staged))
 
-    assert after(judge={"schedule": "0 9 * * 2"}, write=True, memory_gb=1) == set()
+    assert after(judge={"schedule": "0 9 * * 2"}, memory_gb=1) == set()
+    advice = {"attention", "judge_findings", "review_findings", "upkeep_findings"}
+    assert after(write=True) == advice
     assert after(staffing={"headroom": 0.4}) <= {"staffing", "attention"}
     assert "staffing" in after(staffing={"headroom": 0.4})
     assert after(dataset={"holdout_share": 0.5}) & {"examples", "cases", "runs"} == {"examples"}

@@ -37,6 +37,7 @@ def exposure_search(run: Run) -> Result:
     writes=[
         *(*REREAD, *READ_WITH_ITEMS, *WRITTEN_BY_PUBLISHING),
         *("raw_projects", "raw_feedback_configs", "raw_rules", "raw_queues", "raw_curated"),
+        "raw_audits",
     ],
     checks={AUDIT_CHECK: "Whatever the audit finds is repaired."},
     options=CONFIRMATION,

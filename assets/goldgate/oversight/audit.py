@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 
 from goldgate.api.datasets import Datasets, ForeignDatasetError
 from goldgate.datasets.adoption import read_adopted
@@ -10,6 +11,7 @@ from goldgate.datasets.publication import Outcome, publish
 from goldgate.judge.publishing import judge_dataset, publish_sets
 from goldgate.judge.roster import prompt_names
 from goldgate.judge.sides import FEW_SHOT, HELD_OUT
+from goldgate.lake.loading import store
 from goldgate.mirror.custody import require_custody
 from goldgate.mirror.difference import named_run
 from goldgate.project import Project
@@ -28,6 +30,8 @@ def audit(project: Project, *, is_confirmed: bool = False) -> Outcome:
         overlaps = [replace(each, is_repaired=each.example_id not in left) for each in overlaps]
     findings = [*outcome.findings, *overlaps]
     record(project, findings, is_audit=True)
+    ended = {"id": datetime.now(UTC).isoformat(), "n_findings": len(findings)}
+    store(project.tables, "raw_audits", [ended])
     return replace(outcome, findings=findings)
 
 

@@ -20,7 +20,7 @@ from goldgate.project import Project
 from goldgate.services.models import REPLY_CACHE
 from goldgate.tables.catalog import catalog
 from goldgate.tables.session import Row
-from goldgate.tables.warehouse import write_warehouse
+from goldgate.tables.warehouse import PAGES, PAGES_LOCK, write_warehouse
 
 _TO_FORGET = Path(__file__).with_name("queries") / "to_forget.sql"
 _LONGEST_CONVERSATION = 500
@@ -89,8 +89,13 @@ def erase_from_lake(project: Project) -> None:
 
 
 def erase_from_files(project: Project) -> None:
-    data_dir = project.policy.data_dir
-    (data_dir / "report.html").unlink(missing_ok=True)
+    with project.exclusive(PAGES_LOCK):  # Or a job might write them again from the old warehouse.
+        for page in PAGES:
+            (project.policy.data_dir / page).unlink(missing_ok=True)
+        _write_afresh(project)
+
+
+def _write_afresh(project: Project) -> None:
     shutil.rmtree(project.lake.root / REPLY_CACHE, ignore_errors=True)
     if export_folder(project).exists():
         shutil.rmtree(export_folder(project))

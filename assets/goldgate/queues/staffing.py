@@ -48,14 +48,15 @@ def estimate(window: pa.Table, tables: Tables) -> Iterator[Row]:
         choose("productive time", "hours a workday", None, assumed.productive_hours),
         choose("workdays", "a week", None, assumed.workdays_per_week),
         choose("headroom", "share", None, assumed.headroom),
+        choose("correction rate", "share", work["correction_rate"]),
     )
     for pace in filter(itemgetter("is_rushing"), paces):
         choose(f"{pace['person']} is too fast to count on", "minutes a review", pace["minutes"])
     active = None if assumed.people else len(reviewers) or None
-    people = choose("reviewers available", "people", active, assumed.people or 1)
-    backlog = work["reviews_missing"], work["open_disputes"]
+    choose("reviewers available", "people", active, assumed.people or 1)
     choose("backlog", "reviews", work["reviews_missing"])
     choose("open disputes", "runs", work["open_disputes"])
+    choose("open corrections", "runs", work["open_corrections"])
     judged_share = choose("runs judged", "share", min(1, work["n_judged"] / work["n_runs"]))
     choose("price of judging", "USD a run", None, assumed.judge_call_usd)
     choose("price of extended retention", "USD a trace", None, assumed.retention_usd)
@@ -63,12 +64,24 @@ def estimate(window: pa.Table, tables: Tables) -> Iterator[Row]:
     yield from inputs
     yield _row("result", "work", workload.hours_per_day, "hours a day")
     yield _row("result", "people needed", workload.people_needed, "people")
-    to_clear = workload.days_to_clear(*backlog, people)
-    unit = "never, with these people" if to_clear is None else "days"
-    yield _row("result", "time to clear the backlog", to_clear, unit)
+    yield from _backlog(workload, work, assumed.people)
     for lever, after in workload.levers():
         yield _row("lever", lever, workload.people_needed - after.people_needed, "people saved")
     yield from _costs(policy, workload, judged_share)
+
+
+def _backlog(workload: Workload, work: Row, people: float | None) -> Iterator[Row]:
+    """Few reviewers do nothing else, so only the policy can say how much time they have."""
+    backlog = work["reviews_missing"], work["open_disputes"] + work["open_corrections"]
+    hours = workload.hours_for(*backlog)
+    yield _row("result", "work in the backlog", hours, "hours")
+    if people or not hours:
+        days, unit = workload.days_to_clear(*backlog, people or 0), "days"
+    else:
+        pace = workload.hours_for(work["n_reviews_done"], work["n_settled"]) / work["n_days"]
+        days, unit = hours / pace if pace else None, "days at the recent pace, with no new items"
+    never = "never, with these people"
+    yield _row("result", "time to clear the backlog", days, never if days is None else unit)
 
 
 def minutes_per_item(tables: Tables) -> dict[str, float]:

@@ -31,6 +31,8 @@ class Workload:
     productive_hours: float
     workdays_per_week: float
     headroom: float
+    correction_rate: float = 0
+    """The share of reviewed runs that nobody disputes, and that a lead must still correct."""
 
     @property
     def queued_per_day(self) -> float:
@@ -44,7 +46,8 @@ class Workload:
             stream.share * minutes_per_run(stream.reviewers, self.review_minutes, disputes)
             for stream in self.streams
         )
-        return self.runs_per_day * minutes / 60
+        corrections = self.queued_per_day * self.correction_rate * self.adjudication_minutes
+        return (self.runs_per_day * minutes + corrections) / 60
 
     @property
     def hours_per_person_day(self) -> float:
@@ -55,9 +58,13 @@ class Workload:
     def people_needed(self) -> float:
         return self.hours_per_day * (1 + self.headroom) / self.hours_per_person_day
 
+    def hours_for(self, reviews: int, disputes: int) -> float:
+        """A correction takes a lead as long as a dispute."""
+        return (reviews * self.review_minutes + disputes * self.adjudication_minutes) / 60
+
     def days_to_clear(self, reviews: int, disputes: int, people: float) -> float | None:
         """Calendar days to work off a backlog while new runs keep coming. None means never."""
-        hours = (reviews * self.review_minutes + disputes * self.adjudication_minutes) / 60
+        hours = self.hours_for(reviews, disputes)
         spare = people * self.hours_per_person_day - self.hours_per_day
         if hours == 0:
             return 0

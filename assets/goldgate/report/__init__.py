@@ -1,1 +1,1 @@
-"""`report.html`, and the list of what needs attention that it opens with."""
+"""What needs attention, and the pages and alerts that tell of it."""

@@ -1,8 +1,6 @@
 -- Everything that calls for an alert now, in names and counts. Today's data is partial, so "now" includes
 -- yesterday.
-with drift_days as (from judge_drift),
-
-rates as (
+with rates as (
     select
         concat_ws(' on ', key, coalesce(category, name)) as subject,
         count(passes) filter (start_time >= current_date - 1) as n_now,
@@ -21,7 +19,7 @@ select
     queue as subject,
     format(
         '{} items came on {}, against about {:.0f}. Likely cause: {}. Main source: {}.',
-        inflow, day, expected_inflow, replace(flood_cause, '_', ' '), flood_source
+        inflow - own_inflow, day, expected_inflow, replace(flood_cause, '_', ' '), flood_source
     ) as detail
 from queue_health
 where is_flood and day >= current_date - 1
@@ -54,11 +52,10 @@ having count(*) >= $open_disputes
 union all
 select
     'judge_drift',
-    coalesce(names.key || ' ' || names.judge, drifts.judge) as named,
-    format('Measured against reviewers, these have moved: {}.', string_agg(drift, ', ' order by drift))
-from current_drifts(drift_days) as drifts
-left join judge_names as names on drifts.judge = names.key || ' ' || names.judge_version
-group by named
+    key || ' ' || judge,
+    format('Measured against reviewers, these have moved: {}. It began on {}.', array_to_string(list_sort(drifts), ', '), since)
+from judge_status
+where is_current and is_drifting
 
 union all
 select

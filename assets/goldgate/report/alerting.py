@@ -125,5 +125,5 @@ def _links(project: Project, alert: Alert) -> list[str]:
         return [links.run(run_id) for run_id in failing]
     if alert.kind not in ("flood", "backlog"):
         return [links.project()]
-    query = "select queue_id from stg_queues where queue = $name"
-    return [links.queue(project.tables.value(query, name=alert.subject))]
+    query = "select url from queue_status where queue = $name"
+    return [project.tables.value(query, name=alert.subject) or links.project()]

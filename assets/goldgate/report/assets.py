@@ -2,10 +2,11 @@
 
 from goldgate.queues.assets import SIGNALS
 from goldgate.report.alerting import report_findings
+from goldgate.report.page import write_report
 from goldgate.steps import Result, Run, backfill, step
 from goldgate.tables.warehouse import public_tables, write_warehouse
 
-_FINDINGS = ("quality_changes", "queue_health", "judge_drift", "audit_findings")
+_FINDINGS = ("quality_changes", "queue_health", "queue_status", "judge_status", "audit_findings")
 
 
 def _nobody_to_tell(run: Run) -> str | None:
@@ -42,7 +43,5 @@ def warehouse(run: Run) -> Result:
 
 @step(after=["warehouse"])
 def report(run: Run) -> Result:
-    """`report.html`: one file that opens offline, and starts with what needs attention."""
-    from goldgate.report.page import write_report  # Altair is slow to import.
-
+    """`report.html`, which says where quality is going and what to do, and `conversations.html`."""
     return Result({"path": write_report(run.project)})

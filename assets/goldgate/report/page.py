@@ -1,53 +1,128 @@
-"""Renders `report.html`. It holds figures, names and links, and no trace content."""
+"""Renders the two pages from the warehouse, so neither can show what an analyst could not read.
 
-from datetime import UTC, datetime
+`report.html` holds figures, names and links. Only `conversations.html` holds redacted text.
+"""
+
+import shlex
+from base64 import b64encode
+from datetime import UTC, date, datetime
+from functools import cache
+from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 import jinja2
-from altair.utils.schemapi import debug_mode
+from duckdb import DuckDBPyConnection
+from markupsafe import Markup
 
-from goldgate.api.links import Links
 from goldgate.project import Project
-from goldgate.report import charts
+from goldgate.report import conversations
+from goldgate.report.charts import Timeline
+from goldgate.report.run_lists import FACETS, QUERIES, Listed, RunLists, having, rows
 from goldgate.tables.atomic import replacing
+from goldgate.tables.warehouse import PAGES, PAGES_LOCK, open_warehouse
 
-FILE_NAME = "report.html"
-_HERE = Path(__file__).parent
+SIMULATED = ".simulated"
+"""A file of this name beside the data folder marks all in it as simulated."""
+
+MOST_RUNS, MOST_LIST_BYTES = 10_000, 2_000_000
+MOST_CONVERSATIONS, MOST_CONVERSATION_BYTES = 1_000, 4_000_000
+
+_TEMPLATES = Path(__file__).with_name("templates")
+_DAYS_WITHOUT_A_YEAR = 300
+_AT_ISSUE = ("waits", "fails", "mode", "split", "proposed", "missed", "flagged")
+# These may have as many values as there are runs, and would crowd out the rest.
+_SHARE_NO_ROOM = {"category", "segment", "queued"}
 
 
 def write_report(project: Project) -> Path:
-    path = project.policy.data_dir / FILE_NAME
-    with project.exclusive("report"), replacing(path, has_lock=True) as draft:
-        draft.write_text(render(project), "utf-8")
-    return path
+    """Writes both pages, and returns the report's path."""
+    data_dir = project.policy.data_dir
+    with project.exclusive(PAGES_LOCK), open_warehouse(data_dir) as warehouse:
+        pages = render(warehouse, is_simulated=(data_dir.parent / SIMULATED).exists())
+        for name, page in zip(PAGES, pages, strict=True):
+            with replacing(data_dir / name, has_lock=True) as draft:
+                draft.write_text(page, "utf-8")
+    return data_dir / PAGES[0]
 
 
-def render(project: Project) -> str:
-    """Each file in `queries/` is a list of rows in the template, under the file's name."""
-    results = {
-        query.stem: project.tables.rows(query) for query in (_HERE / "queries").glob("*.sql")
+def render(warehouse: DuckDBPyConnection, *, is_simulated: bool = False) -> tuple[str, str]:
+    """Each file in `queries/figures/` is a list of rows in the report, under the file's name."""
+    figures: dict[str, Any] = {
+        query.stem: rows(warehouse, query) for query in (QUERIES / "figures").glob("*.sql")
     }
+    [overview] = figures.pop("overview")
+    # The stand-in for LangSmith has no pages to link to.
+    url = None if is_simulated else overview["url"]
+    both = {
+        "overview": overview,
+        "url": url,
+        "is_simulated": is_simulated,
+        "now": datetime.now(UTC),
+    }
+
+    lists, pages = RunLists(warehouse), _templates()
+    at_issue = lists.best(_AT_ISSUE, MOST_CONVERSATIONS, MOST_LIST_BYTES)
+    texts = _fitting(warehouse, at_issue)
+    readable = Listed(at_issue.runs[: len(texts)], at_issue.n_all)
+    listed = lists.best(FACETS.keys() - _SHARE_NO_ROOM, MOST_RUNS, MOST_LIST_BYTES)
+    report = pages.get_template("report.html").render(
+        both | figures, listed=listed, packed=lists.packed(listed, texts, url)
+    )
+    reading = pages.get_template("conversations.html").render(
+        both, listed=readable, packed=lists.packed(readable, (), url), texts=texts
+    )
+    return report, reading
+
+
+def _fitting(warehouse: DuckDBPyConnection, listed: Listed) -> dict[str, Markup]:
+    """The first conversations, laid out, as far as there is room."""
+    template, room = _templates().get_template("conversation.html"), MOST_CONVERSATION_BYTES
+    texts = {}
+    for conversation in conversations.read(warehouse, [run["run_id"] for run in listed.runs]):
+        text = template.render(conversation)
+        if (room := room - len(text.encode())) < 0:
+            break
+        texts[conversation["run_id"]] = Markup(text)
+    return texts
+
+
+@cache
+def _templates() -> jinja2.Environment:
     pages = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_HERE / "templates"),
+        loader=jinja2.FileSystemLoader(_TEMPLATES),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        auto_reload=False,
     )
-    pages.filters |= {"svg": charts.svg, "shown": _shown}
-    links = None
-    if project.policy.langsmith:
-        links = Links(project.api.connection, str(project.tracing_project["tenant_id"]), project.id)
-    # Altair would check every piece of every chart against its schema, which takes seconds.
-    with debug_mode(False):
-        return pages.get_template("report.html").render(
-            project=project.policy.project,
-            now=datetime.now(UTC),
-            charts=charts,
-            links=links,
-            **results,
-        )
+    script, style = ((_TEMPLATES / name).read_text("utf-8") for name in ("lists.js", "pages.css"))
+    pages.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    pages.filters |= {
+        "shown": _shown,
+        "day": _day,
+        "percent_of": _percent_of,
+        "shell_word": shlex.quote,
+    }
+    pages.globals |= {
+        "having": having,
+        "Timeline": Timeline,
+        "style": Markup(style),
+        "script": Markup(script),
+        "script_hash": b64encode(sha256(script.encode()).digest()).decode(),
+    }
+    return pages
 
 
 def _shown(number: float | None, form: str = ",.0f") -> str:
     return "n/a" if number is None else format(number, form)
+
+
+def _percent_of(value: float, top: float) -> float:
+    return round(100 * min(max(value / top, 0), 1), 1) if top else 0
+
+
+def _day(day: date) -> str:
+    is_recent = datetime.now(UTC).toordinal() - day.toordinal() < _DAYS_WITHOUT_A_YEAR
+    return f"{day.day} {day:%B}" if is_recent else f"{day.day} {day:%B %Y}"

@@ -17,11 +17,11 @@ from goldgate.cli.ui import serve
 from goldgate.errors import GoldgateError
 from goldgate.policy import load_policy
 from goldgate.project import Project
+from goldgate.report.page import SIMULATED
 from goldgate.sandbox import Sandbox
 from goldgate.sandbox.demo import simulate
 from goldgate.sandbox.model import judge_policy
 
-_MARKER = ".simulated"
 _API_KEY = "demo"
 _DISPUTE = Path(__file__).with_name("queries") / "demo_dispute.sql"
 
@@ -59,14 +59,14 @@ def run_demo(folder: Path, ui_port: int | None) -> None:
 
 
 def _clear(folder: Path) -> None:
-    if (folder / _MARKER).exists():
+    if (folder / SIMULATED).exists():
         shutil.rmtree(folder / "data", ignore_errors=True)
     elif folder.exists() and any(folder.iterdir()):
         raise GoldgateError(
             f"{folder} exists and is not a demo's. Move it, or run from another folder."
         )
     folder.mkdir(exist_ok=True)
-    (folder / _MARKER).write_text(
+    (folder / SIMULATED).write_text(
         "Everything in data/ is simulated. `goldgate demo` replaces it.\n"
     )
 

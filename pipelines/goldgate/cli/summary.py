@@ -7,7 +7,7 @@ from rich.text import Text
 
 from goldgate.cli.output import console, shown
 from goldgate.policy import Policy
-from goldgate.tables.warehouse import FILE_NAME, open_warehouse
+from goldgate.tables.warehouse import FILE_NAME, PAGES, open_warehouse
 
 _MOST_FINDINGS = 10
 
@@ -15,9 +15,8 @@ _MOST_FINDINGS = 10
 def print_summary(policy: Policy) -> None:
     out = console()
     with open_warehouse(policy.data_dir) as warehouse:
-        [(runs, queued, examples)] = warehouse.sql(
-            "select (select count(*) from runs), count(*), count(*) filter (hold_reason is null) "
-            "from review_states"
+        [(headline, runs, queued, examples)] = warehouse.sql(
+            "select headline, n_runs, n_in_review, n_examples from overview"
         ).fetchall()
         held = warehouse.sql(
             "select n_runs, hold_reason from hold_reasons where n_runs > 0 order by position"
@@ -27,27 +26,31 @@ def print_summary(policy: Policy) -> None:
             "from feedback_usage"
         ).fetchall()
         findings = warehouse.sql(
-            "select finding, next_step, if(kind = 'quality_drop', run_ids, []) "
+            "select finding, next_step, command, link, if(kind = 'quality_drop', run_ids, []) "
             "from attention order by position"
         ).fetchall()
     built_at = datetime.fromtimestamp((policy.data_dir / FILE_NAME).stat().st_mtime, UTC)
     out.print(f"{shown(policy.project)}, as of {built_at:%Y-%m-%d %H:%M} UTC", style="bold")
+    out.print(f"  {shown(headline)}.")
     out.print(f"  {runs:,} runs, {queued:,} in review, {examples:,} approved as examples.")
     if held:
         out.print("  Held: " + ", ".join(f"{count:,} {reason}" for count, reason in held) + ".")
-    out.print(f"  {used:,} of {total:,} feedback rows are used; `feedback_usage` accounts for all.")
+    out.print(f"  {used:,} of {total:,} feedback rows are used; the report accounts for all.")
     out.print("\nNeeds attention" if findings else "\nNothing needs attention.", style="bold")
-    for finding, next_step, run_ids in findings[:_MOST_FINDINGS]:
-        out.print(
-            Padding(
-                Text.assemble(shown(finding), " ", (shown(next_step), "dim")),
-                (0, 0, 0, 2),
-                expand=False,
+    report = policy.data_dir / PAGES[0]
+    for finding, next_step, command, link, run_ids in findings[:_MOST_FINDINGS]:
+        words = Text.assemble(shown(finding), " ", (shown(next_step), "dim"))
+        out.print(Padding(words, (0, 0, 0, 2), expand=False))
+        # Never wrapped, so that each can be pasted.
+        if command:
+            out.print(f"    {shown(command)}", style="cyan", soft_wrap=True)
+        elif report.exists():
+            out.print(
+                f"    {report.parent.absolute().as_uri()}/{link}", style="cyan", soft_wrap=True
             )
-        )
         if run_ids:
             out.print(f"    {shown(', '.join(run_ids))}", style="dim")
     if len(findings) > _MOST_FINDINGS:
         out.print(f"  And {len(findings) - _MOST_FINDINGS} more, in the report.")
-    if (report := policy.data_dir / "report.html").exists():
+    if report.exists():
         out.print(f"\nReport: {report}", soft_wrap=True)

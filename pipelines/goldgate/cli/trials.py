@@ -54,7 +54,9 @@ def print_refresh(project: Project, without: Collection[str] = (), only: str | N
         return
     if only:
         work = partial(refresh_one, project, only, click.echo)
-        trials, _ = run_command(project, "judge_refresh", work, {"warehouse"} - {*without})
+        trials, _ = run_command(
+            project, "judge_refresh", work, {"warehouse", "report"} - {*without}
+        )
     else:
         trials = run_job(project, JOB_NAME, without=without)["raw_judge_trials"].value
     if trials:

@@ -18,9 +18,6 @@ class Links:
     def run(self, run_id: str) -> str:
         return self._page("projects", "p", self.project_id, "r", run_id)
 
-    def queue(self, queue_id: str) -> str:
-        return self._page("annotation-queues", queue_id)
-
     def _page(self, *steps: str) -> str:
         # Cloud's UI is on the API's host without the `api.` label. A self-hosted one is beside it.
         root, host = urlsplit(self.connection.root), self.connection.host

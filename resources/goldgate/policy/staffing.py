@@ -15,7 +15,7 @@ class Staffing(Section):
     headroom: float = Field(default=0.25, ge=0)
     """Spare capacity for leave and busy days, as a share of the work."""
     people: float | None = Field(default=None, gt=0)
-    """Full-time reviewers available. Default: everyone who has reviewed recently."""
+    """Full-time reviewers available. Without it, a backlog is timed at the recent pace."""
     judge_call_usd: float = Field(default=0.002, ge=0)
     """The price of judging one run."""
     retention_usd: float = Field(default=0.0045, ge=0)

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from goldgate.tables.session import Tables
 
 FILE_NAME = "warehouse.duckdb"
+PAGES, PAGES_LOCK = ("report.html", "conversations.html"), "report"
+"""Made from the warehouse, so whatever is erased from it must go from these too."""
 
 
 def public_tables() -> list[Table]:

@@ -34,7 +34,7 @@ arrivals as (
         count(*) filter (run_id in (from defaulted)) as n_default_scores
     from item_stays
     left join runs using (run_id)
-    where queue = $queue and added_at::date = $day
+    where queue = $queue and added_at::date = $day and not is_sent_by_goldgate(item_stays.source)
 ),
 
 sources as (
@@ -43,7 +43,7 @@ sources as (
         coalesce(sum(inflow) filter (day = $day), 0) as on_the_day,
         coalesce(sum(inflow) filter (day < $day), 0) as earlier
     from queue_inflow
-    where queue = $queue and day between $day - $baseline_days and $day
+    where queue = $queue and day between $day - $baseline_days and $day and not is_sent_by_goldgate(source)
     group by source
 ),
 

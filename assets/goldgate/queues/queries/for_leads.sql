@@ -26,7 +26,7 @@ select
 from review_states as states
 left join passes using (run_id)
 left join threads using (run_id)
-where hold_reason in ('disputed', 'needs_correction', 'unsafe_trajectory', 'conflicting_reference')
+where needs_lead(hold_reason)
     and is_open is not true
     and not starts_with(run_id, 'thread:')
     and run_id not in (select run_id from runs where source = 'file')

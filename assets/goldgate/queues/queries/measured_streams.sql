@@ -11,7 +11,7 @@ inflows as (
     select
         queue,
         source,
-        coalesce(if(starts_with(source, 'goldgate '), start_time, null), added_at)::date as day,
+        coalesce(if(is_sent_by_goldgate(source), start_time, null), added_at)::date as day,
         count(*) as inflow
     from item_stays
     group by all

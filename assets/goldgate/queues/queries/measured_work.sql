@@ -1,4 +1,4 @@
--- What the days in [$first_day, $end_day) show of traffic and of disputes.
+-- What the days in [$first_day, $end_day) show of traffic, of disputes and of the work that was done.
 with traffic as (
     select count(*) as n_runs, $end_day - min(start_time)::date as n_days
     from runs
@@ -15,11 +15,26 @@ disputes as (
     select sum(disputed)::integer as n_disputed, coalesce(sum(compared), 0)::integer as n_compared
     from queue_health
     where day >= $first_day
+),
+
+-- A disputed run is counted as a dispute, whatever else the lead then does.
+corrections as (
+    select
+        avg((
+            (is_corrected or coalesce(needs_lead(hold_reason), false))
+            and run_id not in (select run_id from verdicts where not reviewers_agree union select run_id from proposals)
+        )::integer) as correction_rate
+    from review_states
+    where decided_at >= $first_day and state != 'pending' and not is_inline
 )
 
 select
     *,
     (select coalesce(sum(reviews_missing), 0)::integer from queue_backlog where queue in (select unnest($review_queues)))
         as reviews_missing,
-    (select count(*) from review_outcomes where state = 'disputed') as open_disputes
-from traffic, judged, disputes
+    (select count(*) from lead_backlog where status != 'expired' and hold_reason = 'disputed') as open_disputes,
+    (select count(*) from lead_backlog where status != 'expired' and hold_reason != 'disputed') as open_corrections,
+    (select count(*) from reviews where is_counted and reviewed_at >= $first_day and reviewed_at < $end_day) as n_reviews_done,
+    (select count(*) from review_states where approver is not null and decided_at >= $first_day and decided_at < $end_day)
+        as n_settled
+from traffic, judged, disputes, corrections

@@ -5,7 +5,7 @@ key = ["item_id"]
 preview = "select queue, run_id, age_days, reviews_missing, lapsed_reservations from this order by age_days desc"
 
 [columns]
-item_id = ["text", "The item."]
+item_id = ["text", "The item. For one that Goldgate has just added, its own record of that."]
 queue = ["text", "Its queue."]
 run_id = ["text", "The run. Null for a thread."]
 thread_id = ["text", "The thread, if all of it is queued, as in runs."]

@@ -14,7 +14,8 @@ from this order by day desc, queue
 queue = ["text", "The queue."]
 day = ["date", "The day."]
 inflow = ["integer", "Items added. queue_inflow gives their sources."]
-expected_inflow = ["double", "What like days of the four weeks before suggest. Null without a history."]
+own_inflow = ["integer", "Those that Goldgate added, and all in the leads' queue. They are never a flood."]
+expected_inflow = ["double", "The rest, as like days of the four weeks before suggest. Null without a history."]
 completed = ["integer", "Items that got their last review."]
 removed = ["integer", "Items seen to be removed or expired without it."]
 backlog = ["integer", "Items open at the end of the day."]
@@ -25,7 +26,7 @@ disputed = ["integer", "Those on which reviewers disagreed or proposed a correct
 dispute_rate = ["double", "disputed over compared."]
 adjudicated = ["integer", "This queue's runs that got their first final from a lead that day."]
 median_hours_to_adjudicate = ["double", "From their last review to that final."]
-is_flood = ["boolean", "Whether the inflow is both far above expected_inflow and too much for chance."]
+is_flood = ["boolean", "Whether that rest is both far above expected_inflow and too much for chance."]
 flood_cause = ["text", "The likely cause: error_spike, judge_outage, one_rule or unknown."]
 flood_source = ["text", "The source that rose the most."]
 
@@ -67,7 +68,16 @@ waiting as (
     group by days.queue, day
 ),
 
-came as (select queue, day, sum(inflow) as inflow from queue_inflow group by all),
+came as (
+    select
+        queue,
+        day,
+        sum(inflow) as inflow,
+        sum(inflow) filter (is_sent_by_goldgate(source) or queue in (select queue from stg_queues where role = 'adjudication'))
+            as own_inflow
+    from queue_inflow
+    group by all
+),
 
 went as (
     select
@@ -100,6 +110,7 @@ select
     queue,
     day,
     coalesce(inflow, 0)::integer as inflow,
+    coalesce(own_inflow, 0)::integer as own_inflow,
     coalesce(completed, 0) as completed,
     coalesce(removed, 0) as removed,
     coalesce(backlog, 0)::integer as backlog,

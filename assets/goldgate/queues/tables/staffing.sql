@@ -3,7 +3,10 @@ kind = "public"
 about = "One row per figure of the staffing estimate, from the last four whole weeks, floods aside."
 key = ["section", "figure"]
 compute = "goldgate.queues.staffing:estimate"
-uses = ["item_stays", "queue_health", "queue_backlog", "runs", "feedback", "paces", "review_outcomes"]
+uses = [
+    "item_stays", "queue_health", "queue_backlog", "lead_backlog", "runs", "feedback", "paces",
+    "review_states", "reviews", "verdicts", "proposals",
+]
 settings = ["staffing", "queues"]
 metrics = "select figure, value from this where section = 'result'"
 preview = "select section, figure, value, unit from this order by section <> 'result'"

@@ -2,7 +2,7 @@ import click
 
 from goldgate.errors import UsageError
 
-_STEPS = ("golden_dataset", "exports", "warehouse")
+_STEPS = ("golden_dataset", "exports", "warehouse", "report")
 
 
 @click.group("dataset")

@@ -36,4 +36,4 @@ def command(ids: tuple[str, ...]) -> None:
 
     with Project(policy) as project:
         rewritten = ["exports", "warehouse", *(["golden_dataset"] if policy.write else [])]
-        run_command(project, "forget", lambda: erase(project), covers=rewritten)
+        run_command(project, "forget", lambda: erase(project), ["report"], covers=rewritten)

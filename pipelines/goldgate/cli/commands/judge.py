@@ -77,7 +77,10 @@ def _move_tag(way: str, prompt: str | None) -> None:
 
         move = promote if way == "promote" else rollback
         run_command(
-            project, f"judge_{way}", lambda: click.echo(move(project, prompt)), ["warehouse"]
+            project,
+            f"judge_{way}",
+            lambda: click.echo(move(project, prompt)),
+            ["warehouse", "report"],
         )
 
 

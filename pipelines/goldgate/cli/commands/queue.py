@@ -16,17 +16,22 @@ _POSITIONS = "select run_id, position from review_candidates"
 _STATUS = """
 select
     queue,
-    sum(inflow) as "in",
-    sum(completed) as completed,
-    arg_max(backlog, day) as open,
-    arg_max_null(oldest_age_days, day) as "oldest (days)",
+    replace(verdict, '_', ' ') as verdict,
+    open_before as "open before",
+    added as "in",
+    queue_status.completed,
+    queue_status.removed,
+    open,
+    queue_status.oldest_age_days as "oldest (days)",
+    round(days_to_clear, 1) as "days to clear",
     round(median(median_hours_to_complete), 1) as "hours to complete",
     round(sum(disputed) / nullif(sum(compared), 0), 2) as "dispute rate",
     string_agg(format('{}: {}, {}', day, flood_cause, flood_source), '; ' order by day)
         filter (is_flood) as floods
-from queue_health
-where day > current_date - 7
-group by queue
+from queue_status
+join queue_health using (queue)
+where day > current_date - 14
+group by all
 order by queue
 """
 
@@ -38,7 +43,7 @@ def command() -> None:
 
 @command.command()
 def status() -> None:
-    """Show each queue's last seven days, as of the last run."""
+    """Show whether each queue has kept up over the last 14 days, as of the last run."""
     _print(_STATUS)
 
 

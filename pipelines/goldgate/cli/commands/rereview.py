@@ -4,7 +4,7 @@ import click
 
 from goldgate.errors import GoldgateError, UsageError
 
-_STEPS = ("golden_dataset", "adjudication", "exports", "warehouse")
+_STEPS = ("golden_dataset", "adjudication", "exports", "warehouse", "report")
 
 
 @click.command("rereview", short_help="Send examples back for review after a policy change.")

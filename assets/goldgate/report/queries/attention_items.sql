@@ -1,1 +1,0 @@
-select finding, next_step, is_urgent, run_ids from attention order by position

@@ -1,1 +1,0 @@
-select * from dataset_coverage order by gap desc nulls last, category limit 20

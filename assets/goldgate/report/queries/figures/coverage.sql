@@ -1,0 +1,1 @@
+from dataset_coverage order by gap desc nulls last, category limit 12

@@ -1,0 +1,4 @@
+select dataset, replace(kind, '_', ' ') as kind, count(*) filter (not is_repaired) as n_open, count(*) filter (is_repaired) as n_repaired
+from audit_findings
+group by all
+order by n_open desc, dataset, kind

@@ -1,0 +1,19 @@
+-- The judges that score today, troubled ones first, each with those that it replaced.
+select
+    status.*,
+    key || ' by ' || judge as judged,
+    if(measured.n_items > 0, measured, null) as figures,
+    pass_rates.reading as pass_reading,
+    (
+        select list(reading order by replaced_on desc)[:2] from judge_status as old where old.key = status.key and not old.is_current
+    ) as earlier,
+    (
+        select list(reading order by abs(favour) desc)[:4]
+        from judge_slices as slices
+        where slices.key = status.key and slices.judge_version = status.judge_version and slices.verdict != 'unclear'
+    ) as leanings
+from judge_status as status
+left join judge_agreement as measured using (key, judge_version)
+left join pass_rates using (key, judge_version)
+where is_current
+order by status.verdict not in ('drifting', 'unreliable', 'reversed'), key, judge

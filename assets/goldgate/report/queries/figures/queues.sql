@@ -1,0 +1,1 @@
+from queue_status order by verdict not in ('falling_behind', 'stalled'), role = 'adjudication', queue

@@ -1,0 +1,1 @@
+from attention order by position

@@ -1,1 +1,0 @@
-from judge_slices where verdict != 'unclear' order by abs(favour) desc

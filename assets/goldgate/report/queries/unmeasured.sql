@@ -1,1 +1,0 @@
-select key, is_expected, cause, next_step from unmeasured_judges order by key

@@ -1,0 +1,79 @@
+/*
+kind = "view"
+about = "What needs attention in the app itself."
+*/
+with worse as (
+    select
+        *,
+        concat_ws('&', having_fact('sampled', key), having_fact('fails', key), case dimension
+            when 'version' then having_fact('version', slice)
+            when 'category' then having_fact('category', slice)
+            when 'week' then having_fact('week', slice)
+            when 'since' then having_fact('since', slice)
+            else having_fact('segment', dimension || ' ' || slice)
+        end) as failing
+    from quality_changes
+    where verdict = 'worse'
+),
+
+-- A bad release or a weak slice usually fails on several keys at once, and is one problem.
+problems as (
+    select
+        *,
+        reading || coalesce(' It is also worse on ' || listed((list(key order by difference, key) over same)[2:]) || '.', '')
+            as finding
+    from worse
+    where is_headline or baseline = 'rest'
+    window same as (partition by dimension, slice)
+    qualify row_number() over (partition by dimension, slice order by difference, key) = 1
+),
+
+falls as (
+    select
+        0 as rank,
+        'quality_drop' as kind,
+        key as subject,
+        finding,
+        'Read what went wrong in the sampled runs that people failed.' as next_step,
+        'conversations.html#' || failing as link,
+        failing_run_ids as run_ids
+    from problems
+    where is_headline
+),
+
+weak_segments as (
+    select 8, 'weak_segment', key, finding, 'Read what goes wrong there.', 'conversations.html#' || failing, failing_run_ids
+    from problems
+    where baseline = 'rest'
+    order by difference, key, dimension, slice
+    limit 3
+),
+
+unsafe as (
+    select
+        2,
+        'unsafe_trajectory',
+        check_name,
+        format('The agent broke {} in {} this week.', check_name, counted(count(*), 'run')),
+        'See which versions do it, and fix the agent.',
+        'report.html#' || having_fact('broke', check_name) || '&' || having_fact('since', current_date - 7),
+        arg_max(run_id, start_time, 3)
+    from trajectory_checks
+    where not passed and start_time >= current_date - 7
+    group by check_name
+),
+
+untested as (
+    select
+        8,
+        'untested_failure',
+        mode,
+        format('{} is in {}, and no example tests it.', mode, counted(n_runs, 'failed run')),
+        'Have a lead correct a few of them.',
+        'conversations.html#' || having_fact('mode', mode),
+        (select arg_max(run_id, start_time, 3) from failures where list_contains(modes, mode))
+    from failure_modes
+    where n_runs >= 3 and n_examples = 0
+)
+
+from falls union all from weak_segments union all from unsafe union all from untested
