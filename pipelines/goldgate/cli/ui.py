@@ -15,17 +15,21 @@ from goldgate.orchestration.instance import dagster_home
 from goldgate.orchestration.served import POLICIES_VARIABLE
 from goldgate.policy import load_policy
 
-_HOST = "127.0.0.1"
 
-
-def serve(policies: Sequence[Path], port: int, connection: Mapping[str, str] | None = None) -> None:
+def serve(
+    policies: Sequence[Path],
+    port: int,
+    connection: Mapping[str, str] | None = None,
+    host: str = "127.0.0.1",
+) -> None:
     """Runs until interrupted. The history is the first policy's."""
     home = dagster_home(load_policy(policies[0]))
     try:
-        socket.create_server((_HOST, port)).close()
+        socket.create_server((host, port)).close()
     except OSError as error:
         raise GoldgateError(
-            f"Cannot use port {port}: {error.strerror}. Pick another with --port."
+            f"Cannot use port {port} on {host}: {error.strerror}. "
+            "Pick another with --port or --host."
         ) from None
     environment = {
         **os.environ,
@@ -37,8 +41,8 @@ def serve(policies: Sequence[Path], port: int, connection: Mapping[str, str] | N
     }
     # `dagster dev` comes with Dagster, where `dg dev` is a separate install that needs a checkout.
     command = [sys.executable, "-W", "ignore", "-m", "dagster", "dev", "-m", "goldgate.definitions"]
-    options = ["--host", _HOST, "--port", str(port), "--log-level", "warning"]
-    click.echo(f"Starting Dagster at http://{_HOST}:{port}. Stop it with Ctrl-C.")
+    options = ["--host", host, "--port", str(port), "--log-level", "warning"]
+    click.echo(f"Starting Dagster at http://{host}:{port}. Stop it with Ctrl-C.")
     # Before the child starts: a signal that the shell has us ignore, it would go on ignoring.
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop, signal.default_int_handler)
