@@ -12,6 +12,7 @@ import time
 
 import dagster as dg
 import pytest
+from dagster._core.scheduler.instigation import InstigatorStatus
 from ruamel.yaml import YAML
 
 from goldgate.sandbox import Scenario
@@ -111,8 +112,12 @@ def test_the_container_runs_its_schedule_and_stops_cleanly(machine, staged):
         wait_until(lambda: container.poll() is not None or is_healthy())
         assert container.poll() is None
         with dg.DagsterInstance.from_config(str(machine.path("/app/data/dagster"))) as instance:
-            ran = dg.RunsFilter(job_name="goldgate_daily", statuses=[dg.DagsterRunStatus.SUCCESS])
-            wait_until(lambda: instance.get_runs_count(ran))
+            daily = dg.RunsFilter(job_name="goldgate_daily")
+            wait_until(lambda: instance.get_runs(daily))
+            for each in instance.all_instigator_state():  # One run is enough.
+                instance.update_instigator_state(each.with_status(InstigatorStatus.STOPPED))
+            wait_until(lambda: all(run.is_finished for run in instance.get_runs()))
+            assert all(run.is_success for run in instance.get_runs(daily))
     finally:
         container.terminate()
         container.wait(120)
@@ -132,6 +137,7 @@ from dagster_cloud_cli.config.models import Location
 from dagster_cloud_cli.entrypoint import app
 
 def keep(client, location, **_):
+    del location["git"]  # The program adds this itself.
     context = Location(**location).container_context["docker"]
     assert validate_config(SHARED_DOCKER_CONFIG, context).success
     print(json.dumps(location))
