@@ -15,6 +15,7 @@ import pytest
 from dagster._core.scheduler.instigation import InstigatorStatus
 from ruamel.yaml import YAML
 
+from goldgate.orchestration.instance import dagster_home
 from goldgate.sandbox import Scenario
 from support.golden import examples
 from support.recipes import DEPLOY, ROOT, WORKFLOW, Machine, guide_commands, instructions
@@ -166,6 +167,7 @@ def test_the_dagster_plus_location_is_valid_and_its_job_runs(machine, staged):
         f"cd {location['working_directory']}\n"
         f"dagster job execute -m {location['code_source']['module_name']} -j goldgate_daily "
         f"--tags '{json.dumps(days)}'",
+        DAGSTER_HOME=str(dagster_home(staged.project.policy)),  # In place of Dagster+'s instance.
         **{name: staged.environment[name] for name in docker["env_vars"]},
     )
     assert n_published(staged) == 10
