@@ -105,6 +105,7 @@ class Ending:
     cause: str = ""
     crash: str | None = None
     output: str = ""
+    cpu_seconds: float = 0
     tables: dict[str, list[Any]] = field(default_factory=dict)
 
 
@@ -129,7 +130,7 @@ def main(job: Job, environment: dict[str, str], parent: Connection) -> None:
             ending.cause = "".join(traceback.format_exception(error.__context__ or error))
         except BaseException:
             ending.crash = traceback.format_exc()
-    ending.output = output.getvalue()
+    ending.output, ending.cpu_seconds = output.getvalue(), time.process_time()
     parent.send(ending)
     os._exit(0)
 
