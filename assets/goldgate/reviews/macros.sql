@@ -71,6 +71,19 @@ create macro answer_passes(score, labels, rubric) as case
     else score >= (rubric).pass_at
 end;
 
+-- The policy's failure modes that an answer names, however they are spelt or listed.
+create macro modes_named(answer) as [
+    mode
+    for mode in [
+        regexp_replace(trim(lower(word), ' "[]'), '[ -]', '_', 'g')
+        for word in regexp_split_to_array(if(length(answer) < 500, answer, null), '[,+]')
+    ]
+    if list_contains(json_keys(setting('failure_modes')), mode)
+];
+
+-- Orders rows of `review_feedback`, latest last.
+create macro recency(said) as ((said).modified_at, (said).created_at, (said).feedback_id);
+
 create macro was_asked(asked, moment) as coalesce(moment >= (asked).since, true);
 
 -- Whether a row of `queue_keys` must be answered by someone who finished at `moment` with the answers `given`.

@@ -188,7 +188,9 @@ def store_table(tables: Tables, name: str, query: str) -> Counts:
     stored = f"(select {typed_columns(types)} from live({name}))"
     changes = tables.arrow(
         f"""
-        select *, $now as observed_at, false as is_deleted from (from wanted except all {stored})
+        select *, $now as observed_at, false as is_deleted
+        from wanted
+        anti join {stored} as old on old.id = wanted.id and old is not distinct from wanted
         union all
         select *, $now, true from {stored} anti join wanted using (id)
         """,

@@ -20,12 +20,19 @@ correction = ["json", "Its correction, unredacted."]
 created_at = ["timestamptz", "When it was written."]
 modified_at = ["timestamptz", "When it took this form."]
 */
-with versions as (
-    select *, observed_at = max(observed_at) over (partition by id) as is_current
-    from stg_feedback
-    anti join stg_check_answers using (id, observed_at)
-    where is_by_person
-    qualify not is_deleted
+with by_people as not materialized (
+    from stg_feedback anti join stg_check_answers using (id, observed_at) where is_by_person
+),
+
+revisions as (
+    select id, max(observed_at) as last_observed_at from by_people semi join revised('by_people') using (id) group by id
+),
+
+versions as (
+    select *, coalesce(observed_at = last_observed_at, true) as is_current
+    from by_people
+    left join revisions using (id)
+    where not is_deleted
 ),
 
 threads as (select distinct thread_id, run_id from review_items where is_thread),

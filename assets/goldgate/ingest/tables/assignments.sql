@@ -61,28 +61,30 @@ inline as (
     group by item_id
 ),
 
+rated as (
+    select
+        file as queue,
+        run_id,
+        min(created_at) as added_at,
+        list(if((score is not null or value is not null) and not is_final_key(key), 'file:' || rater, null)) as completers,
+        max(observed_at) as changed_at
+    from live(raw_ratings)
+    where kind = 'reviewer'
+    group by file, run_id
+),
+
 -- These have no time of completion, so statistics follow a file's edits.
 in_files as (
     select
-        source,
+        * exclude (completers),
+        list_sort(list_distinct(completers)) as completed_by,
         queue_id || ':' || run_id as item_id,
-        queue_id,
-        queue,
-        role,
-        reviewers,
         false as is_thread,
-        run_id,
-        min(created_at) as added_at,
         'person' as added_by,
         'completed' as status,
-        true as is_in_review,
-        list_sort(list_distinct(list('file:' || rater) filter (coalesce(score::text, value::text) is not null)))
-            as completed_by,
-        max(observed_at) as changed_at
-    from live(raw_ratings)
-    join stg_files on queue = file
-    where kind = 'reviewer'
-    group by all
+        true as is_in_review
+    from rated
+    join stg_files using (queue)
 )
 
 from stg_assignments union all by name from inline union all by name from in_files

@@ -9,7 +9,7 @@ with items as (
     group by run_id
 ),
 
-latest_feedback as (select run_id, max(recency.modified_at) as modified_at from review_feedback group by run_id)
+latest_feedback as (select run_id, max(modified_at) as modified_at from review_feedback group by run_id)
 
 select run_id as id, $queue as queue, earlier_items, greatest(modified_at, now()) as requested_at
 from items

@@ -23,12 +23,12 @@ completed_at = ["timestamptz", "When the item was completed. Null while it is op
 -- completed or, where Goldgate only came later, the first that it saw.
 with originals as (
     select run_id, person, key, score, label, passes
-    from review_feedback
+    from review_feedback as said
     join asked_questions using (run_id, person, key)
     where not is_final and completed_at is not null and (score is not null or label is not null)
     qualify row_number() over (
         partition by run_id, person, key
-        order by if(recency.modified_at <= completed_at, recency, null) desc nulls last, recency, observed_at
+        order by if(modified_at <= completed_at, recency(said), null) desc nulls last, recency(said), observed_at
     ) = 1
 )
 

@@ -14,13 +14,15 @@ finished_at = ["timestamptz", "When they finished, as near as is known."]
 completed_at = ["timestamptz", "When the first item that asked it was completed."]
 */
 with given as (
-    select
-        run_id,
-        person,
-        map(list(key), list(given_score)) as scores,
-        min(created_at) as began_at,
-        max(created_at) as ended_at
+    select run_id, person, min(created_at) as began_at, max(created_at) as ended_at from latest_answers group by all
+),
+
+in_conditions as (select unnest(list_concat(required_if.rules, visible_if.rules)).key as key from queue_keys),
+
+conditions as (
+    select run_id, person, map(list(key), list(given_score)) as scores
     from latest_answers
+    semi join in_conditions using (key)
     group by all
 ),
 
@@ -45,15 +47,18 @@ first_queued as (
     group by run_id
 ),
 
+unasked as materialized (
+    from given left join first_queued using (run_id) where began_at < coalesce(queued_at, 'infinity')
+),
+
 -- An example from format 1 was approved when inline reviews were not read, and stays as it was.
 inline as (
     select run_id, 'inline' as queue_id, person
-    from given
+    from unasked
     semi join review_items using (run_id)
     anti join in_queues using (run_id, person)
-    left join first_queued using (run_id)
     left join live(raw_inherited_examples) as inherited on inherited.id = run_id
-    where began_at < coalesce(queued_at, 'infinity') and coalesce(ended_at > inherited.observed_at, true)
+    where coalesce(ended_at > inherited.observed_at, true)
 ),
 
 questions as (
@@ -61,19 +66,22 @@ questions as (
         completions.* replace (coalesce(finished_at, ended_at, completed_at) as finished_at),
         asked.key,
         coalesce(answer.is_valid, false) as is_answered,
-        is_needed(asked, given.scores, coalesce(finished_at, ended_at, completed_at)) and not is_answered as is_missing
+        not is_answered and is_needed(asked, scores, coalesce(finished_at, ended_at, completed_at)) as is_missing
     from (from in_queues union all by name from inline) as completions
-    join queue_keys as asked using (queue_id)
     left join given using (run_id, person)
+    left join conditions using (run_id, person)
+    join queue_keys as asked using (queue_id)
     left join latest_answers as answer using (run_id, person, key)
 ),
 
-judged as (
-    select
-        *,
-        bool_or(is_answered) over review and (queue_id = 'inline' or not bool_or(is_missing) over review) as is_counted
+-- A review that answers nothing, or that leaves out a required key in a queue.
+uncounted as (
+    select run_id, person, queue_id, true as is_uncounted
     from questions
-    window review as (partition by run_id, person, queue_id)
+    join (select queue_id, count(*) as n_keys from queue_keys group by queue_id) using (queue_id)
+    where not is_answered
+    group by run_id, person, queue_id, n_keys
+    having count(*) = n_keys or (queue_id != 'inline' and bool_or(is_missing))
 )
 
 select
@@ -81,9 +89,10 @@ select
     person,
     key,
     bool_or(is_missing) as is_missing,
-    bool_or(is_counted) as is_counted,
+    bool_or(is_uncounted is null) as is_counted,
     bool_or(queue_id = 'inline') as is_inline,
     max(finished_at) as finished_at,
     min(completed_at) as completed_at
-from judged
+from questions
+left join uncounted using (run_id, person, queue_id)
 group by all

@@ -53,7 +53,7 @@ attributed as (
     select
         written.*,
         coalesce(written.person, recorded_author) as set_by,
-        md5(to_json([feedback_id, recency.modified_at::text, given_score::text, value::text, content::text]))
+        md5(to_json([feedback_id, modified_at::text, given_score::text, value::text, content::text]))
             as signature
     from written
     left join confirmed using (feedback_id)
@@ -74,9 +74,9 @@ judged as (
 
 select
     *,
-    recency.modified_at as set_at,
+    modified_at as set_at,
     is_by_lead and says_something and row_number() over (
-        partition by run_id, key, is_by_lead, says_something order by recency desc
+        partition by run_id, key, is_by_lead, says_something order by recency(judged) desc
     ) = 1 as stands,
     coalesce(score is not null or label is not null or content is not null or (key = 'exclude' and given_score in (0, 1)), false)
         as is_readable

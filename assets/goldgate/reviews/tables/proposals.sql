@@ -23,20 +23,12 @@ with markers as (
     from unnest(setting_list('reviews.correction_markers')) as markers(marker)
 ),
 
--- A failing review already sends the run to a lead, unless a majority outvotes it.
-failing_reviews as (
-    select run_id, reviewer as person
-    from votes
-    join verdicts using (run_id, key)
-    where not votes.passes and (has_final or verdicts.passes is not true)
-),
-
 written as (
     select
         feedback_id,
         run_id,
         person,
-        recency.modified_at as proposed_at,
+        modified_at as proposed_at,
         if(key = 'corrected_trajectory', key, 'corrected_output') as kind
     from review_feedback, markers
     where is_current
@@ -46,6 +38,16 @@ written as (
             or (key in ('corrected_output', 'corrected_trajectory') and coalesce(value::text, comment) is not null)
             or regexp_matches(without_praise(comment), pattern, 'i')
         )
+),
+
+on_written as materialized (from votes semi join written using (run_id)),
+
+-- A failing review already sends the run to a lead, unless a majority outvotes it.
+failing_reviews as (
+    select run_id, reviewer as person
+    from on_written as votes
+    join verdicts using (run_id, key)
+    where not votes.passes and (has_final or verdicts.passes is not true)
 ),
 
 proposed as (
@@ -65,6 +67,7 @@ rewritten as (select run_id from finals where key in ('corrected_output', 'asser
 kept as (
     select run_id, coalesce(min(final_at) filter (n_answers > 0), max(final_at)) as kept_at
     from verdicts
+    semi join proposed using (run_id)
     group by run_id
     having bool_and(has_final or n_answers = 0)
 ),

@@ -28,7 +28,7 @@ timed as (
 
 -- Deleted answers count too, so that deleting one cannot excuse a review.
 first_answers as (
-    select key, min(recency.created_at) as answered_at from review_feedback where is_answer and not is_final group by key
+    select key, min(created_at) as answered_at from review_feedback where is_answer and not is_final group by key
 )
 
 select

@@ -19,7 +19,8 @@ passes = ["boolean", "Whether that answer passes."]
 value = ["json", "Its label or text, unredacted."]
 comment = ["text", "Its comment, unredacted."]
 correction = ["json", "Its correction, unredacted."]
-recency = ["struct(modified_at timestamptz, created_at timestamptz, id text)", "Orders rows, latest last."]
+created_at = ["timestamptz", "When it was written."]
+modified_at = ["timestamptz", "When it took this form."]
 */
 with written as (
     select * replace (
@@ -28,7 +29,7 @@ with written as (
     from stg_answers
 ),
 
-labelled as (
+labelled as not materialized (
     select written.*, rubric, given_labels(score, value, rubric) as given_labels
     from written
     left join rubric using (key)
@@ -65,6 +66,5 @@ select
     ) as given_score,
     valid_score as score,
     array_to_string(labels, ' + ') as label,
-    answer_passes(valid_score, labels, rubric) as passes,
-    {'modified_at': modified_at, 'created_at': created_at, 'id': feedback_id} as recency
+    answer_passes(valid_score, labels, rubric) as passes
 from scaled

@@ -21,15 +21,16 @@ corrected_output = ["json", "A lead's corrected output, unredacted."]
 assertions = ["json", "What a lead says that a right reply must do, unredacted."]
 corrected_trajectory = ["json", "A lead's corrected tool calls, unredacted."]
 */
+with items as not materialized (select *, role not in ('adjudication', 'inline') as is_for_reviewers from review_items),
+
 -- After a re-review, only the run's new items decide how many reviews it needs.
-with items as (
-    select
-        *,
-        role not in ('adjudication', 'inline') as is_for_reviewers,
-        is_for_reviewers
-            and is_superseded = bool_and(is_superseded) filter (is_for_reviewers) over (partition by run_id) as is_asking
-    from review_items
+replaced as (
+    select old.item_id
+    from (from items where is_for_reviewers and is_superseded) as old
+    semi join (from items where is_for_reviewers and not is_superseded) using (run_id)
 ),
+
+marked as not materialized (select *, is_for_reviewers and item_id not in (from replaced) as is_asking from items),
 
 queued as (
     select
@@ -37,12 +38,17 @@ queued as (
         bool_or(is_thread) as is_thread,
         not bool_or(is_for_reviewers) as is_inline,
         bool_or(role = 'adjudication') as is_with_leads,
-        list_sort(list_distinct(list(queue))) as queues,
+        list(queue) as queues,
         min(added_at) as queued_at,
-        coalesce(max(reviewers) filter (is_asking), 1) as required_reviews,
-        coalesce(list(distinct queue_id) filter (is_asking), list(distinct queue_id)) as asking_queues
-    from items
+        coalesce(max(reviewers) filter (is_asking), 1) as required_reviews
+    from marked
     group by run_id
+),
+
+asking as (
+    select run_id, queue_id from marked where is_asking
+    union all
+    select run_id, queue_id from items semi join (from queued where is_inline) using (run_id)
 ),
 
 counted as (
@@ -84,7 +90,7 @@ required_keys as (
         bool_or(verdicts.key is null) filter (
             asked.is_required and asked.required_if is null and asked.visible_if is null and was_asked(asked, finished_at)
         ) as has_unanswered_key
-    from (select run_id, unnest(asking_queues) as queue_id from queued)
+    from asking
     join queue_keys as asked using (queue_id)
     left join decisions using (run_id)
     left join finished using (run_id)
@@ -103,7 +109,7 @@ unsettled as (
 )
 
 select
-    queued.*,
+    queued.* replace (list_sort(list_distinct(queues)) as queues),
     coalesce(len(reviewers), 0) as counted_reviews,
     coalesce(reviewers, []) as reviewers,
     case

@@ -14,14 +14,13 @@ missing_keys = ["text[]", "Required keys that they left out, or answered outside
 reviewed_at = ["timestamptz", "When they last answered."]
 */
 with completed as (
-    select
-        run_id,
-        person,
-        bool_or(is_counted) as is_counted,
-        bool_or(is_inline) as is_inline,
-        list_sort(list(key) filter (is_missing)) as missing_keys
+    select run_id, person, bool_or(is_counted) as is_counted, bool_or(is_inline) as is_inline
     from asked_questions
     group by all
+),
+
+incomplete as (
+    select run_id, person, list_sort(list(key)) as missing_keys from asked_questions where is_missing group by all
 ),
 
 answered as (
@@ -41,3 +40,4 @@ select
     reviewed_at
 from completed
 full join answered using (run_id, person)
+left join incomplete using (run_id, person)

@@ -20,23 +20,36 @@ passes = ["boolean", "Whether the verdict passes. Null while disputed, or if the
 final_by = ["text", "The lead who set the final."]
 final_at = ["timestamptz", "When they set it."]
 */
-with counted as (select *, count(*) over (partition by run_id, key, label) as label_count from votes),
+with by_label as (
+    select
+        run_id,
+        key,
+        label,
+        count(*) as label_count,
+        min(score) as lowest,
+        max(score) as highest,
+        sum(score) as total,
+        bool_and(passes) as all_pass,
+        bool_or(passes) as any_passes
+    from votes
+    group by all
+),
 
 tallies as (
     select
         run_id,
         key,
-        count(*) as n_answers,
-        min(score) as lowest,
-        max(score) as highest,
-        avg(score) as mean,
-        bool_and(passes) as all_pass,
-        bool_or(passes) as any_passes,
+        sum(label_count)::integer as n_answers,
+        min(lowest) as lowest,
+        max(highest) as highest,
+        sum(total) / n_answers as mean,
+        bool_and(all_pass) as all_pass,
+        bool_or(any_passes) as any_passes,
         max(label_count) as top_count,
         arg_max_null(label, label_count) as top_label,
-        arg_max_null(passes, label_count) as top_passes
-    from counted
-    group by all
+        arg_max_null(by_label.all_pass, label_count) as top_passes
+    from by_label
+    group by run_id, key
 ),
 
 agreement as (
