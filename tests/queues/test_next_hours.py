@@ -139,6 +139,8 @@ def test_known_answers_score_each_person_and_touch_nothing_else(stage):
     assert dict(map(dict.values, answers)) == {"ann@example.com": 6, "bob@example.com": 0}
     assert staged.column("select distinct state from review_states") == ["adjudicated"]
     assert staged.column("select count(*) from feedback where role = 'reviewer'") == [12]
+    accounted = staged.column("select sum(n_rows) from feedback_usage")
+    assert accounted == [len(staged.workspace.feedback.rows)]
 
     assert apply_routing(staged.project)["Onboarding"] == 2
     assert {item["run_id"] for item in items_in(staged, "Onboarding")} == {

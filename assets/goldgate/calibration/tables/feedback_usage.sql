@@ -14,27 +14,46 @@ n_rows = ["bigint", "How many there are."]
 meaning = ["text", "The outcome in words."]
 policy_line = ["text", "What to merge into the policy to have them used. Null where no setting would."]
 */
-with by_people as (
+with counted as (select run_id, key, reviewer as author, is_inline from answers where is_counted),
+
+by_people as (
     select
-        feedback.key,
+        key,
         coalesce(source_type, 'unknown') as source,
+        run_id,
+        author,
         case
             when role = 'adjudicator' then
                 if(feedback_id in (select feedback_id from finals semi join review_items using (run_id) where stands), 'final', 'settles_nothing')
-            when feedback.key in (from note_keys) then 'note'
-            when feedback.key in ('corrected_output', 'corrected_trajectory') then 'proposal'
-            when feedback.key not in (select key from rubric) then 'key_not_in_rubric'
+            when key in (from note_keys) then 'note'
+            when key in ('corrected_output', 'corrected_trajectory') then 'proposal'
+            when key not in (select key from rubric) then if(len(modes_named(value)) > 0, 'failure_mode', 'key_not_in_rubric')
             when is_out_of_scale then 'out_of_scale'
-            when feedback.score is null and feedback.value is null then 'note'
-            when answers.is_counted then if(answers.is_inline, 'inline_label', 'review')
+            when score is null and value is null then 'note'
+            when is_inline then 'inline_label'
+            when not is_inline then 'review'
+        end as outcome
+    from feedback
+    left join counted using (run_id, key, author)
+    where role in ('reviewer', 'adjudicator')
+),
+
+uncounted as (
+    select
+        key,
+        source,
+        case
             when not answers.passes then 'failing_vote'
             when not coalesce(reviews.is_completed, false) then 'item_not_completed'
-            when len(reviews.missing_keys) > 0 then 'review_incomplete'
+            when len(missing_keys) > 0 then 'review_incomplete'
             else 'key_not_asked'
-        end as outcome
-    from (from feedback where role in ('reviewer', 'adjudicator')) as feedback
-    left join answers on answers.run_id = feedback.run_id and answers.key = feedback.key and answers.reviewer = author
-    left join reviews on reviews.run_id = feedback.run_id and reviews.reviewer = author
+        end as outcome,
+        -- What the policy's line has to name.
+        if(len(missing_keys) > 0, missing_keys[1], queue) as subject
+    from (select key, source, run_id, author as reviewer from by_people where outcome is null)
+    left join answers using (run_id, key, reviewer)
+    left join reviews using (run_id, reviewer)
+    left join (select run_id, min(queue) as queue from review_items where role != 'adjudication' group by run_id) using (run_id)
 ),
 
 by_others as (
@@ -55,13 +74,15 @@ by_others as (
 ),
 
 counts as (
-    select key, source, outcome, count(*) as n_rows
+    select key, source, outcome, count(*) as n_rows, min(subject) as subject
     from (
-        from by_people
+        from uncounted
         union all
-        from by_others
+        select key, source, outcome, null from by_people where outcome is not null
         union all
-        select coalesce(key, ''), coalesce(source_type, 'unknown'), 'set_aside'
+        select *, null from by_others
+        union all
+        select coalesce(key, ''), coalesce(source_type, 'unknown'), 'set_aside', null
         from rejected_records
         where source in ('feedback', 'ratings')
     )
@@ -74,6 +95,7 @@ outcomes(outcome, is_used, meaning, line) as (
     ('inline_label', true, 'Labels left outside any queue.', null),
     ('failing_vote', true, 'Failing answers in incomplete reviews, which still stand.', null),
     ('note', true, 'Reviewers'' reasons.', null),
+    ('failure_mode', true, 'Labels that say how a run failed.', null),
     ('proposal', true, 'Corrections for a lead to see.', null),
     ('final', true, 'Leads'' decisions.', null),
     ('judge_score', true, 'The judge''s scores.', null),
@@ -87,19 +109,20 @@ outcomes(outcome, is_used, meaning, line) as (
     ),
     ('judge_unreadable', false, 'The judge''s answers are blank or off its scale.', 'rubric: {KEY: {judge: {key: <key>, min: WORST, max: BEST}}}'),
     ('out_of_scale', false, 'These answers do not fit the key''s scale.', 'rubric: {<key>: {scale: SCALE}}'),
-    ('review_incomplete', false, 'Their reviews leave out a required key.', 'rubric: {MISSING_KEY: {since: DAY}}'),
-    ('key_not_asked', false, 'The run''s queue does not ask this key.', 'queues: [{name: QUEUE, keys: [..., <key>]}]'),
+    ('review_incomplete', false, 'Their reviews leave out a required key.', 'rubric: {<subject>: {since: DAY}}'),
+    ('key_not_asked', false, 'The run''s queue does not ask this key.', 'queues: [{name: <subject>, keys: [..., <key>]}]'),
     ('not_set_by_a_lead', false, 'These finals were not set by a lead.', 'leads: [EMAIL]'),
     ('item_not_completed', false, 'The run is in a queue, and its reviewer has not marked it as done.', null),
     ('judge_error', false, 'The judge failed.', null),
     ('settles_nothing', false, 'These finals are blank, replaced, under no rubric key, or on a run that is not in review.', null),
     ('before_rereview', false, 'The run was sent back for review after these were written.', null),
+    ('known_answer_check', true, 'Answers in a check of the reviewers.', null),
     ('not_about_a_run', false, 'These are about no run or thread.', null),
     ('unknown_source', false, 'Their source is of an unknown kind.', null),
     ('set_aside', false, 'They could not be read. rejected_records gives each reason.', null)
 )
 
-select counts.*, is_used, meaning, replace(line, '<key>', to_json(key)::text) as policy_line
+select counts.*, is_used, meaning, replace(replace(line, '<key>', to_json(key)::text), '<subject>', coalesce(to_json(subject)::text, 'NAME')) as policy_line
 from counts
 join outcomes using (outcome)
 order by key, source, outcome

@@ -42,7 +42,11 @@ explained as (
                 'Give a queue `role: calibration`, or a file `random_sample: true`, if its runs are picked at random.'
             ]
             when not exists (from calibration_sample) then [
-                'No run has reached the calibration queue by chance.',
+                'No run has reached the calibration queue by chance.' || if(
+                    exists (from review_items where role = 'calibration'),
+                    ' Its items were added by hand, by a program, or by a rule that picks runs by their scores.',
+                    ''
+                ),
                 'Feed it by `sample_rate`, or by a rule that does not look at feedback or errors.'
             ]
             when coalesce(n_scored, 0) = 0 then ['Its judge has scored none of the sampled runs.', 'Have it score every run that may be sampled.']

@@ -14,13 +14,10 @@ reasons as (
 ),
 
 labels as (
-    select run_id, role, regexp_replace(trim(lower(word), ' "[]'), '[ -]', '_', 'g') as mode
-    from (
-        select run_id, role, unnest(regexp_split_to_array(value, '[,+]')) as word
-        from feedback
-        semi join failed using (run_id)
-        where role in ('reviewer', 'adjudicator') and length(value) < 500
-    )
+    select run_id, role, unnest(modes_named(value)) as mode
+    from feedback
+    semi join failed using (run_id)
+    where role in ('reviewer', 'adjudicator') and value is not null
 ),
 
 -- A lead's label replaces the reviewers'.
@@ -29,7 +26,6 @@ labelled as (
         run_id,
         list_sort(coalesce(list(distinct mode) filter (role = 'adjudicator'), list(distinct mode))) as given_modes
     from labels
-    where mode in json_keys(setting('failure_modes'))
     group by run_id
 )
 
