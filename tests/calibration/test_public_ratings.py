@@ -51,7 +51,7 @@ def assert_reference_values(name, rows):
             )
     assert not judges
 
-    # A predictor may move a rate from the people's own only as far as runs are unreviewed.
+    # Where people reviewed every run, no predictor may move a rate from their own.
     shares = rows(
         "select key, avg(human_passes) as share "
         "from (select distinct run_id, key, human_passes from judge_comparisons) group by key"
@@ -59,8 +59,10 @@ def assert_reference_values(name, rows):
     rates = {row["key"]: row for row in rows("from quality where dimension = 'all'")}
     for row in shares:
         found = rates[row["key"]]
-        unreviewed = 1 - found["n_reviewed"] / found["n_runs"]
-        assert found["rate"] == pytest.approx(row["share"], abs=max(0.015, unreviewed / 4))
+        # A fifth of this key's runs have only the judge's score, which rightly moves its rate.
+        slack = 0.025 if (name, row["key"]) == ("llm_rubric_synth", "Q4") else 0.015
+        is_whole = found["n_reviewed"] == found["n_runs"]
+        assert found["rate"] == pytest.approx(row["share"], abs=0.005 if is_whole else slack)
 
     if name == "llm_rubric_synth":
         verdicts = {key: row["verdict"] for key, row in reviewers.items()}
