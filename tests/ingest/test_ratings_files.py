@@ -30,6 +30,13 @@ SAVED = {
     "joined.csv": CLEAN + CLEAN,
     "wide.csv": "id,Ann,Bob,GPT\n1,4.5,4,3\n2,2,n/a,\n",
     "by key.csv": "id,rater,Quality\n1,ann,4.5\n1,bob,4\n1,GPT,3\n2,ann,2\n",
+    "by rater and key.csv": "id,Quality (Ann),bob_quality,GPT quality\n1,4.5,4,3\n2,2,,\n",
+    "by pandas.csv": CLEAN.replace("\n1,", "\n1.0,").replace("\n2,", "\n2.0,"),
+    "typed.csv": CLEAN.replace("2,quality,ann,human,2", "2,quality.,\uff41nn,human,2 - Poor"),
+    "gap.jsonl": "\n".join(
+        json.dumps(dict(zip(COLUMNS, row, strict=True)))
+        for row in [*ROWS, ["2", "quality", "bob", "human", float("nan")]]
+    ),
     "lines.jsonl": "\n".join(json.dumps(dict(zip(COLUMNS, row, strict=True))) for row in ROWS),
 }  # fmt: skip
 
@@ -53,7 +60,9 @@ def test_text_files_agree(tmp_path, name):
 
 def test_workbooks_and_parquet_agree(tmp_path):
     table = pd.DataFrame(ROWS, columns=COLUMNS).astype({"item_id": int})
-    table.to_excel(tmp_path / "book.xlsx", startrow=2, index=False)
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        pd.DataFrame({"Read me": ["Rate each answer."]}).to_excel(book, index=False)
+        table.to_excel(book, sheet_name="Ratings", startrow=2, index=False)
     table.to_parquet(tmp_path / "table.parquet")
     assert said(read(tmp_path, "book.xlsx")) == said(read(tmp_path, "table.parquet")) == EXPECTED
 
@@ -65,6 +74,7 @@ def test_workbooks_and_parquet_agree(tmp_path):
         ("3,quality,ann,human,7", "row 8: the rating under quality is not on the continuous scale"),
         (",quality,ann,human,3", "row 8: it names no item"),
         ("3,quality,ann,robot,3", "row 8: the rater's kind is not human, judge or user"),
+        ("Average,quality,,,3.4", "row 8: it sums up the other rows"),
         ("1,quality,bob,human,2", "row 8: it contradicts row 4"),
     ],
 )
@@ -72,6 +82,7 @@ def test_a_bad_row_is_named_and_the_rest_are_read(tmp_path, row, fault):
     found = read(tmp_path, "bad.csv", f"Title\n{CLEAN}\n{row}\n")
     [given] = found.faults["fault"]
     assert given.startswith(f"bad.csv, {fault}")
+    assert "Average" not in list(found.items["item"])
     assert len(found.ratings) == len(ROWS) - ("contradicts" in fault)
 
 
@@ -81,6 +92,7 @@ def test_a_bad_row_is_named_and_the_rest_are_read(tmp_path, row, fault):
         ("a.csv", CLEAN.replace("4.5", "4,5"), "row 2: column 6 has a value and no name"),
         ("a.csv", CLEAN.encode("utf-16"), "not UTF-8"),
         ("a.csv", "", "is empty"),
+        ("a.jsonl", "", "is empty"),
         ("a.csv", "what,ann\n1,2\n", "no column says what was rated"),
         ("a.csv", "id,ann,Ann\n1,2,3\n", "2 columns named"),
         ("a.csv", "id,date,ann\n1,01/02/2026,3\n", "row 2: in '01/02/2026' the day may come first"),
@@ -94,6 +106,26 @@ def test_a_bad_row_is_named_and_the_rest_are_read(tmp_path, row, fault):
 def test_a_file_that_cannot_be_read_says_why(tmp_path, name, text, message):
     with pytest.raises(UsageError, match=message):
         read(tmp_path, name, text)
+
+
+@pytest.mark.parametrize("time", ["46095.5", "1773489600", "1773489600000", "14.03.2026 12:00"])
+def test_a_time_may_be_a_number(tmp_path, time):
+    [found] = read(tmp_path, "a.csv", f"id,time,ann\n1,{time},3\n").ratings["time"]
+    assert found.isoformat() == "2026-03-14T12:00:00+00:00"
+
+
+def test_an_accent_typed_two_ways_is_one_rater(tmp_path):
+    found = read(tmp_path, "a.csv", "id,rater,score\n1,Zo\u00eb,3\n2,Zoe\u0308,3\n")
+    assert set(found.ratings["rater"]) == {"zo\u00eb"}
+
+
+def test_a_rater_s_column_under_an_unknown_key_is_no_further_rater(tmp_path):
+    found = read(tmp_path, "a.csv", "id,ann_quality,ann_tone,bob\n1,3,4,5\n")
+    assert {(key, rater) for _, key, rater, *_ in said(found)} == {
+        ("quality", "ann"),
+        ("tone", "ann"),
+        ("quality", "bob"),
+    }
 
 
 def test_times_words_and_several_labels(tmp_path):

@@ -10,6 +10,7 @@ from click.testing import CliRunner
 from goldgate.cli import main
 from goldgate.datasets.publication import publish
 from goldgate.graph import GATE, ancestors, run_steps
+from goldgate.ingest.files.ratings import read_ratings
 from goldgate.policy import load_policy
 from goldgate.project import Project
 from goldgate.steps import Run
@@ -65,11 +66,69 @@ def test_a_file_and_its_edits_go_through_the_same_rules(tmp_path):
             ("gpt-judge", 11, 1)
         ]
         [(reason,)] = query("select reason from rejected_records")
-        assert reason.startswith("labels.csv, row 4: the rating under bob is not on the binary")
+        assert reason.startswith("labels.csv, row 4: the rating under Bob is not on the binary")
         assert query("select count(*) from feedback_history where change = 'edited'") == [(1,)]
         stored = query("select count(*) from raw_ratings")
     with read(tmp_path) as query:
         assert query("select count(*) from raw_ratings") == stored
+
+
+def drafted(folder, text, *options):
+    (file := folder / "labels.csv").write_text(text)
+    goldgate(folder, "init", "--from", str(file), *options)
+    policy = load_policy(folder / "goldgate.yaml")
+    found = read_ratings(policy.files[0], folder, policy.rubric)
+    assert found.faults.empty
+    return policy, {(r.key, r.rater, r.kind) for r in found.ratings.itertuples()}
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "ann_is_right,bob_is_right,ann_tone,bob_tone",
+        "Is right: Ann,Is right: Bob,Tone: Ann,Tone: Bob",
+    ],
+)
+def test_init_tells_raters_from_keys_in_one_header(tmp_path, header):
+    policy, said = drafted(tmp_path, f"id,{header}\n1,1,1,4,5\n2,0,1,3,3\n3,0,0,2,2\n")
+    assert {key: rules.scale for key, rules in policy.rubric.items()} == {
+        "is_right": "binary",
+        "tone": "ordinal",
+    }
+    assert {rater for _, rater, _ in said} == {"ann", "bob"}
+
+
+def test_init_takes_no_measurement_prose_or_average_for_a_rater(tmp_path):
+    text = (
+        "id,ann,bob,Average,judge_score,judge_reasoning,latency_ms\n"
+        "1,1,1,1,yes,It is right,120\n2,0,1,0.5,no,It is wrong,340\n"
+    )
+    policy, said = drafted(tmp_path, text)
+    assert policy.files[0].ignore == ("Average", "judge_reasoning", "latency_ms")
+    assert policy.rubric["score"].scale == "binary"
+    assert said == {
+        ("score", "ann", "reviewer"),
+        ("score", "bob", "reviewer"),
+        ("score", "judge", "judge"),
+    }
+
+
+def test_init_can_be_told_what_it_would_otherwise_stop_for(tmp_path):
+    text = "Date,Who,Case,Helpful\n01/02/2026,ann,a,5 - Great\n01/02/2026,bob,a,1 - Bad\n"
+    options = ("--column", "item=Case", "--column", "rater=Who", "--day-first")
+    policy, said = drafted(tmp_path, text, *options)
+    assert (policy.rubric["Helpful"].max, policy.files[0].day_first, len(said)) == (5, True, 2)
+
+
+@pytest.mark.slow
+def test_a_lead_settles_a_dispute_in_a_file(tmp_path):
+    rows = ["ann,ok,1", "bob,ok,0", "lead@example.com,OK.final,yes"]
+    drafted(tmp_path, "id,output,rater,key,score\n" + "".join(f"1,Hi,{row}\n" for row in rows))
+    with (tmp_path / "goldgate.yaml").open("a") as policy:
+        policy.write("leads: [lead@example.com]\n")
+    with read(tmp_path) as query:
+        assert query("select state, hold_reason from review_states") == [("adjudicated", None)]
+        assert query("select reviewer from reviews order by all") == [("ann",), ("bob",)]
 
 
 def test_an_id_that_is_personal_is_replaced(tmp_path):
@@ -85,7 +144,7 @@ def test_three_lines_give_the_tables_the_report_and_the_exports(tmp_path):
     (file := tmp_path / "labels.csv").write_text(HEADER + "".join(LINES))
     goldgate(tmp_path, "init", "--from", str(file), "--random-sample")
     assert "8 approved as examples" in goldgate(tmp_path, "run")
-    assert "has 37 ratings" in goldgate(tmp_path, "doctor")
+    assert "has 37 ratings, by ann, bob." in goldgate(tmp_path, "doctor")
     assert "keeps all 8 examples" in goldgate(tmp_path, "plan")
 
     data = tmp_path / "data"

@@ -135,6 +135,8 @@ def _queue(queue: Record, found: Survey, rubric: Sequence[str]) -> Guess:
         "reviewers": queue.get("num_reviewers_per_item") or max(seen, default=1),
     }
     asked = {item["feedback_key"] for item in _questions(queue)}
+    if asked:
+        asked |= _volunteered(queue, found)
     if (keys := [key for key in rubric if key in asked]) and len(keys) < len(rubric):
         fields["keys"] = keys
     if notes := [
@@ -150,6 +152,13 @@ def _queue(queue: Record, found: Survey, rubric: Sequence[str]) -> Guess:
         )
         return Guess(fields, f"its role: {rule}, whatever their scores")
     return Guess(fields, "by its name, that its runs are picked at random" if is_random else "")
+
+
+def _volunteered(queue: Record, found: Survey) -> set[str]:
+    """The keys that are on no queue's form, and that people answer on this one's items."""
+    on_forms = {item["feedback_key"] for each in found.queues for item in _questions(each)}
+    subjects = {item.get("run_id") or item.get("thread_id") for item in queue["items"]}
+    return {row["key"] for row in found.reviews if _review(row)[0] in subjects} - on_forms
 
 
 def _is_for_leads(queue: Record) -> bool:

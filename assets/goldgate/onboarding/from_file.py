@@ -1,33 +1,25 @@
 """Drafts a policy from a file of ratings."""
 
-import re
 from pathlib import Path
 
 import pandas as pd
 
 from goldgate.api.client import Record
 from goldgate.errors import UsageError
-from goldgate.ingest.files.ratings import Ratings, read_ratings
 from goldgate.jsontext import loads
+from goldgate.onboarding.columns import read_by_guesswork
 from goldgate.onboarding.draft import is_valid, render
 from goldgate.onboarding.judges import match_judges, number_in
 from goldgate.onboarding.scales import Guess, infer_key, joined
-from goldgate.policy.files import RatingsFile
 from goldgate.policy.rubric import RubricKey, is_question
 
-_A_MODEL = re.compile(
-    r"judge|(?<![a-z])(llm|gpt|chatgpt|gemini|llama|mistral|qwen|deepseek)|claude.?(\d|[ohs])"
-)
 _SAMPLED_ITEMS = 2000
 _MOSTLY = 0.9
 
 
 def draft_from_file(given: Record, folder: Path) -> str:
     """`given` is the file's entry in the policy, as far as the user has stated it."""
-    read = read_ratings(RatingsFile(**given), folder, {})
-    guessed = _about_columns(read)
-    if guessed:
-        read = read_ratings(RatingsFile(**given, **guessed), folder, {})
+    read, file = read_by_guesswork(given, folder)
     ratings = read.ratings[
         read.ratings["key"].isin(list(filter(is_question, read.ratings["key"].unique())))
     ]
@@ -52,36 +44,14 @@ def draft_from_file(given: Record, folder: Path) -> str:
             doubt = joined(rubric[key].doubt, judge.doubt)
             rubric[key] = Guess(rubric[key].fields | {"judge": judge.fields}, doubt)
 
-    doubts = {
-        "judges": "by their names, that these are models",
-        "ignore": "that these hold no ratings",
-    }
     return render(
         "files.yaml.jinja",
-        file=Guess(given | guessed, joined(*map(doubts.__getitem__, guessed))),
-        unread=list(read.layout.others) if read.layout.others_are == "unread" else [],
+        file=file,
+        unread=list(read.layout.unread),
+        raters=sorted(by_people["rater"].unique()),
         rubric=rubric,
         unclear=unclear,
     )
-
-
-def _about_columns(read: Ratings) -> Record:
-    guessed, ratings, layout = {}, read.ratings, read.layout
-    if layout.others_are == "raters":
-        fitting = {str(name) for name, rows in ratings.groupby("rater") if _scale("", rows)}
-        ignored = [n for n in layout.others if n.lower() in {*ratings["rater"].unique()} - fitting]
-        if fitting and (ignored := [name for name in ignored if _is_prose(ratings, name)]):
-            guessed["ignore"] = ignored
-    if "kind" not in layout.parts:
-        raters = layout.others if layout.others_are == "raters" else ratings["rater"].unique()
-        if judges := [name for name in raters if _A_MODEL.search(name.lower())]:
-            guessed["judges"] = judges
-    return guessed
-
-
-def _is_prose(ratings: pd.DataFrame, column: str) -> bool:
-    values = ratings.loc[ratings["rater"] == column.lower(), "value"].dropna()
-    return not values.isin(ratings.loc[ratings["rater"] != column.lower(), "value"]).any()
 
 
 def _scale(key: str, rows: pd.DataFrame) -> Guess | None:

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 
-from goldgate.ingest.files.ratings import read_ratings
+from goldgate.ingest.files.layout import folded
+from goldgate.ingest.files.ratings import UNNAMED, judges_in, read_ratings
 from goldgate.onboarding.effects import approvals, has_run, unused_feedback
 from goldgate.onboarding.findings import Finding, Notes, findings_of
 from goldgate.project import Project
+
+_RATERS_NAMED = 12
 
 
 def examine_stored(project: Project) -> Iterator[Finding]:
@@ -23,7 +26,12 @@ class _Stored:
         policy = self.policy
         for file in policy.files:
             read = read_ratings(file, policy.folder, policy.rubric, policy.segments)
-            yield "ok", f"{file.name} has {len(read.ratings):,} ratings."
+            kinds = read.ratings.groupby("rater")["kind"].first()
+            people = [name for name in kinds.index[kinds == "reviewer"] if name != UNNAMED]
+            by = f", by {', '.join(people)}" if 0 < len(people) <= _RATERS_NAMED else ""
+            yield "ok", f"{file.name} has {len(read.ratings):,} ratings{by}."
+            if absent := judges_in(read.layout, file) - set(map(folded, kinds.index)):
+                yield "warning", f"It has no rating by these `judges`: {', '.join(sorted(absent))}."
             if faults := list(read.faults["fault"]):
                 yield "warning", f"{len(faults):,} more cannot be read, such as {faults[0]}."
 

@@ -1,13 +1,13 @@
 """Reads any ratings file as a table of trimmed text, indexed by the row numbers that people see."""
 
 import csv
+import json
 from collections import Counter
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import orjson
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
@@ -32,6 +32,8 @@ def read_cells(file: RatingsFile, folder: Path) -> pd.DataFrame:
         raise UsageError(f"{file.name} is not UTF-8 text. Save it as CSV UTF-8.") from None
     except (ValueError, csv.Error, CalamineError) as error:
         raise UsageError(f"{file.name} cannot be read: {str(error).strip()}") from None
+    if cells.columns.empty:
+        raise UsageError(f"{file.name} is empty.")
     return _tidied(cells, file)
 
 
@@ -60,7 +62,7 @@ def _delimited(path: Path, file: RatingsFile) -> pd.DataFrame:
         with path.open(encoding="utf-8-sig", newline="") as text:
             tops[separator] = list(islice(csv.reader(text, delimiter=separator), _HEADER_WITHIN))
     if not tops[","]:
-        raise UsageError(f"{file.name} is empty.")
+        return pd.DataFrame()
     separator = max(tops, key=lambda each: max(likeness_to_header(r, file) for r in tops[each]))
     grid = pd.read_csv(
         path,
@@ -81,13 +83,23 @@ def _workbook(path: Path, file: RatingsFile) -> pd.DataFrame:
         sheets = {
             name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
         }
-    filled = [name for name, sheet in sheets.items() if sheet.height]
-    if file.sheet and file.sheet not in filled:
+    grids = {
+        name: _as_text(pd.DataFrame(sheet.to_python(skip_empty_area=False), dtype=object))
+        for name, sheet in sheets.items()
+        if sheet.height and file.sheet in (None, name)
+    }
+    if file.sheet and not grids:
+        filled = [name for name, sheet in sheets.items() if sheet.height]
         raise UsageError(f"{file.path} has no such sheet. {suggest(file.sheet, filled)}")
-    if not file.sheet and len(filled) != 1:
-        raise UsageError(f"{file.name} has {len(filled)} filled sheets {filled}. Give one `sheet`.")
-    rows = sheets[file.sheet or filled[0]].to_python(skip_empty_area=False)
-    return _under_header(_as_text(pd.DataFrame(rows, dtype=object)), file)
+    tables = {name: _under_header(grid, file) for name, grid in grids.items()}
+    # A sheet of instructions has no column of items.
+    rated = [name for name, table in tables.items() if likeness_to_header(list(table), file)[0]]
+    if len(names := rated or list(tables)) != 1:
+        raise UsageError(
+            f"{file.name} has {len(names)} sheets that may hold ratings: {names}. Choose one: "
+            "`init --sheet NAME`, or `sheet` in the policy."
+        )
+    return tables[names[0]]
 
 
 def _json_lines(path: Path, file: RatingsFile) -> pd.DataFrame:
@@ -95,8 +107,9 @@ def _json_lines(path: Path, file: RatingsFile) -> pd.DataFrame:
     with path.open(encoding="utf-8-sig") as lines:
         for number, line in enumerate(lines, 1):
             try:
-                record = orjson.loads(line) if line.strip() else {}
-            except orjson.JSONDecodeError:
+                # Unlike orjson, this takes the NaN that Python writes for a missing score.
+                record = json.loads(line) if line.strip() else {}
+            except (ValueError, RecursionError):
                 record = None
             if not isinstance(record, dict):
                 raise UsageError(f"{file.name}, row {number}: this is not one JSON object.")

@@ -1,69 +1,64 @@
 """Tells from a file's header what each column holds."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Self
 
 from goldgate.errors import UsageError, suggest
 from goldgate.policy.files import Part, RatingsFile
 
-_PEOPLE = [
-    "rater",
-    "reviewer",
-    "annotator",
-    "labeler",
-    "labeller",
-    "coder",
-    "grader",
-    "evaluator",
-    "worker",
-    "author",
-]
-_THINGS = [
-    "item",
-    "unit",
-    "run",
-    "trace",
-    "example",
-    "sample",
-    "case",
-    "task",
-    "text",
-    "doc",
-    "document",
-    "ticket",
-    "conversation",
-]
+_PEOPLE = (
+    *("rater", "reviewer", "annotator", "labeler", "labeller"),
+    *("coder", "grader", "evaluator", "worker", "author"),
+)
+_THINGS = (
+    *("item", "unit", "run", "trace", "example", "sample", "case"),
+    *("task", "text", "doc", "document", "ticket", "conversation"),
+)
 
 # Where a file has several of a part's names, the first is taken.
 _USUAL_NAMES: dict[Part, list[str]] = {
-    "item": ["itemid", "item", "unit", *(f"{thing}id" for thing in _THINGS), "subject", "id"],
-    "key": [
-        "key",
-        "feedbackkey",
-        "criterion",
-        "criteria",
-        "metric",
-        "dimension",
-        "aspect",
-        "rubric",
+    "item": [
+        *("itemid", "item", "unit"),
+        *(f"{thing}id" for thing in _THINGS),
+        *("subject", "id", "ticket"),
     ],
-    "rater": [who + suffix for who in _PEOPLE for suffix in ("", "id", "name", "email")],
+    "key": [
+        *("key", "feedbackkey", "criterion", "criteria"),
+        *("metric", "dimension", "aspect", "rubric"),
+    ],
+    "rater": [
+        *(who + suffix for who in _PEOPLE for suffix in ("", "id", "name", "email")),
+        *("ratedby", "reviewedby"),
+    ],
     "kind": [*(who + suffix for who in _PEOPLE for suffix in ("kind", "type")), "kind"],
     "score": ["score", "rating", "label", "value", "grade", "verdict", "judgement", "judgment"],
     "input": ["input", "inputs", "prompt", "question", "query", "request"],
     "output": ["output", "outputs", "response", "answer", "reply", "completion"],
-    "note": ["note", "notes", "comment", "comments", "reason", "explanation", "rationale"],
+    "note": [
+        *("note", "notes", "comment", "comments", "remark", "remarks"),
+        *("reason", "explanation", "rationale", "justification"),
+    ],
     "time": ["time", "timestamp", "date", "datetime", "createdat", "ratedat", "reviewedat"],
     "version": ["version", "agentversion", "appversion", "system"],
     "category": ["category", "topic", "domain"],
 }
 
 
+def caseless(text: str) -> str:
+    """The same however its letters, accents and spaces were typed."""
+    return " ".join(unicodedata.normalize("NFKC", text).lower().split())
+
+
 def folded(name: str) -> str:
     """`Item ID`, `item_id` and `itemId` are one name."""
-    return re.sub(r"[\W_]+", "", name.casefold()) or name.strip()
+    return re.sub(r"[\W_]+", "", caseless(name).casefold()) or name.strip()
+
+
+def words_of(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", name.lower())
 
 
 def parts_in(header: Sequence[str], file: RatingsFile) -> dict[Part, str]:
@@ -88,8 +83,9 @@ def likeness_to_header(row: Sequence[str], file: RatingsFile) -> tuple[bool, int
 class Layout:
     parts: Mapping[Part, str]
     segments: Mapping[str, str]
-    others: Sequence[str]
-    others_are: Literal["raters", "keys", "unread"]
+    spread: Mapping[str, Mapping[Part, str]]
+    """Each column of ratings, with the rater or key that its name gives. Empty if long."""
+    unread: Sequence[str] = ()
 
     @classmethod
     def of(
@@ -105,8 +101,8 @@ class Layout:
                 raise UsageError(f"{file.name} has no column {name!r}. {suggest(name, header)}")
         if not parts.keys() & {"item", "output"}:
             raise UsageError(
-                f"{file.name}: no column says what was rated. Name one `item_id`, or give its name "
-                "in the policy, as in `columns: {item: Ticket}`."
+                f"{file.name}: no column says what was rated. Name one `item_id`, or give its "
+                "name: `init --column item=NAME`, or `columns: {item: NAME}` in the policy."
             )
         # A rubric key may have a usual name, such as `category`.
         if "key" not in parts:
@@ -119,11 +115,39 @@ class Layout:
         known = {*map(folded, (*parts.values(), *sliced.values(), *file.ignore))}
         others = [name for name in header if folded(name) not in known]
         if is_long:
-            return cls(parts, sliced, others, "unread")
+            return cls(parts, sliced, {}, others)
         if not others or {"rater", "key"} <= parts.keys():
             raise UsageError(
-                f"{file.name}: no column holds ratings. Name one `score`, or give its name in the "
-                "policy, as in `columns: {score: Stars}`."
+                f"{file.name}: no column holds ratings. Name one `score`, or give its name: "
+                "`init --column score=NAME`, or `columns: {score: NAME}` in the policy."
             )
-        are_keys = "rater" in parts or {*map(folded, others)} <= {*map(folded, keys)}
-        return cls(parts, sliced, others, "keys" if are_keys and "key" not in parts else "raters")
+        if "key" in parts:
+            return cls(parts, sliced, {name: {"rater": name} for name in others})
+        if "rater" in parts or {*map(folded, others)} <= {*map(folded, keys)}:
+            return cls(parts, sliced, {name: {"key": name} for name in others})
+        return cls(parts, sliced, _raters_and_keys(others, keys))
+
+
+def _raters_and_keys(names: Sequence[str], keys: Collection[str]) -> dict[str, dict[Part, str]]:
+    """A name such as `ann_tone` or `Tone (Ann)` gives both. Any other is a rater's."""
+    spread: dict[str, dict[Part, str]] = {}
+    for name in names:
+        for key in sorted(keys, key=len, reverse=True):
+            if rater := _rest_of(name, key):
+                spread.setdefault(name, {"rater": rater, "key": key})
+    # Those raters' other columns are of keys that the rubric lacks, and are no further raters.
+    raters = sorted({said["rater"] for said in spread.values()}, key=lambda r: (-len(r), r))
+    for name in names:
+        for rater in raters:
+            if key := _rest_of(name, rater):
+                spread.setdefault(name, {"rater": rater, "key": key})
+    return {name: spread.get(name, {"rater": name}) for name in names}
+
+
+def _rest_of(name: str, part: str) -> str | None:
+    """What is left of a name that begins or ends with the words of `part`."""
+    words = r"[\W_]*".join(map(re.escape, words_of(part)))
+    for pattern in (rf"\W*{words}[\W_]+(\w.*?)\W*", rf"\W*(\w.*?)[\W_]+{words}\W*"):
+        if words and (found := re.fullmatch(pattern, name, re.IGNORECASE)):
+            return found[1]
+    return None

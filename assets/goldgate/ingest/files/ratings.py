@@ -1,6 +1,7 @@
 """Turns a file's cells into one row a rating and one row an item, whatever its layout."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -11,15 +12,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from goldgate.ingest.files.cells import read_cells
-from goldgate.ingest.files.layout import Layout, folded
+from goldgate.ingest.files.layout import Layout, caseless, folded
 from goldgate.ingest.files.values import Answer, read_answer, read_times
 from goldgate.jsontext import dumps, loads
 from goldgate.policy.files import RatingsFile
-from goldgate.policy.rubric import NOTE_KEY, RubricKey
+from goldgate.policy.rubric import FINAL_SUFFIX, NOTE_KEY, RubricKey
 from goldgate.stats.arrays import Flags
 
 DEFAULT_KEY = "score"
-_UNNAMED = "unnamed"
+UNNAMED = "unnamed"
 _KINDS = {
     **dict.fromkeys(("human", "person", "reviewer", "annotator", "expert", "crowd"), "reviewer"),
     **dict.fromkeys(("judge", "llm", "llmjudge", "model", "ai", "auto", "machine"), "judge"),
@@ -27,6 +28,7 @@ _KINDS = {
 }
 _VOTE = ["item", "key", "rater", "kind"]
 _ABOUT_ITEMS = ("input", "output", "version", "category")
+_SUMMARY = re.compile(r"(grand |sub)?(total|sum|average|avg|mean|median|count)s?\W*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -41,13 +43,19 @@ class Ratings:
 
 
 def read_ratings(
-    file: RatingsFile, folder: Path, rubric: Mapping[str, RubricKey], segments: Sequence[str] = ()
+    file: RatingsFile,
+    folder: Path,
+    rubric: Mapping[str, RubricKey],
+    segments: Sequence[str] = (),
+    unscaled_keys: Collection[str] = (),
 ) -> Ratings:
+    """`unscaled_keys` are looked for in the header as the rubric's are, by a draft of a policy."""
     cells = read_cells(file, folder)
-    layout = Layout.of(list(cells.columns), file, rubric, segments)
+    layout = Layout.of(list(cells.columns), file, [*rubric, *unscaled_keys], segments)
     rows = _described(cells, layout, file, rubric)
-    found = _with_answers(_named(_one_to_a_row(rows, cells, layout), file, rubric), rubric)
-    found = _without_repeats(_with_faults(found, layout), rubric)
+    found = _named(_one_to_a_row(rows, cells, layout), judges_in(layout, file), rubric)
+    found = _with_answers(found, rubric)
+    found = _without_repeats(_with_faults(found), rubric)
     is_sound = found["fault"].isna()
     faults = found[~is_sound]
     places = f"{file.name}, row " + faults["row"].astype(str) + ": "
@@ -66,6 +74,12 @@ def read_ratings(
     )
 
 
+def judges_in(layout: Layout, file: RatingsFile) -> set[str]:
+    """The folded names of the file's judges, which the policy may give by their columns."""
+    raters = {folded(name): said.get("rater", name) for name, said in layout.spread.items()}
+    return {folded(raters.get(folded(name), name)) for name in file.judges}
+
+
 def is_among(ids: pd.Series, others: pd.Series) -> Flags:
     """As `Series.isin`, which would turn each of `others` into a Python object."""
     texts, known = (pa.array(each, pa.large_string()) for each in (ids, others))
@@ -78,22 +92,47 @@ def _described(
     """Each row's parts under their own names, with a default for those that the file lacks."""
     only_key = next(iter(rubric)) if len(rubric) == 1 else DEFAULT_KEY
     defaults = dict.fromkeys(("item", "kind", "score", "note", "time", *_ABOUT_ITEMS), "")
-    defaults |= {"key": file.key or only_key, "rater": _UNNAMED}
+    defaults |= {"key": file.key or only_key, "rater": UNNAMED}
     given = {str(part): cells[name] for part, name in layout.parts.items()}
     rows = pd.DataFrame({**defaults, **given}, index=cells.index, dtype=str)
     if "item" not in layout.parts:
         texts = zip(rows["input"], rows["output"], strict=True)
         rows["item"] = [sha256(dumps(text)).hexdigest()[:16] if any(text) else "" for text in texts]
+    elif (
+        rows["item"].str.fullmatch(r"(\d+\.0)?").all()
+    ):  # pandas stores whole numbers with gaps so.
+        rows["item"] = rows["item"].str.removesuffix(".0")
     times = read_times(rows["time"], file)
-    return rows.assign(row=rows.index, time=times, is_untimely=times.isna() & (rows["time"] != ""))
+    is_summary = rows.index.isin(_summary_rows(cells, rows))
+    return rows.assign(
+        row=rows.index,
+        item=rows["item"].mask(is_summary, ""),
+        time=times,
+        is_untimely=times.isna() & (rows["time"] != ""),
+        is_summary=is_summary,
+    )
+
+
+def _summary_rows(cells: pd.DataFrame, rows: pd.DataFrame) -> list[int]:
+    """Those at the foot that begin with a word such as Average, and have no output to rate."""
+    found = []
+    for number in cells.index[::-1]:
+        if rows.at[number, "output"] or not _SUMMARY.fullmatch(
+            next(filter(None, cells.loc[number]))
+        ):
+            break
+        found.append(number)
+    return found
 
 
 def _one_to_a_row(rows: pd.DataFrame, cells: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     rows = rows.drop(columns=list(_ABOUT_ITEMS)).rename(columns={"score": "text"})
-    if layout.others_are == "unread":
-        return rows.reset_index(drop=True)
-    part = "rater" if layout.others_are == "raters" else "key"
-    spread = [rows.assign(**{part: name}, text=cells[name], note="") for name in layout.others]
+    if not layout.spread:
+        return rows.assign(column=rows["key"]).reset_index(drop=True)
+    spread = [
+        rows.assign(**dict[str, str](said), column=name, text=cells[name], note="")
+        for name, said in layout.spread.items()
+    ]
     notes = (
         rows[rows["note"] != ""]
         .groupby(["item", "rater"], as_index=False)
@@ -104,32 +143,44 @@ def _one_to_a_row(rows: pd.DataFrame, cells: pd.DataFrame, layout: Layout) -> pd
             }
         )
     )
-    return pd.concat([*spread, notes.assign(key=NOTE_KEY)], ignore_index=True)
+    return pd.concat([*spread, notes.assign(key=NOTE_KEY, column="")], ignore_index=True)
 
 
-def _named(found: pd.DataFrame, file: RatingsFile, rubric: Mapping[str, RubricKey]) -> pd.DataFrame:
+def _named(found: pd.DataFrame, judges: set[str], rubric: Mapping[str, RubricKey]) -> pd.DataFrame:
     """One spelling for each key and rater, and each rater's kind. Null for an unknown kind."""
-    stated = found["kind"].map({kind: _KINDS.get(folded(kind)) for kind in found["kind"].unique()})
-    judges = {name.casefold() for name in file.judges}
-    is_listed = found["rater"].str.lower().isin(judges)
-    kind = stated.mask(found["kind"] == "", "reviewer").mask(is_listed, "judge")
+    is_listed = _each(found["rater"], lambda name: folded(name) in judges, bool)
+    kind = _each(found["kind"], lambda word: _KINDS.get(folded(word or "human")))
+    kind = kind.mask(is_listed, "judge")
+    raters = _each(found["rater"], caseless)
     return found.assign(
-        kind=kind.astype(str),
-        key=_spelt_one_way(found["key"], list(rubric)),
-        rater=_spelt_one_way(found["rater"], []).where(kind == "judge", found["rater"].str.lower()),
+        kind=kind,
+        key=_spelt_one_way(found["key"], [*(key + FINAL_SUFFIX for key in rubric), *rubric]),
+        rater=raters.mask(kind == "judge", _spelt_one_way(found["rater"], [])),
     )
 
 
 def _spelt_one_way(names: pd.Series, preferred: Sequence[str]) -> pd.Series:
-    counts = names.value_counts()
-    spelling = {name.casefold(): name for name in [*counts.index[::-1], *preferred]}
-    return names.map({n: n if n in preferred else spelling[n.casefold()] for n in counts.index})
+    """As in `preferred`, or else as the file most often has it."""
+    known = {folded(name): name for name in preferred}
+    usual = {caseless(name): name for name in names.value_counts().index[::-1]}
+    return _each(
+        names,
+        lambda name: name if name in preferred else known.get(folded(name), usual[caseless(name)]),
+    )
+
+
+def _each(texts: pd.Series, function: Callable[[str], object], dtype: type = str) -> pd.Series:
+    """As `Series.map`, with one call for each different text."""
+    codes, distinct = texts.factorize()
+    return pd.Series(map(function, distinct), dtype=dtype).take(codes).set_axis(texts.index)
 
 
 def _with_answers(found: pd.DataFrame, rubric: Mapping[str, RubricKey]) -> pd.DataFrame:
     """Without the rows that say nothing. Few cells differ, so each different one is read once."""
     judged = {rules.judge.key: rules for rules in rubric.values() if rules.judge.key}
-    scales = {"reviewer": rubric, "judge": {**rubric, **judged}}
+    settled = {"exclude": RubricKey(scale="binary"), **rubric}
+    finals = {key + FINAL_SUFFIX: rules for key, rules in settled.items()}
+    scales = {"reviewer": {**rubric, **finals}, "judge": {**rubric, **judged}}
     by = ["key", "kind", "text"]
     distinct = found[by].drop_duplicates()
     answers = pd.DataFrame(
@@ -145,13 +196,13 @@ def _with_answers(found: pd.DataFrame, rubric: Mapping[str, RubricKey]) -> pd.Da
     return found[found[["score", "value", "note"]].notna().any(axis="columns")]
 
 
-def _with_faults(found: pd.DataFrame, layout: Layout) -> pd.DataFrame:
-    whose = found["rater" if layout.others_are == "raters" else "key"]
-    fault = "the rating under " + whose + " " + found["fault"]
+def _with_faults(found: pd.DataFrame) -> pd.DataFrame:
+    fault = "the rating under " + found["column"] + " " + found["fault"]
     for is_faulty, cause in (
         (found["is_untimely"], "its time cannot be read"),
         (found["kind"].isna(), "the rater's kind is not human, judge or user"),
         *((found[part] == "", f"it names no {part}") for part in ("key", "rater", "item")),
+        (found["is_summary"], "it sums up the other rows, and is no item"),
     ):
         fault = fault.mask(is_faulty, cause)
     return found.assign(fault=fault)

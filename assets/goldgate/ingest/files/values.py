@@ -2,33 +2,33 @@
 
 import re
 import unicodedata
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 import pandas as pd
 from dateutil import parser
 
 from goldgate.errors import UsageError
+from goldgate.ingest.files.layout import caseless
 from goldgate.jsontext import decoded, dumps
 from goldgate.policy.files import RatingsFile
 from goldgate.policy.rubric import RubricKey
 
 _NO_ANSWER = {
-    "",
-    "-",
-    "--",
-    "\N{EN DASH}",
-    "\N{EM DASH}",
-    "na",
-    "n/a",
-    "#n/a",
-    "nan",
-    "null",
-    "none",
+    *("", "-", "--", "\N{EN DASH}", "\N{EM DASH}"),
+    *("na", "n/a", "#n/a", "nan", "null", "none"),
 }
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")
+# As forms and people write a score: `4 - Good`, `4 (good)`, `4 stars`.
+_CAPTIONED = re.compile(r"(\d+)(?:\s*[-\N{EN DASH}=:(]\s*[^\W\d][^\d]*| (?:stars?|points?))")
 _MAY_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _DAY_AND_MONTH = r"^(\d{1,2})[/-](\d{1,2})[/-]\d{2}"
+# Times as numbers, each told by its size: a spreadsheet's days, and Unix seconds and milliseconds.
+_COUNTED_TIMES = (
+    (r"[3-6]\d{4}([.,]\d+)?", datetime(1899, 12, 30, tzinfo=UTC), timedelta(days=1)),
+    (r"1\d{9}([.,]\d+)?", datetime(1970, 1, 1, tzinfo=UTC), timedelta(seconds=1)),
+    (r"1\d{12}", datetime(1970, 1, 1, tzinfo=UTC), timedelta(milliseconds=1)),
+)
 
 
 class Answer(NamedTuple):
@@ -40,20 +40,20 @@ class Answer(NamedTuple):
 
 def read_answer(text: str, rules: RubricKey | None, *, by_judge: bool) -> Answer:
     """A judge's answer is kept even if it is off the scale, as that counts against the judge."""
-    labels = {label.casefold(): label for label in rules.categories} if rules else {}
-    if text.casefold() in _NO_ANSWER - labels.keys():
+    labels = {caseless(label): label for label in rules.categories} if rules else {}
+    if caseless(text) in _NO_ANSWER - labels.keys():
         return Answer()
     answer = _as_labels(text, rules) if rules and labels else _as_score(text, rules, by_judge)
     return answer._replace(fault=None) if by_judge else answer
 
 
 def _as_labels(text: str, rules: RubricKey) -> Answer:
-    known = {label.casefold(): label for label in rules.categories}
+    known = {caseless(label): label for label in rules.categories}
     listed = decoded(text) if text.startswith("[") else None
     if not isinstance(listed, list):
-        is_one = text.casefold() in known or not rules.multi_select
+        is_one = caseless(text) in known or not rules.multi_select
         listed = [text] if is_one else re.split(r"[,;|+]", text)
-    given = [str(label).strip().casefold() for label in listed]
+    given = [caseless(str(label)) for label in listed]
     fits = set(given) <= known.keys() and (rules.multi_select or len(given) == 1)
     labels = sorted({known.get(label, label) for label in given})
     value = dumps(labels if rules.multi_select or len(labels) != 1 else labels[0]).decode()
@@ -62,6 +62,8 @@ def _as_labels(text: str, rules: RubricKey) -> Answer:
 
 def _as_score(text: str, rules: RubricKey | None, by_judge: bool) -> Answer:
     number = unicodedata.normalize("NFKC", text).replace("\N{MINUS SIGN}", "-")
+    if captioned := _CAPTIONED.fullmatch(number):
+        number = captioned[1]
     score = float(number.replace(",", ".")) if _NUMBER.fullmatch(number) else None
     if not rules:
         return Answer(score, dumps(text).decode() if score is None else None)
@@ -95,12 +97,16 @@ def _is_day_first(texts: pd.Series, file: RatingsFile) -> bool:
     if day_first == month_first and len(unclear):
         raise UsageError(
             f"{file.name}, row {unclear[0]}: in {texts[unclear[0]]!r} the day may come first or "
-            "second. Set `day_first` for this file, or write dates as YYYY-MM-DD."
+            "second. Say which: `init --day-first` or `--month-first`, or `day_first` in the "
+            "policy."
         )
     return day_first
 
 
 def _time(text: str, day_first: bool) -> datetime | None:
+    for pattern, epoch, unit in _COUNTED_TIMES:
+        if re.fullmatch(pattern, text):
+            return epoch + float(text.replace(",", ".")) * unit
     is_year_first, has_dots = re.match(r"\d{4}", text), re.match(r"\d{1,2}\.\d{1,2}\.", text)
     day_first = not is_year_first and (day_first or bool(has_dots))
     try:

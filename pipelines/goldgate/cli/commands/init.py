@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import get_args
 
 import click
 
@@ -24,6 +25,16 @@ from goldgate.errors import UsageError, suggest
 )
 @click.option("--random-sample", is_flag=True, help="That file's items were picked at random.")
 @click.option("--sheet", help="That file's sheet, if it is a workbook with several.")
+@click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="PART=NAME",
+    help="A column of that file with an unusual name, such as item=Case. May be repeated.",
+)
+@click.option(
+    "--day-first/--month-first", default=None, help="How that file's dates, such as 01/02, read."
+)
 def command(
     project: str | None,
     leads: Sequence[str],
@@ -31,6 +42,8 @@ def command(
     file: Path | None,
     random_sample: bool,
     sheet: str | None,
+    columns: Sequence[str],
+    day_first: bool | None,
 ) -> None:
     """Draft goldgate.yaml from your LangSmith workspace, or from a file of ratings.
 
@@ -43,11 +56,17 @@ def command(
     path = policy_path()
     if path.exists() or path.is_symlink():
         raise UsageError(f"{path} already exists. Move it away, or set GOLDGATE_POLICY to another.")
-    if (project or leads or start_date) if file else (random_sample or sheet):
-        raise UsageError("--random-sample and --sheet go with --from, and no other option does.")
+    stated = {"sheet": sheet, "columns": _by_part(columns) or None, "day_first": day_first}
+    stated = {name: value for name, value in stated.items() if value is not None}
+    if file and (project or leads or start_date):
+        raise UsageError(
+            "--project, --lead and --start-date are for LangSmith, and not for --from."
+        )
+    if not file and (random_sample or stated):
+        raise UsageError("Options about a file need --from FILE.")
     if file:
         entry = {"path": os.path.relpath(file, path.parent), "random_sample": random_sample}
-        text = draft_from_file(entry | ({"sheet": sheet} if sheet else {}), path.parent)
+        text = draft_from_file(entry | stated, path.parent)
     else:
         text = _from_workspace(project, leads, start_date)
 
@@ -58,10 +77,20 @@ def command(
     with path.open("x", encoding="utf-8") as written:
         written.write(text)
     click.echo(
-        f"Wrote {path}, with {len(policy.rubric)} rubric keys, {len(policy.queues)} queues "
-        f"and {text.count('# GUESS')} guesses to check.\n"
+        f"Wrote {path}. Rubric keys: {len(policy.rubric)}. "
+        + ("" if file else f"Queues: {len(policy.queues)}. ")
+        + f"Lines marked GUESS, to check: {text.count('# GUESS:')}.\n"
         "Next: `goldgate doctor`, then `goldgate run`."
     )
+
+
+def _by_part(columns: Sequence[str]) -> dict[str, str]:
+    from goldgate.policy.files import Part
+
+    named = {part: name for part, _, name in (each.partition("=") for each in columns)}
+    if not (all(named.values()) and named.keys() <= {*get_args(Part)}):
+        raise UsageError(f"--column takes PART=NAME. The parts: {', '.join(get_args(Part))}.")
+    return named
 
 
 def _from_workspace(project: str | None, leads: Sequence[str], start_date: datetime | None) -> str:

@@ -1,0 +1,116 @@
+"""Guesses which of a file's columns hold no ratings, which name a key, and which are judges'."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+import pandas as pd
+
+from goldgate.api.client import Record
+from goldgate.ingest.files.layout import folded, words_of
+from goldgate.ingest.files.ratings import Ratings, read_ratings
+from goldgate.jsontext import loads
+from goldgate.onboarding.judges import number_in
+from goldgate.onboarding.scales import Guess, joined
+from goldgate.policy.files import RatingsFile
+
+_A_MODEL = re.compile(
+    r"judge|(?<![a-z])(llm|gpt|chatgpt|gemini|llama|mistral|qwen|deepseek)|claude.?(\d|[ohs])"
+)
+_A_MEASURE = re.compile(
+    r"#|no|nr|row|index|unnamed\d+|cost|costusd|.*(latency|tokens|duration|seconds).*"
+    r"|agree|agreement|match|diff|difference|std|stdev|total|sum"
+)
+_A_SUMMARY = re.compile(
+    r"(average|avg|mean|median|majority|consensus|final)(score|rating|label|vote)?"
+)
+_DOUBTS = {
+    "ignore": "that these hold no ratings of their own",
+    "judges": "by their names, that these are models",
+}
+
+
+def read_by_guesswork(given: Record, folder: Path) -> tuple[Ratings, Guess]:
+    """The ratings, and the file's entry in the policy. `given` is what the user stated."""
+    entry = dict(given)
+
+    def read(keys: Collection[str] = ()) -> Ratings:
+        return read_ratings(RatingsFile(**entry), folder, {}, unscaled_keys=keys)
+
+    found = read()
+    if ignored := _without_ratings(found):
+        entry["ignore"] = ignored
+        found = read()
+    # Raters of one thing differ less than a rater's answers to different questions.
+    crossed = {keys: read(keys) for keys in _possible_keys(found)}
+    keys = min(crossed, key=lambda each: _discord(crossed[each].ratings), default=())
+    found = crossed.get(keys, found)
+    if "kind" not in found.layout.parts and (judges := list(filter(_is_a_model, _raters(found)))):
+        entry["judges"] = judges
+        found = read(keys)
+    doubts = [doubt for name, doubt in _DOUBTS.items() if name in entry]
+    if keys:
+        doubts.append("that each column's name gives a rater and a key")
+    return found, Guess(entry, joined(*doubts))
+
+
+def _is_a_model(name: str) -> bool:
+    return bool(_A_MODEL.search(name.lower()))
+
+
+def _raters(read: Ratings) -> list[str]:
+    in_header = [said["rater"] for said in read.layout.spread.values() if "rater" in said]
+    return list(dict.fromkeys(in_header or read.ratings["rater"].unique()))
+
+
+def _without_ratings(read: Ratings) -> list[str]:
+    """Measurements, prose, and summaries of the people's own columns."""
+    spread = read.layout.spread
+    ignored = {name for name in spread if _A_MEASURE.fullmatch(folded(name))}
+    ignored |= {name for name, said in spread.items() if "rater" in said and _is_prose(read, name)}
+    summaries = {name for name in spread if _A_SUMMARY.fullmatch(folded(name))}
+    people = [name for name in spread.keys() - ignored - summaries if not _is_a_model(name)]
+    if len(people) > 1:
+        ignored |= summaries
+    return [name for name in spread if name in ignored] if len(ignored) < len(spread) else []
+
+
+def _is_prose(read: Ratings, column: str) -> bool:
+    """Whether it is mostly words that no other rater uses. Yes and no are ratings all the same."""
+    is_own = read.ratings["rater"] == column.lower()
+    own, others = read.ratings[is_own], read.ratings[~is_own]
+    texts = own.loc[~own["value"].isin(others["value"].dropna()), "value"].dropna()
+    is_rating = texts.map(_as_number).notna()
+    return 2 * (~is_rating).sum() > len(own) and len(texts) == own["value"].count()
+
+
+def _as_number(value: str) -> float | None:
+    return number_in({"value": loads(value)})
+
+
+def _possible_keys(read: Ratings) -> Iterator[tuple[str, ...]]:
+    """The first or last words of the raters' columns, or the rest, where the two make a grid."""
+    if "key" in read.layout.parts:
+        return
+    names = [words_of(name) for name, said in read.layout.spread.items() if "rater" in said]
+    for cut in (1, -1):
+        halves = [("_".join(w[:cut]), "_".join(w[cut:])) for w in names if len(w) > 1]
+        left, right = (Counter(pair[side] for pair in halves) for side in (0, 1))
+        if all(sum(n > 1 for n in side.values()) > 1 for side in (left, right)):
+            sides = (right, left)
+            yield from (tuple(side) for side in sides if not any(map(_is_a_rater, side)))
+
+
+def _is_a_rater(name: str) -> bool:
+    return _is_a_model(name) or bool(
+        re.fullmatch(r"human|(r|rater|reviewer|annotator)?_?\d+", name)
+    )
+
+
+def _discord(ratings: pd.DataFrame) -> float:
+    """The share of further answers to an item and key that differ from all before them."""
+    things = ["item", "key"]
+    n_things = len(ratings.drop_duplicates(things))
+    n_different = len(ratings.drop_duplicates([*things, "score", "value"]))
+    return (n_different - n_things) / max(len(ratings) - n_things, 1)
