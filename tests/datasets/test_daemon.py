@@ -28,7 +28,7 @@ def seconds_until(condition, limit):
     started = time.monotonic()
     while not condition():
         assert time.monotonic() - started < limit
-        time.sleep(0.25)
+        time.sleep(1)
     return time.monotonic() - started
 
 
@@ -73,6 +73,9 @@ def test_a_final_is_published_and_its_removal_too(stage):
         row = {"run_id": run_id, "key": "correctness.final", "score": 1}
         final = workspace.add_feedback(row, by=staged.project.policy.leads[0])
         print(f"\nset: {seconds_until(is_published, LIMIT_SECONDS):.0f} s")
+        stored = "select 1 from examples where source_run_id = ?"
+        waited = seconds_until(lambda: staged.warehouse(stored, run_id), 2 * LIMIT_SECONDS)
+        print(f"in the warehouse: {waited:.0f} s later")
         workspace.delete_feedback(final["id"])
         print(f"cleared: {seconds_until(lambda: not is_published(), LIMIT_SECONDS):.0f} s")
         seconds_until(lambda: instance.get_runs_count(succeeded) == 3, 60)

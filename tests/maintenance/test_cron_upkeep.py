@@ -15,7 +15,8 @@ from support.story import Story
 def keep_up_after(monkeypatch):
     def keep_up(project, days):
         later = datetime.now(UTC) + timedelta(days)
-        monkeypatch.setattr(running, "datetime", SimpleNamespace(now=lambda zone: later))
+        for module in (running, maintenance):
+            monkeypatch.setattr(module, "datetime", SimpleNamespace(now=lambda zone: later))
         running.keep_up(project)
         with open_instance(project.policy) as instance:
             return [run.job_name for run in instance.get_runs()]

@@ -4,6 +4,8 @@ from datetime import timedelta
 
 import dagster as dg
 import pytest
+from dagster._core.definitions.data_version import CachingStaleStatusResolver, StaleStatus
+from dagster._core.loader import LoadingContextForTest
 
 from goldgate.automation import audit, decisions, report
 from goldgate.definitions import build_definitions
@@ -51,6 +53,25 @@ def test_today_is_a_normal_run_and_a_backfill_says_what_it_skipped(stage):
     days = {each.partition: each.metadata for each in materialized(normal, "raw_runs")}
     assert days[yesterday] == {"dagster/partition_row_count": dg.MetadataValue.int(2)}
     assert days[TODAY] == {"dagster/partition_row_count": dg.MetadataValue.int(0)}
+
+
+@pytest.mark.slow
+def test_a_later_run_leaves_the_earlier_days_in_sync(stage):
+    story = writing_story()
+    story.reviewed(bob=0)
+    staged, instance = stage(story).ingest(), dg.DagsterInstance.ephemeral()
+    first, by_day = story.policy["start_date"], ("raw_runs", "raw_feedback")
+    for day in (first, TODAY):
+        names = "raw_projects", "raw_queue_items", *by_day, "adjudication"
+        assert launch(
+            staged, "goldgate_daily", *names, partition_key=day, instance=instance
+        ).success
+
+    graph = build_definitions(staged.project.policy).resolve_asset_graph()
+    as_in_the_ui = CachingStaleStatusResolver(instance, graph, LoadingContextForTest(instance))
+    assert {as_in_the_ui.get_status(asset_key(name), first) for name in by_day} == {
+        StaleStatus.FRESH
+    }
 
 
 @pytest.mark.parametrize(("days_back", "expected"), [(0, False), (3, True)])

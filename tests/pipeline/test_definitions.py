@@ -103,8 +103,10 @@ def test_every_job_op_option_schedule_sensor_and_check_is_described(defs):
 
 
 def test_no_dead_run_can_hold_its_slot_for_ever(defs):
+    """A launch from the UI takes a job's `tags`, and one by a sensor its `run_tags`."""
     jobs = [defs.resolve_job_def(job.name) for job in defs.jobs]
-    assert max(int(job.run_tags["dagster/max_runtime"]) for job in jobs) == 24 * 3600
+    assert max(int(job.tags["dagster/max_runtime"]) for job in jobs) == 24 * 3600
+    assert all(job.run_tags == job.tags for job in jobs)
 
 
 def test_the_first_backfill_needs_nothing_launched_before_it(defs):

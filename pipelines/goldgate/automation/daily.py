@@ -31,8 +31,8 @@ def definitions(scope: Scope) -> dg.Definitions:
         JOB_NAME,
         dg.AssetSelection.key_prefixes(scope.prefix) - dg.AssetSelection.tag(*on_demand),
         "Reads LangSmith, rebuilds every table, and publishes what the gate lets through. "
-        "Launch today alone for a normal run. With earlier days it is a backfill, which reads "
-        "them again and sends nobody work or alerts.",
+        "Pick Latest, which is today, for a normal run. With earlier days it is a backfill, "
+        "which reads them again and sends nobody work or alerts.",
     )
     schedule = scope.schedule(
         "goldgate_daily_schedule",

@@ -5,6 +5,7 @@ from datetime import date
 
 import dagster as dg
 
+from goldgate.graph import steps
 from goldgate.ingest.ledger import today
 from goldgate.policy import Policy
 
@@ -18,6 +19,12 @@ _RANGE, _BACKFILL = "dagster/asset_partition_range", "dagster/backfill"
 
 def daily_partitions(policy: Policy) -> dg.DailyPartitionsDefinition:
     return dg.DailyPartitionsDefinition(start_date=policy.start_date.isoformat(), end_offset=1)
+
+
+def data_version(name: str) -> dg.DataVersion | None:
+    """Fixed for what the days only wait for, or each run would mark every earlier day Unsynced."""
+    is_awaited = any(step.by_day and name in step.after for step in steps().values())
+    return dg.DataVersion("unversioned") if is_awaited else None
 
 
 def range_tags(first: date, last: date) -> dict[str, str]:

@@ -36,7 +36,7 @@ def as_checked(results: Iterable[CheckResult]) -> dict[str, Checked]:
         each.name: Checked(
             passed=not each.failing_count,
             is_error=each.check.blocking,
-            description=each.failure or each.check.about,
+            description=each.failure,
             metadata={"failing_rows": each.failing_count, "failing_ids": list(each.failing_ids)},
         )
         for each in results

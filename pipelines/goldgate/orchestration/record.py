@@ -16,6 +16,7 @@ import dagster as dg
 from goldgate.errors import GoldgateError
 from goldgate.errors.explaining import explained
 from goldgate.graph import held_up_by, steps
+from goldgate.orchestration.days import data_version
 from goldgate.orchestration.figures import as_checked, describe, displayed
 from goldgate.orchestration.scope import Scope
 from goldgate.orchestration.sqlite import batched_history
@@ -133,7 +134,9 @@ class Recorder:
         elif result.rows_by_day:
             yield from self._days(key, result, run)
         elif key in self._outputs:
-            yield dg.MaterializeResult(asset_key=key, metadata=metadata)
+            yield dg.MaterializeResult(
+                asset_key=key, metadata=metadata, data_version=data_version(name)
+            )
         else:
             yield dg.AssetMaterialization(key, metadata=metadata)
         yield from self._checks(name, result.checks, self._outputs)
@@ -156,7 +159,10 @@ class Recorder:
             # A write outside a day's own step completes no partition.
             is_by_day = name in steps() and steps()[name].by_day
             event = dg.AssetObservation if is_by_day else dg.AssetMaterialization
-            yield event(self._scope.key(name), metadata={**written.pop(name), "by": cause})
+            tags = {"dagster/data_version": fixed.value} if (fixed := data_version(name)) else None
+            yield event(
+                self._scope.key(name), metadata={**written.pop(name), "by": cause}, tags=tags
+            )
         for name in list(self._built):
             built = self._built.pop(name)
             metadata = {**displayed(built.metadata), "by": cause}

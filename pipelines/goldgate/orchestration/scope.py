@@ -80,7 +80,7 @@ class Scope:
             assets,
             description=about,
             executor_def=executor,
-            run_tags=_ended_after(limit),
+            tags=_ended_after(limit),
             **options,
         )
 
@@ -89,7 +89,7 @@ class Scope:
             name=self.own(name),
             description=about,
             executor_def=dg.in_process_executor,
-            run_tags=_ended_after(_LONGEST_RUN),
+            tags=_ended_after(_LONGEST_RUN),
         )
         def job() -> None:
             for op in ops:
