@@ -2,18 +2,19 @@
 
 from contextlib import AbstractContextManager, ExitStack, closing
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from goldgate.api.budget import shared_folder
 from goldgate.api.client import Api, Record
 from goldgate.api.connection import Connection
 from goldgate.api.workspace import find_project, project_with_id
 from goldgate.errors import UsageError
-from goldgate.lake.delta import Lake
-from goldgate.migrations import upgrade
 from goldgate.policy import Policy
 from goldgate.redaction import Redactor
 from goldgate.tables.session import Tables
+
+if TYPE_CHECKING:
+    from goldgate.lake.delta import Lake
 
 
 class Project:
@@ -40,7 +41,10 @@ class Project:
         return self._opened.enter_context(closing(api))
 
     @cached_property
-    def lake(self) -> Lake:
+    def lake(self) -> "Lake":
+        from goldgate.lake.delta import Lake  # A first `doctor` need not wait for its imports.
+        from goldgate.migrations import upgrade
+
         lake = Lake(self.policy.data_dir / "lake", self.policy.lake_url)
         self._opened.enter_context(closing(lake))
         upgrade(lake, self.policy)

@@ -26,7 +26,7 @@ build_definitions(load_policy()).resolve_job_def("goldgate_daily")
             FOR_TABLES | {"duckdb", "langsmith", "pydantic"},
         ),
         ("import goldgate.cli.summary, goldgate.cli.explanation", FOR_TABLES | {"langsmith"}),
-        ("import goldgate.onboarding.doctor", {"dagster"}),
+        ("import goldgate.onboarding.doctor", FOR_TABLES),
         (DEFINITIONS, set()),
     ],
     ids=["help", "status", "doctor", "jobs"],

@@ -63,6 +63,34 @@ def test_the_draft_measures_every_judge_and_uses_every_row(staged):
     assert sum(row["n"] for row in usage) == len(staged.workspace.feedback.rows)
 
 
+def test_a_key_on_no_form_is_drafted_into_its_queue_or_else_named_with_it(stage):
+    story = Story()
+    story.queue("Forms", [{"feedback_key": "correctness"}])
+    for mode in ("wrong_amount", "Wrong amount"):
+        run = story.reviewed(queue="Forms", ann=0, bob=0)
+        story.feedback(run, "tone", 1, by="ann")
+        story.feedback(run, "why", value=mode, by="ann")
+    staged = stage(story)
+    staged.policy_path.unlink()
+    staged.goldgate("init")
+    staged.reopen()
+    [asked] = [q.keys for q in staged.project.policy.queues if q.name == "Forms"]
+    assert "tone" in (asked or staged.project.policy.rubric)
+
+    narrow = {
+        "rubric": {key: {"scale": "binary"} for key in ("correctness", "tone")},
+        "queues": [{"name": "Forms", "keys": ["correctness"]}],
+        "failure_modes": {"wrong_amount": "The sum is wrong."},
+    }
+    staged.use_policy(story.policy | narrow)
+    usage = staged.ingest().rows("select key, outcome, policy_line from feedback_usage")
+    assert {tuple(row.values()) for row in usage} == {
+        ("correctness", "review", None),
+        ("why", "failure_mode", None),
+        ("tone", "key_not_asked", 'queues: [{name: "Forms", keys: [..., "tone"]}]'),
+    }
+
+
 def test_doctor_names_unused_keys_even_before_a_first_run(drafted):
     assert "no use for these keys: check_7, grounded, hallucination" in drafted[2]
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from goldgate.ingest.files.layout import folded
-from goldgate.ingest.files.ratings import UNNAMED, judges_in, read_ratings
 from goldgate.onboarding.effects import approvals, has_run, unused_feedback
 from goldgate.onboarding.findings import Finding, Notes, findings_of
 from goldgate.project import Project
@@ -25,6 +24,9 @@ class _Stored:
     def files(self) -> Notes:
         policy = self.policy
         for file in policy.files:
+            # Only a policy with files waits for pandas.
+            from goldgate.ingest.files.ratings import UNNAMED, judges_in, read_ratings
+
             read = read_ratings(file, policy.folder, policy.rubric, policy.segments)
             kinds = read.ratings.groupby("rater")["kind"].first()
             people = [name for name in kinds.index[kinds == "reviewer"] if name != UNNAMED]

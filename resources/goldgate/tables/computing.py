@@ -3,11 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import duckdb
 import orjson
-import pandas as pd
 import pyarrow as pa
 
 from goldgate.jsontext import dumps
@@ -15,7 +14,10 @@ from goldgate.tables.catalog import Table
 from goldgate.tables.sql import from_json, read_parquet, typed_columns
 from goldgate.tables.streaming import portions, scan, write_parquet
 
-Computed = pd.DataFrame | Iterable[Mapping[str, Any]]
+if TYPE_CHECKING:
+    import pandas as pd
+
+Computed: TypeAlias = "pd.DataFrame | Iterable[Mapping[str, Any]]"
 
 
 def write_computed(
@@ -43,6 +45,8 @@ def write_computed(
 
 
 def _typed(database: duckdb.DuckDBPyConnection, table: Table, rows: Computed) -> Iterator[pa.Table]:
+    import pandas as pd  # Commands that build no table need not wait for it.
+
     types = {name: column.type for name, column in table.columns.items()}
     if isinstance(rows, pd.DataFrame):
         if not rows.empty:
