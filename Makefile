@@ -35,7 +35,7 @@ docs: install
 bench: install
 	$(BIN)/uv pip install --quiet --python $(BIN)/python -c constraints.txt -e '.[bench]'
 	$(BIN)/python -m benchmarks.ingest backfill
-	$(BIN)/python -m benchmarks.ingest budget
+	$(BIN)/python -m benchmarks.ingest steady
 	$(BIN)/python -m benchmarks.ingest pages
 	$(BIN)/python -m benchmarks.ingest memory
 	$(BIN)/python benchmarks/reviewer_tables.py
@@ -44,6 +44,7 @@ bench: install
 	$(BIN)/python -m benchmarks.redaction
 	$(BIN)/python -m benchmarks.payloads
 	$(BIN)/python -m benchmarks.commands
+	$(BIN)/python -m benchmarks.rough
 	$(BIN)/python -m benchmarks.history
 	$(BIN)/python -m benchmarks.ratings_file
 

@@ -5,7 +5,6 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,11 +15,10 @@ import click
 from benchmarks.ingest import rendered
 from benchmarks.ingest.traffic import KEYS, PROJECT, Traffic
 
-from goldgate.api.budget import DOCUMENTED_LIMITS
-from goldgate.policy.ingest import Ingest
 from goldgate.sandbox import Before, Sandbox, Switches
 
 BASELINES = ("sdk", "dlt")
+STEADY_ROWS = {"goldgate": 402_000, "threads": 402_000, "sdk": 33_500, "dlt": 33_500}
 LIKE_CLOUD = Switches(latency_ms=100, rate_limits=True)
 NO_LIMITS = {"request_share": 1e6}
 
@@ -112,36 +110,46 @@ def memory() -> None:
 @main.command()
 @click.option("--rows", default=150_000, help="Feedback rows. There is a run for every five.")
 def backfill(rows: int) -> None:
-    """From the sandbox, at 100 ms latency and under the documented rate limits."""
+    """A load that fits in the first minute's budget, at 100 ms latency. Each side runs alone."""
     traffic, kinds = Traffic(rows, days=60), ("runs", "feedback")
     with Sandbox(traffic.scenario(), LIKE_CLOUD) as sandbox:
         ours = measure("goldgate", sandbox.url, traffic, *kinds)
         started = time.perf_counter()
         python(sandbox.url, "whole run", traffic.policy(), "goldgate.cli", "run")
         whole_run = time.perf_counter() - started
-        with ThreadPoolExecutor() as pool:  # They mostly wait, so they can wait together.
-            results = pool.map(lambda side: measure(side, sandbox.url, traffic, *kinds), BASELINES)
-            theirs = dict(zip(BASELINES, results, strict=True))
+        sides = ("threads", *BASELINES)
+        theirs = {side: measure(side, sandbox.url, traffic, *kinds) for side in sides}
     compare("backfill", ours, theirs)
     ratios = ", ".join(f"{r.seconds / whole_run:.1f}x {side}" for side, r in theirs.items())
     print(f"  a whole `goldgate run` {whole_run:.1f} s: {ratios}")
 
 
 @main.command()
-def budget() -> None:
-    """Goldgate alone, on a backfill long enough for the request budget to set its pace."""
-    traffic, times = Traffic(400_000, days=60), []
-    with Sandbox(traffic.scenario(), LIKE_CLOUD) as sandbox:
-        stamp = Before(lambda _: times.append(time.monotonic()))
-        sandbox.faults.add(stamp, "/feedback", times=None)
-        compare("backfill", measure("goldgate", sandbox.url, traffic, "feedback"), {})
-    _, limit, seconds = DOCUMENTED_LIMITS["other"]
-    windows = (times[-1] - times[0]) // seconds
-    sent = sum(moment < times[0] + windows * seconds for moment in times)
-    used = sent / (windows * limit * Ingest().request_share)
-    refusals = sum(request.status == 429 for request in sandbox.requests)
-    print(f"  {len(times):,} requests, {refusals} answered 429")
-    print(f"  {used:.0%} of the budget used over {windows:.0f} full minutes")
+def steady() -> None:
+    """Feedback rows a minute once the first minute's allowance is spent. Each side runs alone."""
+    rates = {}
+    for side, rows in STEADY_ROWS.items():
+        traffic, times = Traffic(rows, days=rows // 6_700), []
+        with Sandbox(traffic.scenario(), LIKE_CLOUD) as sandbox:
+            stamp = Before(lambda _, times=times: times.append(time.monotonic()))
+            sandbox.faults.add(stamp, "/feedback", times=None)
+            result = measure(side, sandbox.url, traffic, "feedback")
+            refusals = sum(request.status == 429 for request in sandbox.requests)
+        [(loaded, _)] = result.answer
+        if loaded != rows:
+            sys.exit(f"{side} loaded {loaded:,} of {rows:,} rows.")
+        if side in BASELINES:  # One request at a time never meets the limit, so its pace is even.
+            rates[side] = rows / result.seconds * 60
+        else:  # The last, partial minute would count as a burst.
+            minutes = (times[-1] - times[0]) // 60
+            served = sum(moment < times[0] + minutes * 60 for moment in times)
+            rates[side] = rows * served / len(times) / minutes
+        ratio = rates["goldgate"] / rates[side]
+        print(
+            f"{side:8} {rates[side]:8,.0f} rows a minute, Goldgate {ratio:.2f}x; "
+            f"{rows:,} rows in {result}, {refusals} answered 429",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

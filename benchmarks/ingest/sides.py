@@ -1,4 +1,4 @@
-"""Three ways to get the same runs and feedback to disk, each measured in a process of its own.
+"""Four ways to get the same runs and feedback to disk, each measured in a process of its own.
 
     python -m benchmarks.ingest.sides SIDE PROJECT_ID START [runs] [feedback]
 
@@ -11,7 +11,11 @@ import os
 import re
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +34,8 @@ CHECKSUMS = {
     kind: f"select count(*), bit_xor(hash({columns})) from {{}}"
     for kind, columns in COMPARED.items()
 }
+
+THREADS = 12  # As many requests at once as Goldgate makes.
 
 Side = tuple[Callable[[str], object], Callable[[str], Any]]
 """What loads runs or feedback, and what gives the checksum of the result."""
@@ -51,7 +57,8 @@ def goldgate(project_id: str, start: str) -> Side:
     )
 
 
-def sdk(project_id: str, start: str) -> Side:
+def sdk(project_id: str, start: str, *, by_day: bool = False) -> Side:
+    """`by_day` reads each day's feedback in a thread, and waits out any 429 as the SDK does."""
     import duckdb
     import langsmith
     import pandas as pd
@@ -70,11 +77,24 @@ def sdk(project_id: str, start: str) -> Side:
             )
             frame = pd.DataFrame(run.to_dict() for run in runs)
         else:
-            rows = langsmith.Client(api_url=url, api_key=key).list_feedback(session=[project_id])
+            listing = partial(
+                langsmith.Client(api_url=url, api_key=key).list_feedback, session=[project_id]
+            )
+            rows = _in_threads(listing, datetime.fromisoformat(start)) if by_day else listing()
             frame = pd.DataFrame(row.model_dump() for row in rows)
         database.from_df(frame).create(kind)
 
     return load, lambda kind: database.execute(CHECKSUMS[kind].format(kind)).fetchone()
+
+
+def _in_threads(listing: Callable[..., Iterable[Any]], start: datetime) -> Iterable[Any]:
+    def read(day: int) -> list[Any]:
+        first = start + timedelta(days=day)
+        last = first + timedelta(days=1, microseconds=-1)
+        return list(listing(min_created_at=first.isoformat(), max_created_at=last.isoformat()))
+
+    with ThreadPoolExecutor(THREADS) as pool:
+        return chain.from_iterable(pool.map(read, range((datetime.now(UTC) - start).days + 1)))
 
 
 def dlt(project_id: str, start: str) -> Side:
@@ -127,7 +147,8 @@ def peak_megabytes() -> float:
 
 
 def main(side: str, project_id: str, start: str, *kinds: str) -> None:
-    load, checksum = {"goldgate": goldgate, "sdk": sdk, "dlt": dlt}[side](project_id, start)
+    sides = {"goldgate": goldgate, "sdk": sdk, "threads": partial(sdk, by_day=True), "dlt": dlt}
+    load, checksum = sides[side](project_id, start)
     wall, cpu = time.perf_counter(), time.process_time()
     for kind in kinds:
         load(kind)
