@@ -88,12 +88,15 @@ class Table(BaseModel):
         has_null = " or ".join(f'"{name}" is null' for name in self.key)
         unique = Check(
             about=f"Each row has its own ({', '.join(self.key)}), and none is null.",
-            # Grouping by hash first spares DuckDB from holding every key in memory.
+            # Grouping by hash first spares DuckDB from holding every key in memory. With the
+            # nulls in a query of their own, a sound table is read only once.
             failing=f"""
                 with twice as (select hash({key}) from this group by all having count(*) > 1)
-                select concat_ws(' ', {key}) from this
-                where hash({key}) in (from twice) or {has_null}
-                group by {key} having count(*) > 1 or {has_null}
+                select concat_ws(' ', {key}) from (
+                    select {key} from this where hash({key}) in (from twice)
+                    group by all having count(*) > 1
+                    union select {key} from this where {has_null}
+                )
             """,
             advice="This is a fault in Goldgate. Please report it.",
         )
