@@ -1,11 +1,13 @@
 """The ranking of what to review, the budget of hours, second opinions and known answers."""
 
+import shutil
 from collections import Counter
 
 import pytest
 from pydantic import ValidationError
 
-from goldgate.graph import order
+from goldgate.automation import decisions
+from goldgate.cli.running import run_job
 from goldgate.policy import Policy
 from goldgate.queues.routing import apply_routing, plan_routing
 from support.story import Story, uid
@@ -61,6 +63,9 @@ def test_the_next_hours_are_shown_and_queued_only_on_request(stage):
     assert ranked == ["error"] * 2 + ["low_judge_score"] * 5
     assert all(run_id in shown for run_id in crashes)
     assert (shown.count("low_judge_score"), items_in(staged, "Review")) == (1, [])
+    assert "about 1.0 hours. Runs that are left waiting: 4." in shown
+    assert "takes about 20 minutes" in staged.goldgate("queue", "next", "--hours", ".1").output
+    assert "not a number" in staged.goldgate("queue", "next", "--hours", "nan", exit_code=2).output
     staged.goldgate("queue", "next", "--hours", "1", "--yes")
     assert len(items_in(staged, "Review")) == 3
     assert staged.column("select count(*) from review_candidates") == [4]
@@ -71,9 +76,9 @@ def answer(story, run, score, by, queue):
     story.item(run, [by], queue)
 
 
-@pytest.mark.slow
-def test_a_doubted_lone_pass_waits_for_a_second_person(stage):
-    story = Story(RUBRIC, write=True, routing={"spot_check_share": 0.2})
+def lone_passes(**policy):
+    """The judge is right on the sample, and fails four of the 40 runs that Ann passed alone."""
+    story = Story(RUBRIC, write=True, **policy)
     story.queue("Sample", role="calibration")
     story.queue("Alone")
     story.queue("Second", route=["second_opinion"])
@@ -83,8 +88,14 @@ def test_a_doubted_lone_pass_waits_for_a_second_person(stage):
         judged[run["id"]] = verdict = int(number % (3 if is_sampled else 10) > 0)
         story.feedback(run, "correctness", verdict, source="model")
         answer(story, run, verdict if is_sampled else 1, "ann", "Sample" if is_sampled else "Alone")
+    return story, judged
+
+
+@pytest.mark.slow
+def test_a_doubted_lone_pass_waits_for_a_second_person_even_under_the_sensor(stage):
+    story, judged = lone_passes(routing={"spot_check_share": 0.2})
     staged = stage(story).ingest()
-    apply_routing(staged.project)
+    run_job(staged.project, decisions.JOB_NAME)
 
     asked = {row["run_id"]: row["reasons"] for row in staged.rows("from queued_runs")}
     doubted = [run for run, reasons in asked.items() if "second_opinion" in reasons]
@@ -93,8 +104,30 @@ def test_a_doubted_lone_pass_waits_for_a_second_person(stage):
     assert set(staged.column("select run_id from review_states where state = 'pending'")) == set(
         asked
     )
-    assert order().index("routing") < order().index("golden_dataset")
+    published = set(staged.column("select source_run_id from raw_publications"))
+    assert published
+    assert published.isdisjoint(asked)
     assert apply_routing(staged.project) == {"Second": 0}
+
+
+@pytest.mark.slow
+def test_flagged_runs_leave_room_for_checks_and_pay_for_them_the_next_day(stage):
+    assumed = {"review_minutes": 6, "dispute_rate": 0}
+    story, _ = lone_passes(routing={"weekly_hours": 7, "spot_check_share": 0}, staffing=assumed)
+    story.queue("Flagged", route=["error"])
+    for _ in range(30):
+        story.run(status="ERROR")
+    staged = stage(story).ingest()
+
+    assert apply_routing(staged.project) == {"Flagged": 10, "Second": 4}
+    assert apply_routing(staged.project) == {"Flagged": 0, "Second": 0}
+
+    aged = "select * replace (observed_at - interval 1 day as observed_at) from raw_queueings"
+    yesterday = staged.project.tables.arrow(aged)
+    shutil.rmtree(staged.project.lake.root / "raw_queueings")
+    staged.reopen()
+    staged.project.lake.append("raw_queueings", yesterday)
+    assert apply_routing(staged.project) == {"Flagged": 10 - 4, "Second": 0}
 
 
 @pytest.mark.slow
@@ -135,6 +168,8 @@ def test_known_answers_score_each_person_and_touch_nothing_else(stage):
     [scored] = staged.rows("from reviewer_checks")
     assert (scored["reviewer"], scored["n_runs"], scored["n_right"]) == ("new@example.com", 3, 1)
     assert set(scored["wrong_run_ids"]) == {runs[1]["id"], runs[3]["id"]}
+    staged.steps("warehouse")
+    assert "1 of 3" in staged.goldgate("queue", "checks").output
     answers = staged.rows("select reviewer, sum(score) as total from answers group by all")
     assert dict(map(dict.values, answers)) == {"ann@example.com": 6, "bob@example.com": 0}
     assert staged.column("select distinct state from review_states") == ["adjudicated"]

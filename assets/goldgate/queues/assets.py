@@ -1,7 +1,10 @@
 """The steps that write to queues."""
 
+from collections.abc import Callable
+
 from goldgate.ingest.workspace import followed_queues, read_feedback_configs, read_queues
 from goldgate.mirror.custody import require_custody
+from goldgate.policy.queues import Queue
 from goldgate.queues.adjudication import send_to_leads
 from goldgate.queues.ageing import send_back_by_age
 from goldgate.queues.rereview import send_back
@@ -43,14 +46,31 @@ def queue_setup(run: Run) -> Result:
 
 @step(
     Phase.WRITE,
-    after=[*SIGNALS, "paces", "doubted_passes"],
-    writes=["raw_draws", "raw_queueings", "raw_queue_items"],
-    goes_first=True,  # A run is asked about before it is published, and not withdrawn afterwards.
+    after=[*SIGNALS, "paces"],
+    writes=["raw_draws", "raw_queueings"],
     skip_if=[read_only, backfill],
 )
 def routing(run: Run) -> Result:
     """Recent runs, sent to the queues that have a `route` or a `sample_rate`."""
-    added = apply_routing(run.project)
+    return _route(run, lambda queue: not queue.asks_second_opinions)
+
+
+@step(
+    Phase.WRITE,
+    after=["review_outcomes", "decisions"],
+    writes=["raw_queueings", "raw_queue_items"],
+    goes_first=True,  # A run is asked about before it is published, and not withdrawn afterwards.
+    skip_if=[read_only, backfill],
+)
+def second_opinions(run: Run) -> Result:
+    """Doubtful runs that one reviewer has passed, sent to a second."""
+    if not any(queue.asks_second_opinions for queue in run.project.policy.queues):
+        return skipped("No queue has `route: [second_opinion]`.")
+    return _route(run, lambda queue: queue.asks_second_opinions)
+
+
+def _route(run: Run, only: Callable[[Queue], bool]) -> Result:
+    added = apply_routing(run.project, only=only)
     return Result({"items_added": sum(added.values()), "by_queue": added})
 
 

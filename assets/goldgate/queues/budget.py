@@ -1,5 +1,6 @@
 """People's time, shared out among the queues."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import floor
 from typing import Self
@@ -14,6 +15,10 @@ _DAYS_SINCE_ROUTING = """
 select current_date - max(observed_at)::date from raw_queueings
 where status = 'added' and observed_at < current_date
 """
+_ADDED_BEFORE_TODAY = """
+select count(*) from live(raw_queueings)
+where queue = $queue and status = 'added' and current_date - observed_at::date between 1 and $days
+"""
 
 
 @dataclass
@@ -21,42 +26,59 @@ class Budget:
     minutes: float
     sample_minutes: float
     """What the random sample may take. Other queues' backlogs do not count against it."""
+    check_minutes: float | None
+    """What checks of reviewers may take on credit. With None, they share `minutes`."""
     costs: dict[str, float]
     """The minutes that an item takes, by queue."""
     basis: str
 
     @classmethod
     def of_hours(cls, project: Project, hours: float) -> Self:
-        return cls(60 * hours, 60 * hours, minutes_per_item(project.tables), f"{hours:g} hours")
+        costs = minutes_per_item(project.tables)
+        return cls(60 * hours, 60 * hours, None, costs, f"{hours:g} hours")
 
     @classmethod
     def weekly(cls, project: Project, hours: float) -> Self:
-        """A seventh for each day since runs were last routed, while open work is under a week's."""
-        costs, week = minutes_per_item(project.tables), 60 * hours
-        days = min(project.tables.value(_DAYS_SINCE_ROUTING) or 1, DAYS_PER_WEEK)
-        loads = {queue.name: load_of(project, queue) for queue in project.policy.queues}
+        """A seventh for each day since runs were last routed, while open work is under a week's.
 
-        def left(queues: list[Queue]) -> float:
-            spent, still_open = (
-                sum(costs[queue.name] * loads[queue.name][count] for queue in queues)
-                for count in ("added_today", "backlog")
-            )
-            return min(week * days / DAYS_PER_WEEK - spent, week - still_open)
+        Flagged runs can use up any budget, and a second opinion cannot wait, as its run is about
+        to be published. So checks are queued as they arise, and paid for on the next day.
+        """
+        tables, queues = project.tables, project.policy.queues
+        costs, week = minutes_per_item(tables), 60 * hours
+        days = min(tables.value(_DAYS_SINCE_ROUTING) or 1, DAYS_PER_WEEK)
+        loads = {queue.name: load_of(project, queue) for queue in queues}
 
-        sampled = [queue for queue in project.policy.queues if queue.sample_rate]
-        everything = list(project.policy.queues)
-        return cls(left(everything), left(sampled), costs, f"weekly_hours {hours:g}")
+        def left(spenders: Sequence[Queue], holders: Sequence[Queue], owed: float = 0) -> float:
+            spent = sum(costs[each.name] * loads[each.name]["added_today"] for each in spenders)
+            still_open = sum(costs[each.name] * loads[each.name]["backlog"] for each in holders)
+            return float(min(week * days / DAYS_PER_WEEK - owed - spent, week - still_open))
+
+        sampled = [queue for queue in queues if queue.sample_rate]
+        checks = [queue for queue in queues if queue.checks_reviewers]
+        owed = sum(
+            costs[queue.name] * tables.value(_ADDED_BEFORE_TODAY, queue=queue.name, days=days)
+            for queue in checks
+        )
+        minutes = left([queue for queue in queues if queue not in checks], queues, owed)
+        basis = f"weekly_hours {hours:g}"
+        return cls(minutes, left(sampled, sampled), left(checks, queues), costs, basis)
 
     def items(self, queue: Queue) -> int:
         """How many more of that queue's would fit."""
         minutes = self.sample_minutes if queue.sample_rate else self.minutes
+        if queue.checks_reviewers and self.check_minutes is not None:
+            minutes = self.check_minutes
         return max(floor(minutes / self.costs[queue.name] + 1e-9), 0)
 
     def room(self, queue: Queue) -> Room:
         return Room(self.items(queue), self.items(queue), self.basis)
 
     def spend(self, queue: Queue, n_items: int) -> None:
-        self.minutes -= n_items * self.costs[queue.name]
+        if queue.checks_reviewers and self.check_minutes is not None:
+            self.check_minutes -= n_items * self.costs[queue.name]
+        else:
+            self.minutes -= n_items * self.costs[queue.name]
 
 
 def room_for(project: Project, queue: Queue, budget: Budget | None = None) -> Room:

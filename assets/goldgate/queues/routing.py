@@ -1,7 +1,7 @@
 """Decides which recent runs go to which queue, within each queue's room."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from pathlib import Path
@@ -78,16 +78,18 @@ def plan_routing(project: Project, request: Request | None = None) -> list[Batch
     return [*sampled, *planner.routed(taken), *planner.known_answers()]
 
 
-def apply_routing(project: Project, request: Request | None = None) -> dict[str, int]:
+def apply_routing(
+    project: Project, request: Request | None = None, only: Callable[[Queue], bool] = lambda _: True
+) -> dict[str, int]:
     """How many items each queue got."""
     added = {}
     with project.exclusive("queues_writes"):
         project.lake.refresh()
-        for batch in plan_routing(project, request):
+        for batch in (each for each in plan_routing(project, request) if only(each.queue)):
             # Probabilities first: if adding fails, the next run completes the same sample.
             store(project.tables, "raw_draws", batch.drawn_days)
             added[batch.queue.name] = len(enqueue(project, batch.queue.name, batch.entries))
-            if added[batch.queue.name] and "second_opinion" in batch.queue.route:
+            if added[batch.queue.name] and batch.queue.asks_second_opinions:
                 read_items(project, timedelta(days=1))  # So that the gate holds them from now.
     return added
 
@@ -159,9 +161,7 @@ class _Planner:
         is_listed = any(_UNSAFE in queue.route for queue in usual)
         unlisted = [_UNSAFE] if self._policy.trajectories.invariants and not is_listed else []
         routes: list[tuple[Queue, list[str]]] = [(q, [*q.route, *unlisted]) for q in usual]
-        routes += [
-            (q, ["spot_check", "second_opinion"]) for q in queues if "second_opinion" in q.route
-        ]
+        routes += [(q, ["spot_check", "second_opinion"]) for q in queues if q.asks_second_opinions]
         if self._request:
             routes.append((self._request.queue, list(get_args(Reason))))
         return [(queue, route) for queue, route in routes if route]

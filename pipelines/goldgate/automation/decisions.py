@@ -15,7 +15,7 @@ from goldgate.project import Project
 
 JOB_NAME = "goldgate_decisions"
 
-STEPS = ("decisions", "golden_dataset", "exports", "adjudication")
+STEPS = ("decisions", "second_opinions", "golden_dataset", "exports", "adjudication")
 _SECONDS_BETWEEN_TICKS = 30
 # Dagster ends a tick at 60 seconds, and the next tick is the retry.
 _SECONDS_PER_LOOK = 35

@@ -40,7 +40,15 @@ class Queue(Section):
 
     @property
     def takes_flagged_runs(self) -> bool:
-        return self.role == "triage" and set(self.route).isdisjoint(get_args(Check))
+        return self.role == "triage" and not self.checks_reviewers
+
+    @property
+    def checks_reviewers(self) -> bool:
+        return not set(self.route).isdisjoint(get_args(Check))
+
+    @property
+    def asks_second_opinions(self) -> bool:
+        return "second_opinion" in self.route
 
     @model_validator(mode="after")
     def _fits_its_role(self) -> Self:

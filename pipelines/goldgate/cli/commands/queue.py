@@ -6,13 +6,24 @@ from typing import TYPE_CHECKING
 
 import click
 
+from goldgate.cli.options import NumberRange
 from goldgate.errors import UsageError
 
 if TYPE_CHECKING:
     from goldgate.project import Project
 
 _OTHER_ACTIONS = ("evaluator_id", "evaluators", "code_evaluators", "webhooks", "add_to_dataset_id")
-_POSITIONS = "select run_id, position from review_candidates"
+_CHECKS = """
+select
+    reviewer,
+    kind,
+    format('{} of {}', n_right, n_runs) as "right",
+    format('{:.0f}% ({:.0f} to {:.0f})', 100 * accuracy, 100 * accuracy_low, 100 * accuracy_high)
+        as accuracy,
+    array_to_string(wrong_run_ids[:2], ', ') as "wrong on, for instance"
+from reviewer_checks as checks
+order by kind, checks.accuracy, reviewer
+"""
 _STATUS = """
 select
     queue,
@@ -55,31 +66,22 @@ def staffing() -> None:
 
 @command.command("next")
 @click.option(
-    "--hours", type=click.FloatRange(0, 10_000, min_open=True), required=True, help="People's time."
+    "--hours", type=NumberRange(0, 10_000, min_open=True), required=True, help="People's time."
 )
 @click.option("--queue", help="For runs that no route takes. Default: the first triage queue.")
 @click.option("--yes", is_flag=True, help="Queue them without asking.")
 def next_hours(hours: float, queue: str | None, yes: bool) -> None:
     """Show the runs most worth that much review, as of the last run, and offer to queue them."""
-    from goldgate.cli.output import print_table
-    from goldgate.queues.routing import Request, apply_routing, plan_routing
+    from goldgate.cli.next_hours import print_plan
+    from goldgate.queues.routing import Request, apply_routing
 
     with _open_project() as project:
         request = Request.of(project.policy, hours, queue)
-        places = dict(project.tables.query(_POSITIONS).fetchall())
-        rows = [
-            (entry.run_id, batch.queue.name, ", ".join(entry.reasons))
-            for batch in plan_routing(project, request)
-            for entry in batch.entries
-        ]
-        if not rows:
-            click.echo(f"Nothing unqueued is worth a review and fits in {hours:g} hours.")
+        if not (n_runs := print_plan(project, request)):
             return
-        rows.sort(key=lambda row: places.get(row[0], len(places) + 1))
-        print_table(("run", "queue", "why"), rows)
         is_asked = project.policy.write and sys.stdin.isatty()
-        if not (yes or (is_asked and click.confirm(f"Queue {len(rows)} runs?"))):
-            click.echo(f"Nothing was queued. With --yes, {len(rows)} runs would be.")
+        if not (yes or (is_asked and click.confirm(f"Queue {n_runs} runs?"))):
+            click.echo(f"Nothing was queued. With --yes, {n_runs} runs would be.")
             return
         _require_write(project)
         job = "queue_next"
@@ -90,7 +92,18 @@ def next_hours(hours: float, queue: str | None, yes: bool) -> None:
 @command.command()
 def checks() -> None:
     """Show how each reviewer did on known answers and spot checks, as of the last run."""
-    _print("select * exclude (wrong_run_ids) from reviewer_checks order by kind, accuracy")
+    from goldgate.cli.output import print_result
+    from goldgate.policy import load_policy
+    from goldgate.tables.warehouse import open_warehouse
+
+    with open_warehouse(load_policy().data_dir) as warehouse:
+        if warehouse.sql("from reviewer_checks limit 1").fetchall():
+            print_result(warehouse.execute(_CHECKS))
+        else:
+            click.echo(
+                "No check has been answered. They come from queues with route: [known_answer] "
+                "or route: [second_opinion]."
+            )
 
 
 @command.command()
@@ -112,7 +125,7 @@ def resume(rule: str) -> None:
 @click.option("--rule", help="Only items that this rule added.")
 @click.option("--day", type=click.DateTime(["%Y-%m-%d"]), metavar="DAY", help="Only that day's.")
 @click.option(
-    "--keep", type=click.FloatRange(0, 1), default=0.1, show_default=True, help="The share to keep."
+    "--keep", type=NumberRange(0, 1), default=0.1, show_default=True, help="The share to keep."
 )
 @click.option("--yes", is_flag=True, help="Remove them without asking.")
 def drain(queue: str, rule: str | None, day: datetime | None, keep: float, yes: bool) -> None:
