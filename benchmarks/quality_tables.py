@@ -2,8 +2,9 @@
 
     python benchmarks/quality_tables.py
 
-A million runs in about 200 slices have a judge's score on each of three keys, and 10,000 of them
-are a reviewed random sample. The tables that quality reads are built first, and timed apart.
+A million runs in about 200 slices have ten judge scores each, three of them on rubric keys, and
+10,000 are a reviewed random sample. Timed are the tables of rates, changes, failures, the judge's
+errors and what to review next. The tables that they read are built first.
 """
 
 import time
@@ -18,8 +19,16 @@ from goldgate.project import Project
 from goldgate.tables.catalog import catalog
 
 N_RUNS, KEYS = 1_000_000, ["correct", "grounded", "polite"]
-INPUTS = ("runs", "feedback", "judge_scores", "sampled_verdicts")
-TABLES = ("quality_tallies", "quality", "quality_changes", "app_versions")
+JUDGE_KEYS = [*KEYS, *(f"signal_{number}" for number in range(7))]
+INPUTS = (
+    *("runs", "feedback", "judge_scores", "judge_comparisons", "reviewed_content", "notes"),
+    *("trajectory_checks", "examples", "queued_runs"),
+)
+TABLES = (
+    *("reviewed_signals", "quality_tallies", "quality", "quality_changes", "app_versions"),
+    *("judge_slices", "judge_disagreements", "failures", "failure_modes"),
+    *("doubted_passes", "review_candidates", "reviewer_checks"),
+)
 SIMULATED = f"""
     select
         md5(n::text)::uuid::text as run_id,
@@ -48,8 +57,11 @@ ROWS = {
             source_type = 'app' as is_by_person,
             if(is_by_person, 'ann', null) as ls_user_id,
             time as created_at
-        from simulated, unnest({KEYS}) as keys(key), unnest(['model', 'app']) as s(source_type)
-        where source_type = 'model' or is_sampled
+        from (
+            select *, unnest({JUDGE_KEYS}) as key, 'model' as source_type from simulated
+            union all
+            select *, unnest({KEYS}), 'app' from simulated where is_sampled
+        )
         order by n
     """,
 }
@@ -76,26 +88,37 @@ def fill_lake(project: Project) -> None:
     tables.query("drop table simulated")
 
 
-def main(folder: Path) -> None:
-    policy = Policy(
+def policy_for(folder: Path) -> Policy:
+    return Policy(
         project="app",
         start_date=datetime.now(UTC).date() - timedelta(days=365),
         data_dir=folder,
         rubric={key: {"scale": "binary"} for key in KEYS},
         queues=[{"name": "Sample", "role": "calibration"}],
         segments=["tenant", "tier"],
+        failure_modes={"invented_figure": "The reply gives a number that its sources do not."},
     )
-    with Project(policy) as project:
-        fill_lake(project)
-        for name in (*INPUTS, *TABLES):
-            started = time.process_time()
-            project.tables.ensure(name)
-            role = "added" if name in TABLES else "input"
-            print(f"{name} ({role}): {time.process_time() - started:.2f} s CPU", flush=True)
-        counts = "select count(*), max(n_reviewed) from quality where key = 'correct'"
-        print("Slices and reviews of a key:", *project.tables.query(counts).fetchall()[0])
+
+
+def seconds_to_build(project: Project, name: str) -> tuple[float, float]:
+    """Of CPU, and on the clock."""
+    cpu, clock = time.process_time(), time.perf_counter()
+    project.tables.ensure(name)
+    return time.process_time() - cpu, time.perf_counter() - clock
+
+
+def report(project: Project) -> None:
+    for name in INPUTS:
+        project.tables.ensure(name)
+    costs = {name: seconds_to_build(project, name) for name in TABLES}
+    costs["In all"] = tuple(map(sum, zip(*costs.values(), strict=True)))
+    for name, (cpu, clock) in costs.items():
+        print(f"{name}: {cpu:.2f} s CPU, {clock:.2f} s")
+    counts = "select count(*), max(n_reviewed) from quality where key = 'correct'"
+    print("Slices and reviews of a key:", *project.tables.query(counts).fetchall()[0])
 
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as scratch:
-        main(Path(scratch))
+    with TemporaryDirectory() as scratch, Project(policy_for(Path(scratch))) as simulated:
+        fill_lake(simulated)
+        report(simulated)

@@ -4,6 +4,7 @@ import pytest
 from ruamel.yaml import YAML
 
 from goldgate.policy import Policy
+from goldgate.quality.suggestions import commonest_phrases
 from support.chat import serve_chat
 from support.stage import Stage
 from support.story import Story, uid
@@ -87,7 +88,9 @@ def test_a_mode_s_share_is_from_the_sample_and_an_untested_one_stands_out(staged
     assert (rude["n_runs"], rude["share"], rude["n_examples"]) == (1, 0, 1)
     [finding] = staged.column("select finding from attention where kind = 'untested_failure'")
     assert finding.startswith("invented_figure is in 54 failed runs")
+    assert staged.column("select is_used from feedback_usage where key = 'failure_mode'") == [True]
     listed = staged.goldgate("failures", "--mode", "rude").output
+    assert "50.0% (39.9 to 60.1) in new" in listed
     assert (uid("run", "labelled") in listed, uid("run", "slow") in listed) == (True, False)
 
 
@@ -103,6 +106,16 @@ def test_suggestions_are_a_policy_to_paste_or_else_only_phrases(staged, tmp_path
     assert accepted.failure_modes == {"too_slow": "It takes: too long."}
     assert "only the commonest phrases" in phrases
     assert "far too long" in phrases
+
+
+def test_a_common_phrase_is_whole_and_holds_no_stand_in():
+    notes = ["Invented a date not in the sources. Told [NAME_bcdfghjkmn] [NAME_bcdfghjkmp]"] * 3
+    notes += ["Wrong language, xbcdfghjkmn@redacted.example.net says", "In the wrong language"]
+
+    assert commonest_phrases(notes) == [
+        ("invented a date not in the sources", 3),
+        ("wrong language", 2),
+    ]
 
 
 def test_a_judge_that_favours_long_answers_shows_and_a_worse_version_is_not_blamed(staged):
@@ -126,3 +139,21 @@ def test_disagreements_go_both_ways_with_their_text(staged):
     assert (missed["direction"], harsh["direction"]) == ("only_judge_passes", "only_people_pass")
     assert (missed["is_in_sample"], missed["judge_comment"]) == (True, "Looks thorough.")
     assert ("word word" in missed["outputs"], "made up" in missed["notes"][0]) == (True, True)
+
+
+@pytest.mark.slow
+def test_the_model_reads_the_notes_in_a_file_of_ratings(stage):
+    with serve_chat(scripted) as url:
+        policy = {
+            "files": [{"path": "ratings.csv"}],
+            "rubric": {"correctness": {"scale": "binary"}},
+            "failure_modes": MODES,
+            "judge": {"model": {"name": "any", "base_url": url}},
+        }
+        staged = stage(Story())
+        rows = "item,rater,key,score,comment\n1,ann,correctness,0,The total is made up\n"
+        (staged.folder / "ratings.csv").write_text(rows)
+        staged.use_policy(policy)
+        staged.ingest().steps("failure_labels")
+
+    assert staged.column("select modes from failures") == [["invented_figure"]]

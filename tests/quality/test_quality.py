@@ -56,9 +56,15 @@ def test_the_fall_is_named_with_where_it_is_and_runs_that_show_it(released):
         "tier free",
     )
     assert len(released.story.failed.intersection(fall["failing_run_ids"])) == 3
+    assert (fall["rate_there"], fall["baseline_rate_there"]) == pytest.approx((0.35, 0.92), abs=0.1)
     assert since["verdict"] == "worse"
     assert str(days_ago(10).date()) <= since["slice"] <= str(days_ago(6).date())
-    assert by_slice(released, "quality_changes", "tier")["free"]["verdict"] == "worse"
+    free, paid = map(by_slice(released, "quality_changes", "tier").get, ["free", "paid"])
+    assert (free["verdict"], free["repeats_headline"], paid["repeats_headline"]) == (
+        "worse",
+        True,
+        False,
+    )
     assert released.column("select distinct verdict from quality_changes where key = 'polite'") == [
         "unclear"
     ]
@@ -83,6 +89,9 @@ def test_a_comparison_gates_a_rollout(released):
         return released.goldgate("quality", "--compare", *arguments, exit_code=exit_code).output
 
     assert "it is worse on grounded" in compared("v1", "v2", exit_code=1)
+    assert "Most of the fall is in tier free" in compared("v1", "v2", exit_code=1)
+    assert "needs two versions" in compared("v2", "v2", exit_code=2)
+    assert "not a number" in compared("v2", "v1", "--margin", "nan", exit_code=2)
     assert "v1 passes" in compared("v2", "v1", exit_code=0)
     assert "not ruled out on polite" in compared("v2", "v1", "--margin", "0.001", exit_code=1)
     assert "No run has the version 'v3'" in compared("v1", "v3", exit_code=2)
@@ -115,3 +124,21 @@ def test_what_was_never_reviewed_moves_no_rate_and_rare_values_are_pooled(stage)
     users = by_slice(staged, "quality", "user", "correctness")
     assert (len(users), users["(other)"]["n_runs"]) == (201, 101)
     assert users["unknown"]["n_reviewed"] == 61
+
+
+@pytest.mark.slow
+def test_with_no_sample_the_commands_say_what_is_missing(stage):
+    story = Story()
+    for version in ("v1", "v2"):
+        story.reviewed(metadata={"agent_version": version})
+    staged = stage(story).ingest()
+    staged.steps("warehouse")
+
+    shown = staged.goldgate("quality").output
+    assert "unknown on correctness, helpfulness. No run is in the random sample" in shown
+    assert "reviewers would pass" not in shown
+    assert (
+        "role: calibration"
+        in staged.goldgate("quality", "--compare", "v1", "v2", exit_code=2).output
+    )
+    assert "No check has been answered" in staged.goldgate("queue", "checks").output

@@ -227,7 +227,7 @@ def test_a_backfill_troubles_nobody_and_a_second_run_writes_nothing(stage):
 
         staged.goldgate("run")
         assert list(items.values())[-1]["run_id"] == crashed["id"]
-        assert webhook.titles == ["Goldgate, app: backlog (Review)"]
+        assert webhook.titles == [f"Goldgate, app: backlog ({q})" for q in ("Errors", "Review")]
 
         seen = len(staged.sandbox.requests)
         staged.goldgate("run")

@@ -97,6 +97,16 @@ def test_the_reviews_that_an_unclear_change_asks_for_about_settle_it():
     assert [verdict(n) for n in (60, 0.8 * each, 1.1 * each)] == ["unclear", "unclear", "worse"]
 
 
+@pytest.mark.parametrize("rate", [0.86, 0.88, 0.89, 0.9, 0.92])
+def test_no_more_reviews_are_needed_only_once_a_change_is_sure_or_within_five_points(rate):
+    for n_reviews in (100, 300, 600, 1200, 5000):
+        change = compare(measured(rate, n_reviews), measured(0.9, n_reviews), 0.05)
+        is_small = max(change.high[0], -change.low[0]) <= 0.05
+        is_settled = is_small or change.verdicts[0] != "unclear"
+
+        assert (change.more_reviews_needed(0.05)[0] == 0) == is_settled
+
+
 def test_a_handful_of_reviews_gets_no_verdict_however_bad():
     assert compare(measured(0, 9), measured(0.95, 500), 0.05).verdicts == ["unclear"]
 

@@ -34,6 +34,7 @@ def judge_agreement(comparisons: pa.Table, tables: Tables) -> Iterator[Row]:
         row["looks_reversed"] = (row.get("spearman_high") or row.get("kappa_high") or 0) < 0
         row["verdict"] = "unclear_rubric" if key in unclear else _verdict(row, tables.policy)
         row |= _lately(runs, now["since"], scale) | _cut_off(runs, scale)
+        row["is_drifting"] = bool(now["drifts"])
         yield row | {"reading": readings.of_judge(row, now["drifts"], tables.policy)}
 
 
@@ -45,7 +46,10 @@ def _lately(compared: pd.DataFrame, since: date | None, scale: Scale) -> Row:
     row |= with_limits(recent_agreement=sample.share(numbers(runs, "agreement")))
     if scale.can_fail:
         caught, failed = 1 - numbers(runs, "judge_passes"), 1 - numbers(runs, "human_passes")
-        row |= with_limits(recent_tnr=sample.share(caught, among=failed))
+        row |= with_limits(
+            recent_tpr=sample.share(1 - caught, among=1 - failed),
+            recent_tnr=sample.share(caught, among=failed),
+        )
         row |= {
             "recent_failures": np.sum(failed == 1),
             "recent_caught": np.sum(caught * failed == 1),

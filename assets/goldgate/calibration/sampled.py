@@ -1,6 +1,7 @@
 """Rows about sampled runs, in the terms that the statistics take."""
 
 import pandas as pd
+import pyarrow as pa
 
 from goldgate.stats.arrays import Floats
 from goldgate.stats.intervals import Estimate
@@ -25,7 +26,20 @@ def with_limits(**estimates: Estimate | None) -> Row:
     }
 
 
+def with_slices(runs: pa.Table) -> pd.DataFrame:
+    """Their `slices` stay in Arrow, as a dict for each would cost more than the statistics."""
+    kind = runs["slices"].type
+    frame: pd.DataFrame = runs.to_pandas(types_mapper={kind: pd.ArrowDtype(kind)}.get)
+    return frame
+
+
 def slice_columns(runs: pd.DataFrame) -> pd.DataFrame:
-    """Their `slices`, with a column for each dimension."""
-    named = [{each["dimension"]: each["slice"] for each in run} for run in runs["slices"]]
-    return pd.DataFrame(named, index=runs.index)
+    """Their `slices`, with a column for each dimension. All list the same ones, in one order."""
+    slices = runs["slices"]
+    return pd.DataFrame(
+        {
+            first["dimension"]: slices.list[at].struct.field("slice").astype(str).array
+            for at, first in enumerate(slices.iloc[0])
+        },
+        index=runs.index,
+    )

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from goldgate.quality import readings
-from goldgate.quality.falls import evidence
+from goldgate.quality.falls import NO_EVIDENCE, evidence
 from goldgate.quality.learning import sampled_reviews
 from goldgate.quality.slices import UNNAMED, dated, dimensions, tallies_of
 from goldgate.stats import changes
@@ -29,9 +29,11 @@ def quality_changes(tallies: pa.Table, tables: Tables) -> list[Row]:
     sure = [row for row in rows if row["is_current"] and row["verdict"] != "unclear"]
     sure.sort(key=lambda row: (_BY_PRECEDENCE.index(row["dimension"]), -abs(row["difference"])))
     headlines = {(row["key"], row["verdict"]): row for row in reversed(sure)}
-    return [
-        row | {"is_headline": headlines.get((row["key"], row["verdict"])) is row} for row in rows
-    ]
+    told = {(row["key"], *place) for row in headlines.values() for place in row["places"]}
+    for row in rows:
+        row["is_headline"] = headlines.get((row["key"], row["verdict"])) is row
+        row["repeats_headline"] = (row["key"], row["dimension"], row["slice"]) in told
+    return rows
 
 
 def _all_changes(tallies: pa.Table, tables: Tables) -> Iterator[Row]:
@@ -52,7 +54,7 @@ def _all_changes(tallies: pa.Table, tables: Tables) -> Iterator[Row]:
             error = allowed_error("segment", n_segments // n_keys, n_keys)
             rows = _against_the_rest(dimension, slices, error)
         for row in rows:
-            row |= {"key": key, "concentrated_in": None, "failing_run_ids": []}
+            row |= NO_EVIDENCE | {"key": key}
             if row["verdict"] == "worse":
                 row |= evidence(row, reviews())
             yield row | {"reading": readings.of_change(row)}

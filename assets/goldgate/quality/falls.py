@@ -1,29 +1,59 @@
 """Where a fall is concentrated, and some runs that show it, from the sampled reviews alone."""
 
+from collections.abc import Iterator
 from datetime import date, timedelta
+from math import comb
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 from goldgate.calibration.sampled import slice_columns
 from goldgate.stats.changes import BASELINE_DAYS
 from goldgate.tables.session import Row
 
-_MIN_Z = 2.5
-"""How clearly a part must have fallen further than the rest."""
+NO_EVIDENCE: Row = {"concentrated_in": None, "places": [], "failing_run_ids": []}
+
+_ERROR = 0.005
+"""The chance, for each value, of being blamed for a fall that is even."""
+_MOST_VALUES = 3
+
+
+class _Place(NamedTuple):
+    clearness: float
+    dimension: str
+    values: list[str]
+
+    def __str__(self) -> str:
+        *others, last = self.values
+        return f"{self.dimension} {', '.join(others)}{' and ' * bool(others)}{last}"
 
 
 def evidence(change: Row, reviews: pd.DataFrame) -> Row:
     reviews = reviews[reviews["key"] == change["key"]]
     values = slice_columns(reviews)
     is_own, is_baseline = _sides(change, values)
-    fails, where = 1 - reviews["human_passes"], None
+    fails, found = 1 - reviews["human_passes"], {}
+
+    def pass_rate(among: pd.Series) -> float | None:
+        weights = reviews["weight"][among]
+        return round(1 - np.average(fails[among], weights=weights), 9) if len(weights) else None
+
     parts = values.drop(columns=["day", "version"])
-    if is_baseline is not None and (part := _worst_part(fails, parts, is_own, is_baseline)):
-        where = " ".join(part)
-        is_own &= parts[part[0]] == part[1]
+    if is_baseline is not None and (
+        place := max(_places(fails, parts, is_own, is_baseline), default=None)
+    ):
+        is_there = parts[place.dimension].isin(place.values)
+        is_own &= is_there
+        found = {
+            "concentrated_in": str(place),
+            "places": [(place.dimension, value) for value in place.values],
+            "rate_there": pass_rate(is_own),
+            "baseline_rate_there": pass_rate(is_baseline & is_there),
+        }
     failing = reviews.loc[is_own & (fails == 1), "run_id"]
-    return {"concentrated_in": where, "failing_run_ids": failing.to_list()[:-4:-1]}
+    return found | {"failing_run_ids": failing.to_list()[:-4:-1]}
 
 
 def _sides(change: Row, values: pd.DataFrame) -> tuple[pd.Series, pd.Series | None]:
@@ -38,23 +68,24 @@ def _sides(change: Row, values: pd.DataFrame) -> tuple[pd.Series, pd.Series | No
     return days.between(own, str(end), "left"), days.between(str(earliest), own, "left")
 
 
-def _worst_part(
+def _places(
     fails: pd.Series, parts: pd.DataFrame, is_own: pd.Series, is_baseline: pd.Series
-) -> tuple[str, str] | None:
-    """The value that holds over half of the added failures, and clearly more than its share."""
-    found = []
+) -> Iterator[_Place]:
+    """A few values that hold over half of the added failures, and clearly more than their share."""
+    n_own = is_own.sum()
+    noise = n_own * fails[is_own].var() + n_own**2 / is_baseline.sum() * fails[is_baseline].var()
     for dimension, values in parts.items():
         now, before = (fails[side].groupby(values[side]) for side in (is_own, is_baseline))
-        n_now = now.count()
-        n_before = before.count().reindex(n_now.index, fill_value=0)
-        usual = before.mean().reindex(n_now.index).fillna(fails[is_baseline].mean())
-        added = now.sum() - n_now * usual
-        share = n_now / n_now.sum()
-        noise = (
-            n_now.sum() * fails[is_own].var()
-            + n_now.sum() ** 2 / max(n_before.sum(), 1) * fails[is_baseline].var()
-        )
-        z = (added - share * added.sum()) / np.sqrt(noise * share * (1 - share))
-        is_worst = (z >= _MIN_Z) & (added > added.sum() / 2) & (share < 1)
-        found += [(each, str(dimension), str(value)) for value, each in z[is_worst].items()]
-    return max(found)[1:] if found else None
+        share = now.count() / n_own
+        usual = before.mean().reindex(share.index).fillna(fails[is_baseline].mean())
+        added = now.sum() - now.count() * usual
+        excess = added - share * added.sum()
+        ranked = (excess / np.sqrt(share)).sort_values(ascending=False, kind="stable").index
+        for count in range(1, min(_MOST_VALUES + 1, len(ranked))):
+            worst = ranked[:count]
+            part = share[worst].sum()
+            z = excess[worst].sum() / np.sqrt(max(noise * part * (1 - part), 1e-9))
+            # There are more ways to pick several values, so they must stand out further.
+            bar = -ndtri(_ERROR * len(ranked) / comb(len(ranked), count))
+            if z >= bar and added[worst].sum() > added.sum() / 2:
+                yield _Place(z - bar, str(dimension), sorted(worst))

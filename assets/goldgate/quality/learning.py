@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from goldgate.calibration.sampled import sample_of
+from goldgate.calibration.sampled import sample_of, with_slices
 from goldgate.stats.arrays import Floats
 from goldgate.stats.predictor import Encoding, Predictor, fit
 from goldgate.tables.session import Tables
@@ -17,16 +17,14 @@ _QUERIES = Path(__file__).with_name("queries")
 
 
 def sampled_reviews(tables: Tables) -> pd.DataFrame:
-    reviews: pd.DataFrame = tables.arrow(_QUERIES / "sampled_reviews.sql").to_pandas()
-    return reviews
+    return with_slices(tables.arrow(_QUERIES / "sampled_reviews.sql"))
 
 
 def signals_of(tables: Tables, run_ids: Collection[str]) -> pd.DataFrame:
     """Indexed by run."""
-    found: pd.DataFrame = tables.arrow(
-        _QUERIES / "signals_of.sql", run_ids=list(run_ids)
-    ).to_pandas()
-    return found.set_index("run_id")
+    found = tables.arrow(_QUERIES / "signals_of.sql", run_ids=list(run_ids))
+    signals: pd.DataFrame = found.to_pandas(categories=["run_id", "signal"])
+    return signals.set_index("run_id")
 
 
 @dataclass(frozen=True)
@@ -38,7 +36,7 @@ class Learned:
     @classmethod
     def of(cls, key: str, reviews: pd.DataFrame, signals: pd.DataFrame) -> Self:
         """`reviews` are on that key, and there is at least one."""
-        about = signals.groupby("signal")["judged_key"].first()
+        about = signals.groupby("signal", observed=True)["judged_key"].first()
         sampled = _spread(signals, pd.Index(reviews["run_id"]), about.index)
         encoding = Encoding.of(sampled, (about.isna() | (about == key)).to_numpy())
         passes, versions = (

@@ -31,18 +31,27 @@ def of_change(row: Row) -> str:
         verb = {"worse": "is worse", "better": "is better", "unclear": "does not clearly differ"}
         facts = (
             f"{row['key']} {verb[row['verdict']]} {own}: {row['rate']:.0%} pass, against "
-            f"{row['baseline_rate']:.0%} for {baseline} ({100 * row['difference_low']:+z.0f} to "
-            f"{100 * row['difference_high']:+z.0f} points)."
+            f"{row['baseline_rate']:.0%} for {baseline} ({_points(row['difference_low'])} to "
+            f"{_points(row['difference_high'])} points)."
         )
     if row.get("concentrated_in"):
-        return f"{facts} Most of the fall is in {row['concentrated_in']}."
+        before = row["baseline_rate_there"]
+        return (
+            f"{facts} Most of the fall is in {row['concentrated_in']}, where "
+            f"{row['rate_there']:.0%} pass{'' if before is None else f', down from {before:.0%}'}."
+        )
     if row["verdict"] != "unclear":
         return facts
-    if not row["more_reviews_needed"]:
+    if not (needed := row["more_reviews_needed"]):
         return f"{facts} Any change is small."
     is_short = min(row["n_reviewed"], row["n_baseline_reviewed"]) < MIN_REVIEWS
     amount = "At least" if is_short else "About"
-    return f"{facts} {amount} {row['more_reviews_needed']:,} more sampled reviews would settle it."
+    return f"{facts} {amount} {needed:,} more sampled reviews, over both sides, would settle it."
+
+
+def _points(limit: float) -> str:
+    """A limit near zero is not rounded to zero, as the verdict turns on it."""
+    return f"{100 * limit:+.1g}" if abs(limit) < 0.01 else f"{100 * limit:+.0f}"
 
 
 def _sides(row: Row) -> tuple[str, str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from goldgate.services.models import ChatModel, Request, past_reasoning
 
@@ -11,6 +11,9 @@ MOST_NOTES = 100
 
 _LONGEST_NOTE = 300
 _MOST_IDEAS = 8
+_LONGEST_PHRASE = 10
+# A phrase ends at punctuation, and at what redaction left in place of a name, number or address.
+_BREAK = re.compile(r"\[\w+]|\S*[@\d]\S*|[^\w\s'\u2019-]")
 _PROPOSAL = re.compile(r"(?im)^[-*`\d.) ]*([a-z][\w -]{2,40}?)[*` ]*:[ *]*(\S.*)$")
 _TASK = f"""\
 Reviewers failed an AI application's replies, and wrote the notes that the user will give you, one \
@@ -25,7 +28,8 @@ def proposed_modes(
     model: ChatModel, notes: Sequence[str], known: Mapping[str, str]
 ) -> dict[str, str]:
     task = _TASK + (f"\n\nThese are known already: {', '.join(known)}." if known else "")
-    listed = "\n".join(" ".join(note.split())[:_LONGEST_NOTE] for note in notes[:MOST_NOTES])
+    distinct = [note for note, _ in Counter(notes).most_common(MOST_NOTES)]
+    listed = "\n".join(" ".join(note.split())[:_LONGEST_NOTE] for note in distinct)
     messages = [{"role": "system", "content": task}, {"role": "user", "content": listed}]
     [reply] = model.ask([Request(messages)])
     found = {
@@ -37,23 +41,30 @@ def proposed_modes(
 
 
 def commonest_phrases(notes: Sequence[str]) -> list[tuple[str, int]]:
-    """Runs of two to four words, with how many notes hold each. No two share a long word."""
+    """Phrases that recur, with how many notes hold each. No two share a long word."""
     counts: Counter[tuple[str, ...]] = Counter()
     for note in notes:
-        words = re.findall(r"[\w']+", note[: 10 * _LONGEST_NOTE].casefold())
-        counts.update(
-            {(*words[at : at + n],) for n in (2, 3, 4) for at in range(len(words) - n + 1)}
-        )
+        counts.update(set(_phrases(note[: 3 * _LONGEST_NOTE].casefold())))
+    recurring = {phrase: count for phrase, count in counts.items() if count > 1}
+    # "Invented a" says nothing new if "date" always follows.
+    fragments = {
+        part
+        for phrase, count in recurring.items()
+        for part in (phrase[1:], phrase[:-1])
+        if counts[part] == count
+    }
     found: list[tuple[str, int]] = []
     used: set[str] = set()
-    for phrase, count in sorted(
-        counts.items(), key=lambda each: (-each[1], -len(each[0]), each[0])
-    ):
-        if count < 2 or len(found) == 2 * _MOST_IDEAS:
-            break
-        if (long_words := {word for word in phrase if len(word) > 3}) and used.isdisjoint(
-            long_words
-        ):
-            found.append((" ".join(phrase), count))
+    for phrase in sorted(recurring.keys() - fragments, key=lambda each: (-counts[each], each)):
+        long_words = {word for word in phrase if len(word) > 3}
+        if long_words and used.isdisjoint(long_words):
+            found.append((" ".join(phrase), counts[phrase]))
             used |= long_words
-    return found
+    return found[: 2 * _MOST_IDEAS]
+
+
+def _phrases(note: str) -> Iterator[tuple[str, ...]]:
+    for clause in _BREAK.split(note):
+        words = tuple(clause.split())
+        for length in range(2, _LONGEST_PHRASE + 1):
+            yield from (words[at : at + length] for at in range(len(words) - length + 1))

@@ -59,7 +59,7 @@ def _not_caused_by_review(
     """A signal that mostly follows a review, such as a ticket, is no guide to other runs."""
     days = totals[totals["dimension"] == "day"]
     n_runs, n_reviewed = days.loc[days["is_all_runs"], "present"].sum(), reviews["run_id"].nunique()
-    in_sample = signals["signal"].value_counts()
+    in_sample = signals.groupby("signal", observed=True)["present"].sum()
     in_production = days.groupby("signal")["present"].sum().reindex(in_sample.index)
     is_fair = in_sample * n_runs <= _MOST_ENRICHMENT * in_production * n_reviewed
     return signals[signals["signal"].isin(in_sample.index[is_fair])]

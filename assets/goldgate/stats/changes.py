@@ -64,10 +64,16 @@ class Changes:
         return np.where(difference < 0, self.high - difference, difference - self.low)
 
     def more_reviews_needed(self, error: float) -> Floats:
-        """Over both sides, to show the difference if it stays, or else that it is small."""
+        """Over both sides, to show the difference if it stays, or that it is small: the fewer."""
         counts = np.stack([self.own.n_reviewed, self.baseline.n_reviewed])
-        sought = np.maximum(np.abs(self.difference), SMALLEST_CHANGE)
-        growth = (self.reach / sought) ** 2
+        difference = self.difference
+        with np.errstate(divide="ignore", invalid="ignore"):
+            to_show = self.reach / np.abs(difference)
+            to_bound = np.maximum(
+                (self.high - difference) / np.maximum(SMALLEST_CHANGE - difference, 0),
+                (difference - self.low) / np.maximum(SMALLEST_CHANGE + difference, 0),
+            )
+        growth = np.fmin(to_show, to_bound) ** 2
         # With a side unreviewed, plan for the widest spread and a change of ten points.
         blind = 2 * 0.25 * (ndtri(error / 2) / (2 * SMALLEST_CHANGE)) ** 2
         wanted = np.maximum(np.where(np.isnan(growth), blind, counts * growth), MIN_REVIEWS)

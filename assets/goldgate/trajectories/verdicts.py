@@ -23,7 +23,12 @@ def verdict(
             for check, reason in zip(checks, reasons, strict=True)
         ]
     tools = {call.name.encode(errors="replace").decode() for call in path.calls}
-    return {"checks": list(map(asdict, checks)), "tools": sorted(tools)}
+    return {
+        "checks": list(map(asdict, checks)),
+        "tools": sorted(tools),
+        "n_calls": len(path.calls),
+        "n_raised": sum(call.has_raised for call in path.calls),
+    }
 
 
 def no_verdict(invariants: Invariants, fault: Unreadable) -> dict[str, Any]:

@@ -2,12 +2,12 @@
 
 from duckdb import DuckDBPyConnection
 
-from goldgate.cli.output import console, print_result, shown
+from goldgate.cli.output import console, print_table, say, shown
 from goldgate.errors import UsageError, suggest
 
 _FINDINGS = """
 select reading, failing_run_ids from quality_changes
-where is_headline or (baseline = 'rest' and verdict = 'worse')
+where is_headline or (baseline = 'rest' and verdict = 'worse' and not repeats_headline)
 order by verdict desc, baseline = 'rest', difference
 """
 _RATES = """
@@ -27,9 +27,11 @@ select
 from quality
 left join quality_changes using (key, dimension, slice)
 where dimension in ('all', $dimension)
+    and key in (select key from quality where coalesce(rate, judge_rate) is not null)
 qualify position > max(position) over (partition by key, dimension) - $most
 order by key, dimension != 'all', position
 """
+_UNREVIEWED = "select key from quality where dimension = 'all' and n_reviewed = 0 order by key"
 _VERSIONS = """
 select
     agent_version as version,
@@ -51,19 +53,37 @@ def print_quality(warehouse: DuckDBPyConnection, dimension: str | None) -> None:
     known = {name for (name,) in warehouse.sql("select distinct dimension from quality").fetchall()}
     if dimension and dimension not in known:
         raise UsageError(f"--by: no run has a {dimension!r}. {suggest(dimension, known)}")
-    out = console()
-    for reading, run_ids in warehouse.sql(_FINDINGS).fetchall():
-        out.print(shown(reading), style="bold")
-        if run_ids:
-            out.print(f"  Failing runs: {shown(', '.join(run_ids))}")
-    if not warehouse.sql("from quality where n_reviewed > 0 limit 1").fetchall():
-        out.print("No run from the random sample has been reviewed, so the pass rate is unknown.")
+    findings = warehouse.sql(_FINDINGS).fetchall()
+    for reading, run_ids in findings:
+        _print_finding(reading, run_ids, style="bold")
+    if unreviewed := [key for (key,) in warehouse.sql(_UNREVIEWED).fetchall()]:
+        from goldgate.quality.comparison import how_to_get_reviews
+
+        advice = how_to_get_reviews(warehouse)
+        say(
+            f"With no sampled review, the pass rate is unknown on {', '.join(unreviewed)}. {advice}"
+        )
+    if findings or unreviewed:
+        say("")
     most = 10**6 if dimension else _LATEST
     dimension = dimension or ("version" if "version" in known else "week")
-    print_result(warehouse.execute(_RATES, {"dimension": dimension, "most": most}))
+    _print_filled(warehouse.execute(_RATES, {"dimension": dimension, "most": most}))
     if dimension == "version":
-        out.print()
-        print_result(warehouse.execute(_VERSIONS, {"most": most}))
+        say("")
+        _print_filled(warehouse.execute(_VERSIONS, {"most": most}))
+
+
+def _print_finding(reading: str, run_ids: list[str] | None, style: str | None = None) -> None:
+    console().print(shown(reading), style=style)
+    if run_ids:
+        say(f"  Failing runs: {', '.join(run_ids)}")
+
+
+def _print_filled(result: DuckDBPyConnection) -> None:
+    """Leaves out empty columns, such as the judge's where there is none."""
+    names, rows = [column[0] for column in result.description], result.fetchall()
+    if kept := [at for at in range(len(names)) if any(shown(row[at]) for row in rows)]:
+        print_table([names[at] for at in kept], ([row[at] for at in kept] for row in rows))
 
 
 def print_comparison(
@@ -75,7 +95,7 @@ def print_comparison(
 
     out, rows = console(), compare_versions(warehouse, baseline, candidate)
     for row in rows:
-        out.print(shown(row["reading"]))
+        _print_finding(row["reading"], row.get("failing_run_ids"))
     measured = [r for r in rows if min(r["n_reviewed"], r["n_baseline_reviewed"]) >= MIN_REVIEWS]
     if worse := [row["key"] for row in rows if row["verdict"] == "worse"]:
         problem = f"it is worse on {', '.join(worse)}"

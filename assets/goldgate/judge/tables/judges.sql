@@ -9,9 +9,9 @@ judge_key = ["text", "The feedback key."]
 key = ["text", "The rubric key on which people answer the same question. Empty if there is none."]
 judge = ["text", "The live prompt with a short hash, or else the version that its latest score gives."]
 n_scores = ["bigint", "How many scores it has written."]
-verdict = ["text", "As in `judge_agreement`, or unmeasured."]
-tpr = ["double", "Of the runs that people pass, the share that it passes."]
-tnr = ["double", "Of the runs that people fail, the share that it fails."]
+verdict = ["text", "As in `judge_agreement`, or unmeasured, or drifting."]
+tpr = ["double", "Of the runs that people pass, the share that it passes now: since its drift began, or in its last four weeks."]
+tnr = ["double", "Of the runs that people fail, the share that it fails, likewise."]
 */
 with written as (
     select key as judge_key, count(*) as n_scores, arg_max_null(judge_version, created_at) as own_version
@@ -27,7 +27,8 @@ known as (
     from rubric
     left join live using (key)
     full join written using (judge_key)
-    where judge is not null or n_scores > 0
+    -- A prompt is taken to score every key that names none, until its scores show which it does.
+    qualify n_scores > 0 or (judge is not null and count(n_scores) over (partition by judge) = 0)
 )
 
 select
@@ -35,9 +36,13 @@ select
     coalesce(known.key, '') as key,
     coalesce(judge, version) as judge,
     coalesce(n_scores, 0) as n_scores,
-    if(n_items > 0, verdict, 'unmeasured') as verdict,
-    tpr,
-    tnr
+    case
+        when coalesce(n_items, 0) = 0 then 'unmeasured'
+        when is_drifting and verdict in ('reliable', 'too_few_runs') then 'drifting'
+        else verdict
+    end as verdict,
+    coalesce(recent_tpr, tpr) as tpr,
+    coalesce(recent_tnr, tnr) as tnr
 from known
 left join judge_agreement on judge_agreement.key = known.key and judge_version = version
 order by judge_key, key

@@ -17,9 +17,13 @@ median_latency_seconds = ["double", "Half of the finished runs took no longer."]
 p95_latency_seconds = ["double", "95% took no longer."]
 mean_tokens = ["double", "Tokens a run, over the runs that record any."]
 mean_cost_usd = ["double", "Cost a run, likewise."]
-mean_tool_calls = ["double", "Tool calls a run."]
+mean_tool_calls = ["double", "Tool calls a run. If some show only in messages, it is over the runs that invariants checked."]
 tool_error_rate = ["double", "The share of those calls that raised an error."]
 */
+with checked as (
+    select run_id, max(n_calls) as n_calls, max(n_raised) as n_raised from live(raw_trajectory_checks) group by run_id
+)
+
 select
     coalesce(agent_version, 'unknown') as agent_version,
     min(start_time) as first_seen,
@@ -30,9 +34,14 @@ select
     quantile_cont(latency_seconds, 0.95) as p95_latency_seconds,
     avg(total_tokens) as mean_tokens,
     round(avg(cost_usd), 9) as mean_cost_usd,
-    avg(n_tool_calls) as mean_tool_calls,
-    sum(n_tool_errors) / nullif(sum(n_tool_calls), 0) as tool_error_rate
+    -- `runs` counts tool runs, and an app need not trace its tools.
+    coalesce(bool_or(n_calls > coalesce(n_tool_calls, 0)), false) as has_untraced_calls,
+    if(has_untraced_calls, avg(n_calls), avg(n_tool_calls)) as mean_tool_calls,
+    if(
+        has_untraced_calls, sum(n_raised) / sum(n_calls), sum(n_tool_errors) / nullif(sum(n_tool_calls), 0)
+    ) as tool_error_rate
 from runs
+left join checked using (run_id)
 where is_root
 group by coalesce(agent_version, 'unknown')
 order by first_seen, agent_version

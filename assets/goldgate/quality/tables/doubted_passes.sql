@@ -4,7 +4,7 @@ about = """One row per recent passing run among the fifth that the predictors do
 about, and is never a vote."""
 key = ["run_id"]
 compute = "goldgate.quality.doubts:doubted_passes"
-uses = ["sampled_verdicts", "usable_signals"]
+uses = ["sampled_verdicts", "reviewed_signals"]
 
 [columns]
 run_id = ["text", "The run."]

@@ -3,7 +3,7 @@ kind = "internal"
 about = "One row per rubric key that can fail, dimension and slice: sums from which any union of slices gets its rate."
 key = ["key", "dimension", "slice"]
 compute = "goldgate.quality.tallies:quality_tallies"
-uses = ["rubric", "sampled_verdicts", "usable_signals"]
+uses = ["rubric", "sampled_verdicts", "reviewed_signals"]
 
 [columns]
 key = ["text", "The rubric key."]
@@ -26,30 +26,34 @@ with sampled as (
 -- morning would move the rate before any review could correct it.
 days as (select start_time::date as day, avg(is_reviewed::integer) as coverage from sampled group by day),
 
-production as materialized (
+dated as (
+    select
+        run_id,
+        coalesce(runs.start_time, sampled.start_time) as started_at,
+        started_at::date as day,
+        agent_version,
+        category,
+        coalesce(runs.segments, sampled.segments) as segments,
+        is_reviewed
+    from runs
+    full join sampled using (run_id)
+    where is_root or sampled.run_id is not null
+),
+
+sliced as (
     select
         run_id,
         started_at,
         is_reviewed,
         coalesce(coverage, 0) as coverage,
-        week_of(started_at) as week,
-        slices_of(started_at::date, agent_version, category, segments) as slices,
-        -- A cell is a slice in a week. The far more numerous signals are summed by number, not by name.
-        [hash(each, week) for each in slices] as cells
-    from (
-        select
-            run_id,
-            coalesce(runs.start_time, sampled.start_time) as started_at,
-            agent_version,
-            category,
-            coalesce(runs.segments, sampled.segments) as segments,
-            is_reviewed
-        from runs
-        full join sampled using (run_id)
-        where is_root or sampled.run_id is not null
-    )
-    left join days on day is not distinct from started_at::date
+        week_of(dated.day) as week,
+        slices_of(dated.day, agent_version, category, segments) as slices
+    from dated
+    left join days on days.day is not distinct from dated.day
 ),
+
+-- A cell is a slice's runs of one week and coverage. The far more numerous signals are summed by number, not by name.
+production as materialized (select *, [hash(each, week, coverage) for each in slices] as cells from sliced),
 
 of_runs as (
     select
@@ -57,6 +61,7 @@ of_runs as (
         any_value(place.dimension) as dimension,
         any_value(place.slice) as slice,
         any_value(week) as week,
+        any_value(coverage) as coverage,
         min(started_at) as first_seen,
         max(started_at) as last_seen,
         count(*) as n,
@@ -66,18 +71,38 @@ of_runs as (
     group by cell
 ),
 
+used as (select distinct signal, judged_key, lowest, highest from reviewed_signals),
+
+-- A key's judges that no predictor uses are one signal, kept for their raw rate.
+held as (
+    select run_id, coalesce(used.signal, hash(given.judged_key)) as signal, least(greatest(score, lowest), highest) as score, passes
+    from run_signals as given
+    left join used using (signal)
+    where used.signal is not null or given.judged_key is not null
+),
+
+-- This reads every score once for each dimension, so it does the least that it can.
+summed as (
+    select cell, signal, passes, count(*) as n_scores, sum(score) as total
+    from (select unnest(cells) as cell, signal, score, passes from held join production using (run_id))
+    group by all
+),
+
 of_signals as (
     select
-        cell,
+        dimension,
+        slice,
+        week,
         signal,
         judged_key,
-        count(passes) as n_judged,
-        sum(passes::integer) as n_passed,
-        sum(coverage) as present,
-        sum(coverage * score) as score,
-        sum(coverage * passes::integer) as passed
-    from (select unnest(cells) as cell, signal, judged_key, score, passes, coverage from usable_signals join production using (run_id))
-    group by all
+        if(passes is null, 0, n_scores) as n_judged,
+        if(passes, n_scores, 0) as n_passed,
+        coverage * n_scores as present,
+        coverage * total as score,
+        coverage * n_passed as passed
+    from summed
+    join of_runs using (cell)
+    join (select signal, judged_key from used union all select hash(key), key from rubric) using (signal)
 ),
 
 -- A field such as a user's id would otherwise make a slice of every run.
@@ -105,7 +130,7 @@ select
     sum(present) as present,
     coalesce(sum(score), 0) as score,
     coalesce(sum(passed), 0) as passed
-from (from of_runs union all by name select of_signals.*, dimension, slice, week from of_signals join of_runs using (cell))
+from (from of_runs union all by name from of_signals)
 left join named using (dimension, slice)
 group by all
 order by all

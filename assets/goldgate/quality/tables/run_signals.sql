@@ -1,7 +1,14 @@
 /*
 kind = "view"
-about = "One row per run and signal: one judge's score on one key, or users' mean score under one key."
+about = """One row per judge's score on a run, and per run and key of its users' mean score. A signal is one \
+judge's key, or one of the users'."""
 */
+with others as not materialized (
+    select run_id, role, hash(role, key, judge_version) as signal, key, score
+    from feedback
+    where abs(score) < 1e100 and not is_error
+)
+
 select
     run_id,
     hash(key, judge_version) as signal,
@@ -11,9 +18,9 @@ select
 from judge_scores
 where problem is null
 union all
-select run_id, hash(role, key, judge_version) as signal, null, avg(score), null
-from feedback
-where (role = 'user' or (role = 'judge' and key not in (select judge_key from rubric)))
-    and abs(score) < 1e100
-    and not is_error
-group by run_id, signal
+-- A predictor adds up a run's rows. Few runs are scored twice, and merging them would cost more than all the rest.
+select run_id, signal, null, score, null
+from others
+where role = 'judge' and key not in (select judge_key from rubric)
+union all
+select run_id, signal, null, avg(score), null from others where role = 'user' group by run_id, signal

@@ -9,9 +9,16 @@ select
     n_model_labelled as "model-labelled",
     format('{:.1f}% ({:.1f} to {:.1f})', 100 * share, 100 * share_low, 100 * share_high)
         as "share of production",
+    format(
+        '{:.1f}% ({:.1f} to {:.1f}) in {}',
+        100 * latest.share::double,
+        100 * latest.share_low::double,
+        100 * latest.share_high::double,
+        latest ->> 'version'
+    ) as "latest version",
     trend,
     if(n_examples = 0 and n_runs > 0, 'NONE', n_examples::text) as examples
-from failure_modes
+from (select *, by_version -> '$[#-1]' as latest from failure_modes)
 order by share desc nulls last, n_runs desc, mode
 """
 _FAILURES = """
@@ -23,12 +30,15 @@ select
     left(array_to_string(notes, ' / '), 300) as notes
 from failures
 where $mode is null or list_contains(modes, $mode)
-order by start_time desc, run_id
+order by len(failures.notes) + len(failures.modes) = 0, start_time desc, run_id
 limit $limit
 """
-_TOTALS = "select count(*), count(*) filter (len(modes) = 0) from failures"
+_TOTALS = """
+select count(*), count(*) filter (len(modes) = 0), count(*) filter (len(modes) + len(notes) = 0)
+from failures
+"""
 _UNASSIGNED = """
-select array_to_string(notes, ' ') from failures
+select array_to_string(notes, ' / ') from failures
 where len(modes) = 0 and len(notes) > 0
 order by md5(run_id)
 limit 10000
@@ -55,9 +65,11 @@ def command(context: click.Context, mode: str | None, limit: int) -> None:
         hint = suggest(mode, policy.failure_modes)
         raise UsageError(f"--mode: the policy has no failure mode {mode!r}. {hint}")
     with open_warehouse(policy.data_dir) as warehouse:
-        [(n_failed, n_unassigned)] = warehouse.sql(_TOTALS).fetchall()
+        [(n_failed, n_unassigned, n_silent)] = warehouse.sql(_TOTALS).fetchall()
         click.echo(f"People have failed {n_failed:,} runs, of which {n_unassigned:,} have no mode.")
-        if n_unassigned:
+        if n_silent:
+            click.echo(f"Of those, {n_silent:,} have no note either, and are listed last.")
+        if n_unassigned > n_silent:
             click.echo("`goldgate failures suggest` gives ideas for modes.")
         if policy.failure_modes:
             click.echo()
@@ -95,7 +107,7 @@ def suggest_modes() -> None:
             modes = proposed_modes(model, notes, policy.failure_modes)
         if not modes:
             raise GoldgateError("The model's reply named no new mode. Try a larger judge.model.")
-        click.echo(f"# Proposed by the model from {min(len(notes), MOST_NOTES)} runs' notes.")
+        click.echo(f"# Proposed by the model from {min(len(set(notes)), MOST_NOTES)} notes.")
         click.echo("# To accept one, add it to the policy.\nfailure_modes:")
         for name, about in modes.items():
             click.echo(shown(f"  {name}: {json.dumps(about, ensure_ascii=False)}"))

@@ -1,5 +1,7 @@
 import click
 
+from goldgate.cli.options import NumberRange
+
 
 @click.command("quality")
 @click.option("--by", metavar="DIMENSION", help="week, category or a segment. Default: version.")
@@ -8,7 +10,7 @@ import click
 )
 @click.option(
     "--margin",
-    type=click.FloatRange(0, 1, max_open=True),
+    type=NumberRange(0, 1, max_open=True),
     help="With --compare, also exit 1 until a fall larger than this, such as 0.05, is ruled out.",
 )
 def command(by: str | None, compare: tuple[str, str] | None, margin: float | None) -> None:

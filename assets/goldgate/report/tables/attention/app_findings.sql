@@ -23,7 +23,7 @@ problems as (
         reading || coalesce(' It is also worse on ' || listed((list(key order by difference, key) over same)[2:]) || '.', '')
             as finding
     from worse
-    where is_headline or baseline = 'rest'
+    where is_headline or (baseline = 'rest' and not repeats_headline)
     window same as (partition by dimension, slice)
     qualify row_number() over (partition by dimension, slice order by difference, key) = 1
 ),
