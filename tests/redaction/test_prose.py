@@ -33,6 +33,21 @@ from goldgate.redaction import Author, Part
         ("It is 4 The Green, Holt NR21 0AA", "It is ADDRESS, ADDRESS ADDRESS"),
         ("maria okafor", "NAME NAME"),
         ("Use PO Box 77 instead", "Use ADDRESS instead"),
+        ("hola, soy María del Carmen Ibáñez y no puedo", "hola, soy NAME NAME NAME NAME y no puedo"),
+        ("Reservation for Castellanos, party of 5", "Reservation for NAME, party of 5"),
+        ("It was charged twice! - Tendai", "It was charged twice! - NAME"),
+        ("I work with Priyanka and Oyelaran in billing", "I work with NAME and NAME in billing"),
+        ("Either Zorvath or Maria will sign", "Either NAME or NAME will sign"),
+        ("Refund John Lewis, not Tommy Hilfiger", "Refund NAME NAME, not Tommy Hilfiger"),
+        ("मेरा नाम राहुल शर्मा है", "मेरा नाम NAME NAME है"),
+        ("At mum's: Rose Cottage, Mill Lane, Upper Slaughter GL54 2JF", "At mum's: ADDRESS, ADDRESS, ADDRESS ADDRESS"),
+        ("B-204, Shanti Apartments, MG Road, Pune 411001", "ADDRESS, ADDRESS, ADDRESS, ADDRESS ADDRESS"),
+        ("en Calle de Alcalá 142, 3º B, 28009 Madrid", "en ADDRESS, ADDRESS, ADDRESS ADDRESS"),
+        ("адрес: ул. Тверская, д. 14, кв. 52", "адрес: ADDRESS"),
+        ("我住在北京市朝阳区建国路88号", "我住在ADDRESS"),
+        ("nato il 7/6/1981", "nato il BIRTH_DATE"),
+        ("Charge 4716-3392-0156-8843 instead", "Charge CARD instead"),
+        ("| Licence | Tier |\n|---|---|\n| D4471902 | 2 |", "| Licence | Tier |\n|---|---|\n| NATIONAL_ID | 2 |"),
         ("住所は18 Alder Courtです", "住所はADDRESSです"),
     ],
 )  # fmt: skip
@@ -57,6 +72,13 @@ def test_what_a_customer_types_is_hidden(redactor, by_kind, text, expected):
         "Your first name is required. Call me tomorrow.",
         "I'm Canadian, and I shop at Tesco in Stoke Newington.",
         'Traceback (most recent call last):\n  run(*args, **kwargs)\nArgs: AIMessage(content="")',
+        "Is Zipcar cheaper than you? Can I pay with Klarna, and earn 2 Avios?",
+        "Do you stock Flonase or Zyrtexa?",
+        "Login through Okta fails, and I got an Invoce twice.",
+        "Bitte senden Sie mir eine Clio, und nicht die Rechnung.",
+        "Do you have a branch in Austin or Charlotte?",
+        "It is off Mill Lane, past the bridge. Voucher order 4716-3392-0156-8843.",
+        '{"license": "GPL-3.0", "password": "Too short", "address": "Street and number"}',
         "Step 3 Select Place Order, then Close.",
     ],
 )
@@ -74,6 +96,12 @@ def test_a_customer_deserves_more_suspicion_than_a_manual(redactor, by_kind):
     assert said == {"user": "Tell NAME to wait.", "assistant": text, "system": text}
     filled_template = Part("step", [{"role": "user", "content": text}], Author.STEP)
     assert redactor.redact_trace([filled_template]).replacements() == []
+
+
+def test_a_retrieved_record_loses_a_full_name_that_no_list_has_whole(redactor, by_kind):
+    record = "Call log: Mirela Dragomir rang. Hirer: Desmond Achebe. See Late Returns."
+    hidden = "Call log: NAME NAME rang. Hirer: NAME NAME. See Late Returns."
+    assert redactor.redact(record, Author.MANUAL) == hidden
 
 
 def test_the_trace_shows_an_odd_word_to_be_a_product(redactor):

@@ -59,7 +59,7 @@ HARMLESS = [
     "version 1.2.3.4, v10.0.0.1, Chrome/120.0.0.0, 1.2.3.4.5, pkg==1.2.3.4, 3.11.7",
     "items[1::2], std::vector, 12:30:45, 127.0.0.1",
     "logo@2x.png, react@18.2.0, git@github.com:acme/app.git",
-    "4111 1111 1111 1112",
+    "4111111111111112",
     "6594 + 3925 + 5418 + 2452 + 5164",
     "Chrome 109.0.54.12, the phone 850/900/1800, call 2026-11-01, (ID: 4155552671)",
     "last_name: Optional[str]\nfirst_name: String\nuser.password = form.password",

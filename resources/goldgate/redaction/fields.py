@@ -22,9 +22,10 @@ _BUSINESS = "_business"
 _PERSON = "_person"
 _BARE_NAME = "_bare_name"
 _TOKEN = "_token"
+_LICENCE = "_licence"
 _NOT_PERSONAL = "_not_personal"
 _FINAL_VERDICTS = frozenset({None, THING, ANY_ID})
-_JUDGED_BY_VALUE = frozenset({_BARE_NAME, _PERSON, _TOKEN})
+_JUDGED_BY_VALUE = frozenset({_BARE_NAME, _PERSON, _TOKEN, _LICENCE})
 
 _PEOPLE = (
     "account_holder applicant attendee beneficiary buyer caller cardholder contact customer "
@@ -61,6 +62,7 @@ _FIELDS = {
 _EXACT = {
     **dict.fromkeys(("name", "displayname"), _BARE_NAME),
     **dict.fromkeys(("token", "authorization", "cookie"), _TOKEN),
+    **dict.fromkeys(("licence", "license", "licenceno", "licenseno", "dl"), _LICENCE),
     **dict.fromkeys(("id", "ids", "reference"), ANY_ID),
 }
 
@@ -88,6 +90,7 @@ _SCHEMA_WORDS = words(
 _KEY_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_a-zA-Z]+")
 IDENTIFIER = re.compile(r"[A-Za-z_$][\w.:/-]{0,79}", re.ASCII)
 _NAME_LIKE = re.compile(r"[^\W\d_]+(?:[ ,.'\u2019-]{1,2}[^\W\d_]+){0,5}\.?")
+_LICENCE_NUMBER = re.compile(r"(?=(?:\D*\d){5})[A-Z\d -]{5,24}")
 _LONGEST_KEY, _MOST_WORDS = 80, 4
 
 
@@ -121,6 +124,7 @@ class Fields:
     def __init__(self, settings: Redaction) -> None:
         self._finds_names = "name" in settings.detectors
         self._finds_secrets = "secret" in settings.detectors
+        self._finds_ids = "national_id" in settings.detectors
         self.kinds = {
             name: kind
             for kind, names in _FIELDS.items()
@@ -201,6 +205,8 @@ class Fields:
             is_name = _is_name_like(value) and value.istitle() and could_be_name(value)
             is_plain = is_name and (" " in value or look_up(value).reading == Reading.NAME)
             return "name" if is_plain and self._finds_names else None
+        if kind == _LICENCE:  # Software has one too.
+            return "national_id" if self._finds_ids and _LICENCE_NUMBER.fullmatch(value) else None
         return None if kind.startswith("_") or not fits(kind, value) else kind
 
     def _of_bare_name(self, record: dict[str, Any], value: Any, around: str | None) -> str | None:

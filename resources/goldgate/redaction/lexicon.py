@@ -6,12 +6,14 @@ from enum import Enum, auto
 from functools import cache, lru_cache
 from itertools import chain, islice
 from pathlib import Path
+from string import ascii_lowercase
 from typing import NamedTuple
 
 LISTS = Path(__file__).parent / "words" / "lists.json.gz"
 _KNOWN_WORDS = 60_000
 _FAMOUS_WORDS = 12_000
 _FOREIGN_GRAMMAR = 150
+_SHORTEST_TYPO, _LONGEST_TYPO = 6, 20
 _FOREIGN_WORDS, _LANGUAGES = 1_000, ("de", "es", "fr", "it", "nl", "pt", "ru")
 
 
@@ -62,6 +64,10 @@ class Word(NamedTuple):
     is_common: bool
     """Among the most frequent names of the US or the UK."""
     is_place: bool
+    is_personal: bool = False
+    """In print it nearly always stands for a person."""
+    is_thing: bool = False
+    """In print it seldom does, or it is a brand: Zipcar, Claritin."""
 
     @property
     def is_everyday(self) -> bool:
@@ -81,6 +87,8 @@ class _Lists(NamedTuple):
     foreign: frozenset[str]
     foreign_grammar: frozenset[str]
     everyday: frozenset[str]
+    people: frozenset[str]
+    things: frozenset[str]
 
 
 def _most_frequent(language: str, count: int, size: str = "small") -> list[str]:
@@ -113,6 +121,7 @@ def look_up(written: str) -> Word:
         return _hyphenated([look_up(part) for part in word.split("-")], is_place(word))
     is_given, is_family = word in lists.given, word in lists.family
     is_common = word in lists.common_given or word in lists.common_family or word in _MOSTLY_NAMES
+    is_personal, is_thing = word in lists.people, word in lists.things
     if word in GRAMMAR or word in CALENDAR or len(word) < 2:
         reading, is_given, is_family = Reading.WORD, False, False
     elif word in _ALSO_NAMES or (word not in _MOSTLY_NAMES and word in lists.everyday):
@@ -123,12 +132,14 @@ def look_up(written: str) -> Word:
     elif is_common or word in lists.english:
         reading = Reading.NAME
     elif word in lists.foreign:
-        reading, is_given = Reading.PROPER, False
-    elif (is_given or is_family) and word not in lists.famous:
+        reading, is_given = Reading.PROPER, is_given and is_personal
+    elif (is_given or is_family) and (is_personal or word not in lists.famous):
         reading = Reading.NAME
+    elif is_personal and word not in lists.famous:
+        reading, is_family = Reading.NAME, True
     else:
         reading = Reading.PROPER if word in lists.known else Reading.RARE
-    return Word(reading, is_given, is_family, is_common, is_place(word))
+    return Word(reading, is_given, is_family, is_common, is_place(word), is_personal, is_thing)
 
 
 def _hyphenated(parts: list[Word], is_a_place: bool) -> Word:
@@ -138,6 +149,7 @@ def _hyphenated(parts: list[Word], is_a_place: bool) -> Word:
         reading=next(each for each in likeliest if each in readings),
         is_family=any(part.is_family for part in parts),
         is_place=is_a_place,
+        is_thing=all(part.is_thing for part in parts),
     )
 
 
@@ -155,6 +167,23 @@ def is_little_known(word: str) -> bool:
     """Seen in print, though seldom and in no dictionary, as most unlisted surnames are."""
     is_proper = look_up(word).reading == Reading.PROPER and not is_foreign(word)
     return is_proper and word.lower() not in _lists().famous
+
+
+def is_misspelt(written: str) -> bool:
+    """A frequent word with a letter left out, added or swapped, as in "Invoce"."""
+    word, lists = written.lower(), _lists()
+    if not _SHORTEST_TYPO <= len(word) <= _LONGEST_TYPO:
+        return False
+    meant = set()
+    for at in range(1, len(word) - 1):
+        head, tail = word[:at], word[at:]
+        meant |= {head + tail[1:], head + tail[1::-1] + tail[2:]}
+        meant |= {head + letter + tail for letter in ascii_lowercase}
+    return not lists.everyday.isdisjoint(meant & lists.famous)
+
+
+def is_brand(phrase: str) -> bool:
+    return phrase.lower() in _lists().things
 
 
 def is_place(phrase: str) -> bool:

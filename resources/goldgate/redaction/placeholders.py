@@ -13,8 +13,8 @@ _TYPE = re.compile(
     r"(?:Optional|List|list|Union|Annotated|Mapped|VARCHAR|varchar)[\[(<].*|str \| None"
 )
 _WORD = re.compile(r"[^\W_]+")
-_INSTRUCTION = words("enter your required provided invalid missing characters digits")
-_FIELD_WORDS = words("name names surname address field")
+_INSTRUCTION = words("enter your required provided invalid missing characters digits too must")
+_FIELD_WORDS = words("name names surname address field number")
 _NUMBERS = ("phone", "card", "iban", "national_id", "birth_date")
 
 

@@ -46,6 +46,7 @@ _CARD_NETWORKS = re.compile(
     r"4\d{12}(?:\d{3}){0,2}|(?:5\d|6\d|2[2-7]|35)\d{14}|3[47]\d{13}|3[0689]\d{12}"
     r"|(?:5[06-8]|6\d)\d{10,17}|(?:1800|2131)\d{11}"
 )
+_LAID_OUT_AS_A_CARD = re.compile(r"(?<!\d )(?:4\d|5[1-5])\d\d([ -])\d{4}\1\d{4}\1\d{4}(?! \d{4})")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d[.-]\d\d[.-]\d{4}")
 _SHORTEST_ACCOUNT = 13
 _WORD_END = re.compile(r"[^\W_]\b", re.ASCII)
@@ -88,10 +89,19 @@ def _card(text: str, start: int, end: int) -> Span | None:
 
     if " + " in text[start:end]:  # a sum
         return None
-    span = _longest_valid("card", is_card, text, start, end)
+    span = _longest_valid("card", is_card, text, start, end) or _mistyped_card(text, start)
     if span and text[start : span.end].isdigit() and context.follows_thing(text, start):
         return None
     return span
+
+
+def _mistyped_card(text: str, start: int) -> Span | None:
+    """With one digit wrong it still gives the card away, and little else is laid out so."""
+    found = _LAID_OUT_AS_A_CARD.match(text, start)
+    if not found or context.follows_thing(text, start) or context.follows_id(text, start):
+        return None
+    is_alone = context.starts_alone(text, start) and context.ends_alone(text, found.end())
+    return Span(*found.span(), "card", compact(found[0]), is_doubtful=True) if is_alone else None
 
 
 def _is_iban(number: str) -> bool:
@@ -203,7 +213,8 @@ _CALLED_ACCOUNT = (
 _CALLED_CARD_AFTER = r"\b([3-6]\d{3}(?:[ -]?\d{4}){3}) (?i:(?:is )?(?:my |the )?card)\b"
 _CALLED_SECURITY_CODE = rf"\b(?i:cv[vc]2?|security code){_LINK}(\d{{3,4}})\b"
 _BIRTH = (
-    r"\b(?i:born|birthday|b-?day|birth ?date|date of birth|dob|d\.o\.b|geboren|naci\w+|naissance)"
+    r"\b(?i:born|birthday|b-?day|birth ?date|date of birth|dob|d\.o\.b|geboren|geburts(?:tag|datum)"
+    r"|geboortedatum|naci\w+|nasc(?:i|im\w+|id[oa]|ita)\b|nat[oa] il|naissance|nXe? le|fXdd)"
 )
 _CARD = (
     r"(?:[2-6]\d{3}|1800)"

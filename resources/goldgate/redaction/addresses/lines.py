@@ -19,7 +19,11 @@ from goldgate.redaction.lexicon import (
 from goldgate.redaction.spans import Span
 from goldgate.redaction.values import fold
 
-_LEAD = re.compile(rf"(?:{UNIT},? |(?<![\w$.,:/-])\d{{1,6}} ){{1,2}}\Z")
+_LEAD = re.compile(rf"(?:{UNIT},? |(?<![\w$.,:/-])\d{{1,6}} |\b[A-Z]-\d+, ){{1,2}}\Z")
+_BUILDING = re.compile(
+    r"\b(The(?: [A-Z][a-z]+){1,3}|(?:[A-Z][a-z']+ ){1,2}(?:House|Cottage|Farm|Lodge|Barn|Court"
+    r"|Mansions|Apartments|Towers?|Residency|Society|Building|Villas?))(?:, |,?\n)\Z"
+)
 _BREAK = r"(?:[ ,]{0,3}(?:\r?\n[^\w\n(#]{0,8}){1,2}|, ?| [/-] | {1,2})"
 _PART = re.compile(
     rf"\.?({_BREAK})(?:(?P<unit>{UNIT}|#\d+\w?)|(?P<code>{POSTCODE}(?![\w%°]|[.,:/-]\d))"
@@ -86,6 +90,9 @@ def _is_odd(word: str, gap: str) -> bool:
 
 
 def lines_before(text: str, earliest: int, street: int) -> Iterator[Span]:
-    """The flat before a street."""
+    """The flat and the building before a street."""
+    if building := _BUILDING.search(text, max(earliest, street - 60), street):
+        yield line(text, *building.span(1))
+        street = building.start()
     if lead := _LEAD.search(text, max(earliest, street - 30), street):
         yield line(text, lead.start(), lead.start() + len(lead[0].rstrip(", ")))

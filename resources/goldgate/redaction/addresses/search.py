@@ -27,6 +27,10 @@ _ANNOUNCED = re.compile(
 )
 _FLAT_BEFORE = re.compile(r"(?i)\b(?:flat|apt|apartment)\.? ?#?\d+[a-z]?,? \Z")
 _SAID_TO_BE_A_STREET = re.compile(r"(?i)\.? (?:street|st|road|avenue)\b")
+_IN_OTHER_SCRIPTS = re.compile(
+    r"(?:(?![我住在到是往址])[\u4e00-\u9fff]){2,20}[路街道巷]\d{1,5}[号號](?:\d{1,4}[楼樓栋室])*"
+    r"|\b(?:ул\.|улица|проспект|пр-т) ?[\u0400-\u04ff]{3,20},? д(?:\.|ом) ?\d+\w?(?:,? кв\.? ?\d+)?"
+)
 # The postcodes of the UK and Canada, and those that follow a state, are like nothing else.
 _PLAIN_ENDING = re.compile(
     r"[,\n].*\b(?:[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d|[A-Z]{2},? \d{5}"
@@ -37,6 +41,7 @@ _PLAIN_ENDING = re.compile(
 def find_addresses(text: str, author: Author) -> Iterator[Span]:
     """Each line of an address is a span, so that it lines up with the field that holds it."""
     if not text.isascii():
+        yield from (line(text, *found.span()) for found in _IN_OTHER_SCRIPTS.finditer(text))
         text = CASELESS.sub(";", text)
     is_loose = author == Author.PERSON
     position = 0

@@ -10,6 +10,7 @@ from goldgate.redaction.addresses.vocabulary import (
     FOREIGN_TYPES,
     LEADING_TYPES,
     PARTICLES,
+    POSTCODE,
     TYPES,
     UNIT,
     WORD,
@@ -41,6 +42,10 @@ _BOX = re.compile(
     r"|(?:psc|unit|cmr) \d+,? box \d+|us(?:s|ns|nv|cgc) \w+(?=\s+fpo))"
     r"|\b[adf]po,? a[aep] \d{5}\b"
 )
+_TYPE_BEFORE_A_POSTCODE = re.compile(
+    rf" (?:{'|'.join(sorted(map(str.title, TYPES)))})(?=,[\w\s,]{{3,50}}\b{POSTCODE}\b)"
+)
+_STREET_NAME = re.compile(r"(?<=[,\n] )[A-Z][\w']+(?: [A-Z][\w']+){0,2}\Z|(?<![\w'])[A-Z][\w']+\Z")
 _CORNER = re.compile(
     rf"(?i:(?:the )?(?:corner|intersection) of) ((?:(?:{WORD}|\d+)\.? ){{1,7}}?)(?:and|&)"
     rf"((?: (?:{WORD}|\d+)(?:(?<!\w{{5}})\.(?= ))?){{1,6}})"
@@ -62,14 +67,22 @@ def streets_in(text: str, is_loose: bool) -> Iterator[Street]:
         after = _street_after(text, number.end(), is_loose)
         before = _street_before(text, number.start(), is_loose)
         if after and (after.is_certain or not (before and before.is_certain)):
-            yield after._replace(start=number.start())
+            yield after._replace(start=(unit or number).start())
         if before and (before.is_certain or not (after and after.is_certain)):
             yield before._replace(end=number.end())
+    yield from _unnumbered(text)
     lowered = text.lower()
     if "box " in lowered or "po a" in lowered or "post" in lowered or "apartado" in lowered:
         yield from (Street(*found.span(), True) for found in _BOX.finditer(text))
     if "corner of" in lowered or "intersection of" in lowered:
         yield from _corners(text, is_loose)
+
+
+def _unnumbered(text: str) -> Iterator[Street]:
+    """A house may have a name in place of a number. Only a postcode then shows an address."""
+    for found in _TYPE_BEFORE_A_POSTCODE.finditer(text):
+        if name := _STREET_NAME.search(text, max(0, found.start() - 40), found.start()):
+            yield Street(name.start(), found.end(), False)
 
 
 def _corners(text: str, is_loose: bool) -> Iterator[Street]:

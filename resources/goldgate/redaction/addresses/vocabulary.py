@@ -32,8 +32,8 @@ PARTICLES = words(
     "sur am de del della delle dei degli di da das do dos du des la las le les los el van e y"
 )
 UNIT = (
-    r"(?i:apt|apartment|suite|ste|unit|flat|studio|level|floor|room|bldg|building|h\.no)"
-    r"\.? ?#?[A-Z]?\d+[A-Za-z]?\b"
+    r"(?:(?i:apto?|apartment|suite|ste|unit|flat|studio|level|floor|room|bldg|building|h\.no|piso"
+    r")\.? ?#?[A-Z]?\d+[A-Za-z]?\b|\d\d?(?:st|nd|rd|th) (?i:floor)|\d\d?\.?[ºª](?: ?[A-H]\b)?)"
 )
 POSTCODE = (
     r"(?:(?i:[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)|\d{4} ?[A-Z]{2}"

@@ -7,6 +7,7 @@ import re2
 
 from goldgate.redaction.authors import Author
 from goldgate.redaction.lexicon import words
+from goldgate.redaction.writing import CAPITAL
 
 TITLES = words(
     "mr mrs ms mx miss dr prof professor sir madam dame rev herr frau mme mlle monsieur madame "
@@ -36,7 +37,8 @@ _RELATIONS = (
     "wife|husband|partner|spouse|son|daughter|child|kid|baby|mother|father|mum|mom|dad|brother|"
     "sister|aunt|uncle|cousin|niece|nephew|grand(?:ma|pa|mother|father|son|daughter)|friend|"
     "(?:girl|boy)friend|fianc[eé]e?|colleague|coworker|neighbou?r|boss|landlord|tenant|roommate|"
-    "doctor|nurse|patient|passenger|guest|customer|client|guardian|companion|cardholder"
+    "doctor|nurse|patient|passenger|guest|customer|client|guardian|companion|cardholder|nanny|"
+    "(?:flat|house)mate|carer|(?:guy|man|woman|lady|someone) (?:call|nam)ed"
 )
 _INTRODUCTION = re2.compile(
     r"(?i)(?:\b(?:(?:my|his|her|first|last|full|middle|maiden|family|given|legal) name|surname)"
@@ -50,6 +52,7 @@ _STREET = re.compile(r"\d+ (?:\w+ ){1,3}Dr\.? \Z")
 _ADDRESSED = re.compile(
     rf"(?:\b(?:hi|hello|hey|dear|thanks|thank you|sorry|good (?:morning|afternoon|evening)|hola"
     rf"|bonjour|hallo|ciao|olá|{_RELATIONS})[,:]? |\b(?:call me|i am|i['\u2019]?m|sir|miss"
+    r"|soy|sou|sono|je suis|ich bin|hier ist|ik ben"
     r"|(?:speak|spoke|speaking|talk|talked|talking) (?:to|with)"
     r"|(?:assigned|escalated|forwarded|handed)(?: \w+){0,2} to"
     r"|ask for|attn:?|signed|c/o) "
@@ -67,7 +70,9 @@ _ACTS = re.compile(
     r"(?:['\u2019]s (?:wife|husband|son|daughter|mother|father|birthday|passport)"
     r"| (?:here|speaking|said|says|told|asked|wrote|phoned|emailed|lives|lived|wants|thinks|"
     r"promised|was born|and (?:i|me|his|her)|from (?:our|your|the) \w+ team"
-    r"|will (?:call|contact|email|be in touch|get back)))\b",
+    r"|(?:in|from|at|on) (?:billing|accounts|sales|support|reception|HR|the front desk)"
+    r"|will (?:call|contact|email|phone|ring|meet|greet|collect|pick|drive|visit|sign|be in touch"
+    r"|get back)))\b",
     re.IGNORECASE,
 )
 _SPOKEN_TO = re.compile(r", (?:I|you|your|we|can|could|please|thank)\b")
@@ -78,6 +83,8 @@ _SUBJECT = re.compile(
 )
 _WORDS = re.compile(r"[\w'\u2019]+|[^\w\s]")
 _DETERMINERS = words("the a an my your our their its his new another any each every")
+# "The" is left out, as some languages put it before a name.
+_DETERMINERS |= words("une un una uno um uma ein eine einen een")
 _WHERE = words("in at near around via across throughout visit visiting outside towards")
 _SOMEWHERE = re.compile(
     rf"(?i)\b(?:{'|'.join(sorted(_WHERE))}|(?:weather|forecast|outlook|town|city) (?:for|of)) \Z"
@@ -86,6 +93,7 @@ _PLACE_NAME = re.compile(r"(?:(?:In|At) |(?:San|Santa|Santo|São|Las|Los|Fort|Po
 _ORIGIN = words("from to into between")
 _TOOL = words(
     "on using use uses install installed bought buy for ordered run running vs than configure "
+    "through support supports accept accepts sell sells "
     "deploy take takes taking took prescribe prescribed refill stock"
 )
 _MODEL = re.compile(r" (?:[A-Za-z]{0,3}\d\w*\b(?![ -]?\d|[:/])|[A-Z]{2,}\b)")
@@ -102,6 +110,19 @@ _FORECAST = re.compile(
 )
 _OWNED = re.compile(r" (?:account|booking|reservation|order|family|case|file|ticket|fan)\b")
 _SENTENCE_START = re.compile(r"(?:^|[.!?\n:|\"\u201c*#>-])[\s\"'(\u201c\u2018*]*\Z")
+_DESCRIBED = re.compile(
+    r"(?i)(?:\b\d[\d,.]*|\b(?:a|an|the|my|your|our) (?:wrong|right|old|new|same|latest|last|first"
+    r"|next|other|free|current|whole)|\b(?:pay|paid|paying|works|compatible|integrat\w+|sync\w*"
+    r"|(?:log|sign)\w* ?in) with) \Z|[=(] ?'\Z"
+)
+_RATED = re.compile(
+    r"(?: is| are| isn['\u2019]?t| not)? (?:cheaper|supported|accepted|compatible|included"
+    r"|installed|enabled|disabled|broken|down|in stock|crash(?:es|ed)|works with|integration)\b"
+)
+_JOINT = r"(?:,? (or|vs\.?|and|&)|,) "
+_LISTED_BEFORE = re.compile(rf"({CAPITAL}\w+)(?:['\u2019]s)?{_JOINT}\Z")
+_LISTED_AFTER = re.compile(rf"(?:['\u2019]s)?{_JOINT}({CAPITAL}\w+)")
+_SIGNED = re.compile(r"(?:[.!?] |\n)[-~] ?\Z")
 _DATE = re.compile(r",? \d")
 
 
@@ -128,7 +149,7 @@ class Around:
         last = _WORDS.findall(before[-14:].lower())[-1:] if before.endswith(" ") else []
         previous = last[0] if last else ""
         self.is_where, self.is_origin = previous in _WHERE, previous in _ORIGIN
-        self.is_tool = previous in _TOOL
+        self.is_tool, self.is_for = previous in _TOOL, previous == "for"
         means_it_is = previous == "its" and author == Author.PERSON
         self.is_thing = (previous in _DETERMINERS and not means_it_is) or bool(
             _PRODUCT.match(after)
@@ -138,12 +159,27 @@ class Around:
     @cached_property
     def is_addressed(self) -> bool:
         """After a greeting, a sign-off, or a word for a person."""
-        return self.is_labelled or _ADDRESSED.search(self.before) is not None
+        is_signature = not self.after.strip() and _SIGNED.search(self.before) is not None
+        return is_signature or self.is_labelled or _ADDRESSED.search(self.before) is not None
 
     @cached_property
     def is_labelled(self) -> bool:
         """After a form's label for a person, which holds whoever wrote the text."""
         return _ROLE_LABEL.search(self.before[-32:]) is not None
+
+    @property
+    def is_described(self) -> bool:
+        """Counted, rated or paid with, as things are: "2 Avios", "Is Turo cheaper?"."""
+        return bool(_DESCRIBED.search(self.before[-24:]) or _RATED.match(self.after))
+
+    @property
+    def companions(self) -> list[tuple[str, bool]]:
+        """The capitalised words listed beside it, and whether each is an alternative to it."""
+        before, after = _LISTED_BEFORE.search(self.before), _LISTED_AFTER.match(self.after)
+        pairs = [(before[1], before[2])] if before else []
+        pairs += [(after[2], after[1])] if after else []
+        # One comma makes no list: "Not in Leeds, Tendai."
+        return [(w, joint in ("or", "vs", "vs.")) for w, joint in pairs if joint or len(pairs) > 1]
 
     @property
     def is_eponym(self) -> bool:

@@ -4,11 +4,15 @@ import re
 
 from goldgate.redaction.authors import Author
 from goldgate.redaction.lexicon import (
+    CALENDAR,
     GRAMMAR,
     Reading,
     Word,
+    is_brand,
+    is_misspelt,
     is_place,
     is_region,
+    look_up,
 )
 from goldgate.redaction.names import cues
 from goldgate.redaction.names.prose import Prose
@@ -34,6 +38,8 @@ def is_name(prose: Prose, run: list[Token], at: int, stop: int) -> bool:
         return False
     if len(tokens) > 1 and tokens[-1].text.lower() in cues.THINGS and not tokens[-1].word.is_common:
         return False
+    if stop - at > 1 and is_brand(text[start:end]) and not around.is_addressed:
+        return False
     region = _REGION_AFTER.match(text, end)
     is_located = bool(region and (region[1].isupper() or is_region(region[1].strip())))
     if len(tokens) > 1 or (stop - at > 1 and len(run[at].text) == 1):
@@ -55,7 +61,28 @@ def is_name(prose: Prose, run: list[Token], at: int, stop: int) -> bool:
     is_a_thing = around.is_thing or around.has_model_number or tokens[0].text.isupper()
     if in_a_phrase or is_a_thing or is_located or around.is_forecast:
         return False
+    if not around.acts and _reads_as_a_thing(tokens[0], around):
+        return False
     return _is_lone_name(word, around, author, style)
+
+
+def _reads_as_a_thing(token: Token, around: cues.Around) -> bool:
+    """Most of the odd capitalised words that customers type are brands, and name nobody."""
+    word = token.word
+    is_unlisted = word.reading == Reading.RARE
+    if word.is_thing or (is_unlisted and is_misspelt(token.text)):
+        return True
+    is_used = around.is_described or (around.is_tool and not around.is_for)
+    if is_used and not (word.is_personal or (word.is_common and word.is_given)):
+        return True
+    for written, is_alternative in around.companions:
+        other = look_up(written)
+        is_plain = other.reading == Reading.WORD and written.lower() not in GRAMMAR | CALENDAR
+        if other.is_thing and (is_alternative or is_unlisted):
+            return True
+        if is_alternative and ((is_plain and is_unlisted) or (word.is_place and other.is_place)):
+            return True
+    return False
 
 
 def _is_full(
@@ -70,6 +97,8 @@ def _is_full(
     is_plain = first.is_given and first.reading == Reading.NAME and last.is_family
     if around.is_labelled or (around.is_addressed and author > Author.MANUAL):
         return True
+    if first.is_thing and not last.is_personal:
+        return False
     if author == Author.PERSON and any(token.word.reading == Reading.PROPER for token in tokens):
         author = Author.PERSON if first.is_given or last.is_family or has_initial else Author.APP
     if around.is_thing and not (is_plain and around.is_owner):
@@ -78,7 +107,9 @@ def _is_full(
     if (is_somewhere or around.has_model_number) and not is_usual:
         return False
     if author == Author.MANUAL:
-        return is_plain and last.reading == Reading.NAME
+        is_unlisted = last.reading == Reading.RARE and not last.is_thing
+        is_given = first.is_given and first.reading == Reading.NAME
+        return is_given and (last.reading == Reading.NAME or (is_unlisted and not is_somewhere))
     if has_initial and not last.is_everyday and (last.is_family or len(tokens) > 1):
         return True
     if not style.is_english or any(token.text.isupper() for token in tokens):
@@ -96,7 +127,7 @@ def _is_lone_name(word: Word, around: cues.Around, author: Author, style: Style)
     if word.reading == Reading.NAME and word.is_given:
         if author == Author.PERSON:
             return not (word.is_place and around.is_origin)
-        is_plain = word.is_common and not word.is_place
+        is_plain = (word.is_common or word.is_personal) and not word.is_place
         is_plain &= around.is_subject or not around.starts_sentence
         return is_plain or around.acts or (word.is_common and around.is_spoken_to)
     if word.reading == Reading.PROPER or not style.is_english:
@@ -104,5 +135,6 @@ def _is_lone_name(word: Word, around: cues.Around, author: Author, style: Style)
     if author < Author.PERSON:
         return around.acts and word.reading == Reading.NAME
     if around.is_origin or around.is_tool:
-        return around.acts or (word.is_common and not around.is_tool)
+        is_usual = word.is_common or word.is_personal
+        return around.acts or (is_usual and (around.is_for or not around.is_tool))
     return word.reading == Reading.NAME or not around.starts_sentence or around.is_subject

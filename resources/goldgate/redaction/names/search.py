@@ -10,17 +10,18 @@ from goldgate.redaction.names.uncapitalised import uncapitalised_names
 from goldgate.redaction.spans import Span
 from goldgate.redaction.writing import CASELESS, Code
 
-_NAMED_IN_CJK = re.compile(
+_NAMED_WITHOUT_CASE = re.compile(
     r"(?:我叫|我的名字[是叫]|姓名[是:] ?|名前は|氏名[は:] ?|이름은 )"
     r"(?!什|何)([\u4e00-\u9fff\u30a0-\u30ff]{2,4}|[\uac00-\ud7af]{3})"
     r"|([\u4e00-\u9fff]{2,4})と申します"
+    r"|मेरा नाम (?!क्या)([\u0900-\u0963]{2,20}(?: [\u0900-\u0963]{2,20})?) है"
 )
 
 
 def find_names(text: str, author: Author) -> Iterator[Span]:
     """Each name as one span."""
     if not text.isascii():
-        for found in _NAMED_IN_CJK.finditer(text):
+        for found in _NAMED_WITHOUT_CASE.finditer(text):
             group = found.lastindex or 0
             yield Span(*found.span(group), "name", found[group], how="prose")
         text = CASELESS.sub(";", text)
