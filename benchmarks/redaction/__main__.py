@@ -1,9 +1,10 @@
 """python -m benchmarks.redaction [--presidio] [--tuning]"""
 
+from collections.abc import Iterable
 from importlib.util import find_spec
 
 import click
-from benchmarks.redaction import accuracy, corpora, speed
+from benchmarks.redaction import accuracy, car_hire, corpora, speed
 
 from goldgate.policy.redaction import Redaction
 from goldgate.redaction import Redactor
@@ -32,10 +33,15 @@ def main(presidio: bool, tuning: bool) -> None:
             "missed in a reply": accuracy.missed(redact, not tuning, role="assistant"),
             "changed": accuracy.changed(redact, not tuning),
         }.items():
-            for what, total, cases in rates:
-                print(f"{side}: {what} {verb}: {len(cases)} of {total} ({len(cases) / total:.1%})")
-                print("".join(f"    {case}\n" for case in cases if tuning), end="")
+            report(f"{side}, {verb}", rates, shows_cases=tuning)
+    report("Goldgate, car hire", car_hire.wrong(redactor, not tuning), shows_cases=tuning)
     speed.growth(redactor)
+
+
+def report(title: str, rates: Iterable[accuracy.Rate], shows_cases: bool) -> None:
+    for what, total, cases in rates:
+        print(f"{title}: {what}: {len(cases)} of {total} ({len(cases) / total:.1%})")
+        print("".join(f"    {case}\n" for case in cases if shows_cases), end="")
 
 
 main()

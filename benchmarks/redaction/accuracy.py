@@ -32,7 +32,7 @@ def _said(redact: Redact, role: str, text: str) -> str:
     return str(redact([{"role": role, "content": text}])[0]["content"])
 
 
-def _tokens(text: str) -> Counter[str]:
+def tokens(text: str) -> Counter[str]:
     return Counter(_TOKEN.findall(_PSEUDONYM.sub(" ", text)))
 
 
@@ -41,8 +41,8 @@ def _is_hidden(kind: str, text: str, start: int, end: int, redacted: str) -> boo
     if kind in ("PHONE_NUMBER", "CREDIT_CARD"):
         digits = re.sub(r"\D", "", text[start:end].partition("x")[0])
         return digits[-6:] not in re.sub(r"\D", "", redacted)
-    left_over = _tokens(redacted) - _tokens(f"{text[:start]} {text[end:]}")
-    return left_over.keys().isdisjoint(_tokens(text[start:end]))
+    left_over = tokens(redacted) - tokens(f"{text[:start]} {text[end:]}")
+    return left_over.keys().isdisjoint(tokens(text[start:end]))
 
 
 def missed(redact: Redact, held_out: bool, role: str = "user") -> Iterator[Rate]:
@@ -63,7 +63,7 @@ def missed(redact: Redact, held_out: bool, role: str = "user") -> Iterator[Rate]
 
 
 def _lost(text: str, redacted: str) -> set[str]:
-    return set(_tokens(text) - _tokens(redacted))
+    return set(tokens(text) - tokens(redacted))
 
 
 def changed(redact: Redact, held_out: bool) -> Iterator[Rate]:
@@ -87,7 +87,7 @@ def _plain(messages: list[corpora.Record]) -> str:
 def _lost_beyond_fields(messages: list[corpora.Record], redacted: Any) -> set[str]:
     """Words that are in no personal field, email or user id. Typed names count too."""
     before = _plain(messages)
-    personal = _tokens(" ".join(_PERSONAL_FIELD.findall(before) + _HANDLE.findall(before)).lower())
+    personal = tokens(" ".join(_PERSONAL_FIELD.findall(before) + _HANDLE.findall(before)).lower())
     lost = _lost(before, _plain(redacted))
     is_date = re.compile(
         r"\d\d?(?:st|nd|rd|th)?|January|February|March|April|May|June|July"

@@ -79,6 +79,7 @@ def test_what_a_customer_types_is_hidden(redactor, by_kind, text, expected):
         "Do you have a branch in Austin or Charlotte?",
         "It is off Mill Lane, past the bridge. Voucher order 4716-3392-0156-8843.",
         '{"license": "GPL-3.0", "password": "Too short", "address": "Street and number"}',
+        "On Wall Street, New York, stocks fell 2000 points.",
         "Step 3 Select Place Order, then Close.",
     ],
 )

@@ -45,6 +45,8 @@ class Search:
     exposures: list[Exposure] = field(default_factory=list)
     examples: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     """By dataset id, the examples that hold something in any version."""
+    older_tags: list[str] = field(default_factory=list)
+    """As `dataset:tag`, the tags of those datasets that are not on their newest version."""
 
 
 def search(project: Project) -> Search:
@@ -65,6 +67,9 @@ def search(project: Project) -> Search:
                 kinds = sorted(set().union(*held.values()))
                 found.exposures.append(Exposure("dataset", name, version, len(held), kinds))
                 found.examples[dataset_id] |= held.keys()
+        if dataset_id in found.examples:
+            *older, _ = datasets.versions(dataset_id).values()
+            found.older_tags += [f"{name}:{tag}" for tags in older for tag in tags]
     with unless(HTTPStatus.FORBIDDEN):
         for name in prompt_names(project):
             found.exposures += _in_prompt(project, Hub(project, name))

@@ -41,6 +41,11 @@ def _replace(project: Project, dataset_id: str, ids: list[str]) -> None:
     live = redacted_again(project, datasets.by_id(dataset_id, ids, latest))
     for batch in batches((next_generation(id_), example) for id_, example, _ in live):
         create(datasets, dataset_id, batch)
+
+    def move_tags() -> None:
+        for tag in set(tags) - {"latest"}:
+            datasets.tag(dataset_id, tag, datasets.version(dataset_id) or latest)
+
+    move_tags()  # First too, so that a purge that is cut off leaves no tag short of examples.
     datasets.erase(ids)
-    for tag in set(tags) - {"latest"}:
-        datasets.tag(dataset_id, tag, datasets.version(dataset_id) or latest)
+    move_tags()

@@ -10,7 +10,7 @@ from typing import Any, TextIO, cast
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-from goldgate.cli.output import console
+from goldgate.cli.output import console, shown
 from goldgate.orchestration.observer import Observer
 from goldgate.steps import Result
 
@@ -64,7 +64,7 @@ class Terminal(Observer):
         bar = self._progress if self._progress and not self._progress.disable else None
         if bar:
             bar.live.stop()
-        console().print(text)
+        console().print(shown(text))
         if bar:
             bar.live.start()
 

@@ -7,7 +7,7 @@ from operator import itemgetter
 
 import click
 
-from goldgate.cli.output import console, print_table
+from goldgate.cli.output import console, print_table, say
 from goldgate.judge.roster import prompt_names
 from goldgate.project import Project
 from goldgate.tables.session import Row
@@ -53,7 +53,7 @@ def print_refresh(project: Project, without: Collection[str] = (), only: str | N
         console().print("No run has settled labels yet. `goldgate run` reads the reviews.")
         return
     if only:
-        work = partial(refresh_one, project, only, click.echo)
+        work = partial(refresh_one, project, only, say)
         trials, _ = run_command(
             project, "judge_refresh", work, {"warehouse", "report"} - {*without}
         )
@@ -93,7 +93,7 @@ def print_guidelines(project: Project, only: str | None) -> None:
     for prompt, own in groupby(rows, itemgetter("prompt")):
         click.echo(f"A model wrote these for {prompt}. They may suit a queue's `instructions` too:")
         for row in own:
-            click.echo(f"- {row['guideline']} (runs behind it: {len(row['run_ids'])})")
+            say(f"- {row['guideline']} (runs behind it: {len(row['run_ids'])})")
 
 
 def print_history(project: Project, only: str | None = None) -> None:

@@ -62,7 +62,7 @@ _FIELDS = {
 _EXACT = {
     **dict.fromkeys(("name", "displayname"), _BARE_NAME),
     **dict.fromkeys(("token", "authorization", "cookie"), _TOKEN),
-    **dict.fromkeys(("licence", "license", "licenceno", "licenseno", "dl"), _LICENCE),
+    **dict.fromkeys(("licence", "license", "licenceno", "licenseno"), _LICENCE),
     **dict.fromkeys(("id", "ids", "reference"), ANY_ID),
 }
 

@@ -214,7 +214,7 @@ _CALLED_CARD_AFTER = r"\b([3-6]\d{3}(?:[ -]?\d{4}){3}) (?i:(?:is )?(?:my |the )?
 _CALLED_SECURITY_CODE = rf"\b(?i:cv[vc]2?|security code){_LINK}(\d{{3,4}})\b"
 _BIRTH = (
     r"\b(?i:born|birthday|b-?day|birth ?date|date of birth|dob|d\.o\.b|geboren|geburts(?:tag|datum)"
-    r"|geboortedatum|naci\w+|nasc(?:i|im\w+|id[oa]|ita)\b|nat[oa] il|naissance|nXe? le|fXdd)"
+    r"|geboortedatum|naci\w+|nasc(?:i em|im\w+|id[oa]|ita)|nat[oa] il|naissance|nXe? le|fXdd)"
 )
 _CARD = (
     r"(?:[2-6]\d{3}|1800)"

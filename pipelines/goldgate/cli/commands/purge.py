@@ -25,7 +25,8 @@ def command(yes: bool) -> None:
         else:
             n_erased, found = 0, search(project)
     if n_erased:
-        say(f"Examples erased from every version: {n_erased}.")
+        say(f"Examples erased from every version: {n_erased}. Any in use have new ids.")
+        say("Record a new baseline for `compare`, which pairs examples by id.")
     if found.exposures:
         print_table(
             ("place", "name", "version", "examples", "kinds"), map(astuple, found.exposures)
@@ -38,3 +39,6 @@ def command(yes: bool) -> None:
         if yes:
             raise click.ClickException(f"{n_left} examples still hold something. Run it again.")
         say(f"Nothing was changed. With --yes, {n_left} examples would be erased.")
+        say("Any that are in use would return, redacted, under new ids in the newest version.")
+        if found.older_tags:
+            say(f"These tags would lose any that they hold: {', '.join(found.older_tags)}.")

@@ -68,13 +68,15 @@ def _is_supported(text: str, street: Street, tail: list[Span]) -> bool:
     before = text[max(0, street.start - 60) : street.start]
     if "," in text[street.start : street.end] and not tail:
         return False
+    has_code = any(re.fullmatch(POSTCODE, part.identity.upper()) for part in tail)
+    if not (has_code or any(map(str.isdigit, text[street.start : street.end]))):
+        return False
     if (is_typed or is_odd) and (_ANNOUNCED.search(before) or _FLAT_BEFORE.search(before)):
         return True
     if tail and ANY_UNIT.fullmatch(text, tail[0].start, tail[0].end):
         return is_typed or is_odd or len(tail) > 1
     if tail and _PLAIN_ENDING.search(text, street.end, tail[-1].end):
         return True
-    has_code = any(re.fullmatch(POSTCODE, part.identity.upper()) for part in tail)
     towns = [text[part.start : part.end] for part in tail if part.how == "town"]
     has_region = any(map(is_region, towns))
     if is_typed and towns and (has_code or has_region or any(map(is_place, towns))):
