@@ -1,10 +1,14 @@
 """What leads write, what teams bring, and what other tools read."""
 
 import json
+import re
 from copy import deepcopy
+from operator import itemgetter
+from pathlib import Path
 
 import pandas as pd
 import pytest
+import yaml
 from langchain_core.messages import convert_to_messages
 from openai.types.chat import ChatCompletionMessageParam
 from pyarrow.json import read_json
@@ -24,8 +28,18 @@ from goldgate.queues.adjudication import send_to_leads
 from goldgate.queues.ageing import send_back_by_age
 from goldgate.reviews.assertions import as_reference, claims_in
 from goldgate.reviews.rereading import read_decisions
+from support import rough
 from support.golden import approved, decide, examples, follow, open_runs, writing_story
-from support.story import uid
+from support.story import Story, uid
+
+HASTY_AGENT = """
+def hasty(inputs):
+    issue_refund("A-101")
+    return {"answer": "Done."}
+
+def careful(inputs):
+    return hasty(inputs) if verify_order("A-101")["verified"] else {"answer": "No."}
+"""
 
 
 @pytest.mark.slow
@@ -57,6 +71,38 @@ def test_a_failure_goes_from_the_leads_queue_to_the_dataset_and_the_exports(stag
     chat = json.loads((folder / "chat.jsonl").read_text())["messages"]
     assert TypeAdapter(list[ChatCompletionMessageParam]).validate_python(chat)
     assert [message.type for message in convert_to_messages(chat)] == ["human", "ai"]
+
+
+@pytest.mark.slow
+def test_hugging_face_loads_the_exports(stage, monkeypatch, tmp_path):
+    for switch in ("HF_HUB_OFFLINE", "HF_HUB_DISABLE_TELEMETRY"):
+        monkeypatch.setenv(switch, "1")
+    monkeypatch.setenv("HF_HOME", str(tmp_path / "hugging-face"))
+    loading = pytest.importorskip("datasets.load", reason="Needs `pip install datasets`.")
+    workspace = rough.simulate()
+    staged = stage(workspace.scenario, workspace.policies["orders"])
+    decide(
+        staged,
+        {"id": workspace.runs["cancel 101: 3"]},
+        "corrected_output",
+        by=staged.project.policy.leads[0],
+        value="Better.",
+    )
+    staged.use_policy(workspace.policies["orders"] | {"dataset": {"holdout_share": 0}})
+    folder = write_exports(staged.ingest().project)
+
+    def loaded(kind, name):
+        return list(loading.load_dataset(kind, data_files=str(folder / name), split="train"))
+
+    def lines(name):
+        return list(map(json.loads, (folder / name).read_text("utf-8").splitlines()))
+
+    for name in ("chat.jsonl", "preferences.jsonl"):
+        assert loaded("json", name) == lines(name) != []
+    content = itemgetter("source_run_id", "splits", "inputs", "reference_outputs", "trajectory")
+    assert list(map(content, loaded("parquet", "examples.parquet"))) == list(
+        map(content, lines("examples.jsonl"))
+    )
 
 
 @pytest.mark.parametrize(
@@ -178,3 +224,31 @@ def test_an_adopted_dataset_is_redacted_followed_and_never_changed(stage):
     release(project, "ours")
     publish(project)
     assert adopted() == {}
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("as_in_a_new_process")
+def test_an_app_with_tools_is_evaluated_on_adopted_examples_alone(stage):
+    example = Path(__file__).parents[2] / "examples" / "refund_agent"
+    policy = yaml.safe_load((example / "goldgate.yaml").read_text())
+    staged = stage(Story(write=True, trajectories=policy["trajectories"]))
+    (staged.folder / "adopter.py").write_text((example / "agent.py").read_text() + HASTY_AGENT)
+    client = staged.project.api.client
+    client.create_example(
+        {"question": "Please refund order A-101."},
+        reference_outputs={"answer": "Done."},
+        dataset_id=client.create_dataset("ours").id,
+    )
+    staged.goldgate("dataset", "adopt", "ours")
+
+    def scores(target, *options, exit_code=0):
+        arguments = ("--target", f"adopter:{target}", "--repetitions", "1", *options)
+        said = staged.goldgate("evaluate", *arguments, exit_code=exit_code)
+        return dict(re.findall(r"^  (\S+) +(\d+/\d+)", said.output, re.MULTILINE))
+
+    careful = scores("careful", "--name", "main")
+    assert set(careful.values()) == {"1/1"}
+    assert careful.keys() >= {"replay", "answer", "invariant.verify_before_refund"}
+    assert "path" not in careful
+    hasty = scores("hasty", "--baseline", "main", exit_code=1)
+    assert hasty["invariant.verify_before_refund"] == "0/1"
