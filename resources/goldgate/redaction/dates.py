@@ -70,7 +70,7 @@ def early_dates(text: str) -> Iterator[Span]:
 
 def early_dates_in_rows(text: str) -> Iterator[Span]:
     """Printed rows have no header. Their columns are named elsewhere, as in the query."""
-    for found in _IN_PYTHON.finditer(text) if "date" in text else ():
+    for found in _IN_PYTHON.finditer(text) if "date(" in text or "datetime(" in text else ():
         if (span := birth_date(text, *found.span(1))) and is_long_ago(span):
             yield span._replace(is_doubtful=True)
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import re2
+
 from goldgate.redaction.addresses.vocabulary import (
     ANY_UNIT,
     EACH_WORD,
@@ -37,6 +39,7 @@ _COUNTED = re.compile(r"(?i)\b(?:step|option|section|chapter|page|version|item|f
 _WORDS_AFTER = re.compile(rf",?(?: {WORD}(?:(?<!\w{{5}})\.(?= ))?){{1,6}}")
 _WORD_BEFORE = re.compile(rf"(?<![\w'\u2019-])({WORD})(?:(?<!\w{{5}})\.)?,? \Z")
 _UNIT_BEFORE = re.compile(rf"\b{UNIT}\Z")
+_SIGN_OF_A_BOX = re2.compile(r"(?:box|postfach|postbus|apartado) \d|\b[adf]po\b")
 _BOX = re.compile(
     r"(?i)\b(?:(?:p\.? ?o\.? box|post office box|postfach|postbus|apartado) \d+"
     r"|(?:psc|unit|cmr) \d+,? box \d+|us(?:s|ns|nv|cgc) \w+(?=\s+fpo))"
@@ -72,7 +75,7 @@ def streets_in(text: str, is_loose: bool) -> Iterator[Street]:
             yield before._replace(end=number.end())
     yield from _unnumbered(text)
     lowered = text.lower()
-    if "box " in lowered or "po a" in lowered or "post" in lowered or "apartado" in lowered:
+    if _SIGN_OF_A_BOX.search(lowered):
         yield from (Street(*found.span(), True) for found in _BOX.finditer(text))
     if "corner of" in lowered or "intersection of" in lowered:
         yield from _corners(text, is_loose)

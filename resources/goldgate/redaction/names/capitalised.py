@@ -42,17 +42,24 @@ def capitalised_names(prose: Prose) -> tuple[list[Span], set[str]]:
     """The names, and the words of the places that were passed over."""
     spans: list[Span] = []
     places: set[str] = set()
-    for found in _RUN.finditer(prose.text):
-        start, end = found.start(found.lastindex or 0), found.end()
+    for start, end in _runs(prose.text):
         if _is_plain_word(run := prose.text[start:end]):
             # Even an everyday word is a name in "my surname is Bundle".
-            if start in prose.introduced and _may_be_introduced(run):
+            if _may_be_introduced(run):
                 spans.append(prose.name(start, end))
         elif _is_somewhere(prose, start, end):
             places.update(run.split())
         else:
             spans += _in_run(prose, tokens_in(prose.text, start, end))
     return spans, places
+
+
+@lru_cache(maxsize=4)
+def _runs(text: str) -> list[tuple[int, int]]:
+    """Those worth judging. A text is read again in each step that repeats it, and by the scan."""
+    introduced = cues.introductions(text)
+    spans = ((found.start(found.lastindex or 0), found.end()) for found in _RUN.finditer(text))
+    return [(at, end) for at, end in spans if at in introduced or not _is_plain_word(text[at:end])]
 
 
 def _may_be_introduced(word: str) -> bool:
@@ -99,8 +106,9 @@ def _in_run(prose: Prose, tokens: list[Token]) -> Iterator[Span]:
     at = 0
     while at < len(tokens):
         is_introduced = tokens[at].start in prose.introduced
-        is_grammar = not is_introduced and prose.style.is_grammar(tokens[at].text)
-        stop = at if is_grammar else _name_end(tokens, at, is_introduced)
+        stop = _name_end(tokens, at, is_introduced)
+        if stop > at and not is_introduced and prose.style.is_grammar(tokens[at].text):
+            stop = at
         if stop > at and (is_introduced or is_name(prose, tokens, at, stop)):
             yield prose.name(tokens[at].start, tokens[stop - 1].end)
         at = max(stop, at + 1)

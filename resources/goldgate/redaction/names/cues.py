@@ -1,7 +1,7 @@
 """What the words around a capitalised word say about it: a person, a place or a thing."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import re2
 
@@ -126,6 +126,7 @@ _SIGNED = re.compile(r"(?:[.!?] |\n)[-~] ?\Z")
 _DATE = re.compile(r",? \d")
 
 
+@lru_cache(maxsize=4)
 def introductions(text: str) -> set[int]:
     """Where the text says outright that a name comes next."""
     ends = (found.end() for found in _INTRODUCTION.finditer(text))

@@ -49,7 +49,7 @@ def is_name(prose: Prose, run: list[Token], at: int, stop: int) -> bool:
         return _is_full(tokens, around, author, style, has_initial, is_somewhere)
     word = tokens[0].word
     if author == Author.MANUAL:
-        return around.is_labelled and word.reading == Reading.NAME
+        return word.reading == Reading.NAME and around.is_labelled
     is_a_verb = tokens[0].text in _MODALS and around.opens_question
     if is_a_verb or (around.is_eponym and not word.is_given):
         return False
@@ -61,9 +61,8 @@ def is_name(prose: Prose, run: list[Token], at: int, stop: int) -> bool:
     is_a_thing = around.is_thing or around.has_model_number or tokens[0].text.isupper()
     if in_a_phrase or is_a_thing or is_located or around.is_forecast:
         return False
-    if not around.acts and _reads_as_a_thing(tokens[0], around):
-        return False
-    return _is_lone_name(word, around, author, style)
+    is_lone_name = _is_lone_name(word, around, author, style)
+    return is_lone_name and (around.acts or not _reads_as_a_thing(tokens[0], around))
 
 
 def _reads_as_a_thing(token: Token, around: cues.Around) -> bool:

@@ -31,11 +31,12 @@ def uncapitalised_names(prose: Prose) -> Iterator[Span]:
     for found in _openings(text):
         start, word = found.start(), look_up(found[0])
         is_introduced = start in prose.introduced and (word.is_common or not word.is_everyday)
-        if start < position or (not is_introduced and style.is_grammar(found[0])):
+        if start < position:
             continue
         is_given = word.is_given and word.is_common and not word.is_everyday
         end, last = _rest_of_name(text, found.end(), expects_surname=is_introduced or is_given)
         is_possible = (last or word.reading == Reading.NAME) and style.is_english
+        is_possible = is_possible and not style.is_grammar(found[0])
         if is_introduced or (is_possible and _is_name(word, last, prose.around(start, end), style)):
             yield prose.name(start, end)._replace(is_doubtful=not is_introduced)
             position = end
