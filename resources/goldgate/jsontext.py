@@ -36,7 +36,7 @@ def loads(text: bytes | str) -> Any:
     """A number that 64 bits cannot hold is a `Decimal`. orjson alone would round it."""
     content = orjson.loads(text)
     written = text.encode() if isinstance(text, str) else text
-    has_long_number = _LONG_NUMBER in written.translate(_AS_ZEROS)
+    has_long_number = written.translate(_AS_ZEROS).find(_LONG_NUMBER) >= 0  # Faster than `in`.
     return parse_exactly(written.decode()) if has_long_number else content
 
 

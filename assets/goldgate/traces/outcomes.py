@@ -49,8 +49,14 @@ def reports_failure(result: Any) -> bool:
 
 
 def _may_report_failure(text: str) -> bool:
-    has_flag = 'ok"' in text or "ok'" in text or "ccess" in text
-    return "rror" in text or "text" in text or has_flag or _STATUS_HINT.search(text) is not None
+    """Python finds one letter many times faster than a word, so a rare one is sought first."""
+    return (
+        "rror" in text
+        or "ccess" in text
+        or ("x" in text and "text" in text)
+        or ("k" in text and ('ok"' in text or "ok'" in text))
+        or _STATUS_HINT.search(text) is not None
+    )
 
 
 def mcp_content(result: Any) -> Any:

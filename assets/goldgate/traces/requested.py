@@ -29,16 +29,23 @@ def tool_calls(messages: Sequence[Message]) -> list[ToolCall]:
         if speaker == "assistant":
             for request in (message,) if is_item else _requests(message):
                 call = _item_call(request) if is_item else _requested_call(request)
-                call_id = _call_id(request)
+                call_id = str(_named_id(request) or request.get("id") or "")
                 awaiting[call_id] = [*awaiting.get(call_id, ()), call] if is_parallel else [call]
                 calls.append(call)
                 call.is_parallel, is_parallel = is_parallel, True
-        answers = _result_blocks(message) if isinstance(content, list) else ()
-        for answer in answers or ((message,) if speaker == "tool" else ()):
-            answered = answer.get("tool_call_id") or answer.get("tool_use_id")
-            if waiting := awaiting.get(str(answered or _call_id(answer, own_id=None))):
-                waiting.pop(0).settle(*tool_result(answer))
+        if isinstance(content, list) and (answers := _result_blocks(message)):
+            for answer in answers:
+                _settle(awaiting, answer)
+        elif speaker == "tool":
+            _settle(awaiting, message)
     return calls
+
+
+def _settle(awaiting: dict[str, list[ToolCall]], answer: Message) -> None:
+    answered = answer.get("tool_call_id") or answer.get("tool_use_id") or _named_id(answer)
+    if waiting := awaiting.get(str(answered or "")):
+        result, is_error = tool_result(answer)
+        waiting.pop(0).settle(result, is_error)
 
 
 def tool_result(message: Message) -> tuple[Any, bool]:
@@ -59,9 +66,8 @@ def tool_result(message: Message) -> tuple[Any, bool]:
 _TAGGED = {"type", "value", "reason"}
 
 
-def _call_id(message: Message, own_id: str | None = "id") -> str:
-    named = message.get("call_id") or message.get("toolCallId")
-    return str(named or (own_id and message.get(own_id)) or "")
+def _named_id(message: Message) -> Any:
+    return message.get("call_id") or message.get("toolCallId")
 
 
 def _result_blocks(message: Message) -> list[Message]:
