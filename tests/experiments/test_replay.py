@@ -19,10 +19,10 @@ from goldgate.experiments.tool_errors import ToolError
 from goldgate.experiments.tools import replayable
 from goldgate.policy.trajectories import Trajectories
 from goldgate.traces.calls import ToolCall
-from goldgate.trajectories.extraction import extract
 from goldgate.trajectories.matching import mismatch
 from goldgate.trajectories.reference import Reference
 from support import tau_airline
+from support.paths import extract
 
 POLICY = Trajectories(
     tools={

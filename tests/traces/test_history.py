@@ -46,6 +46,19 @@ def test_each_message_is_there_once_whichever_turns_are_stored(stored):
     assert identity_of(turn) == identity_of(last_turn(checkpointed("Yes", "Hello", "Yes", "Yes")))
 
 
+@pytest.mark.parametrize("wrap", [str, lambda text: [text]])
+def test_a_question_given_as_bare_text_is_there_once(wrap):
+    questions = ("Hello", "Cancel A", "Yes")
+    runs = [
+        run | {"inputs": {"messages": wrap(question)}}
+        for run, question in zip(checkpointed(*questions), questions, strict=True)
+    ]
+    turn = last_turn(runs)
+    assert texts(turn) == ["Hello", "reply 0", "Cancel A", "reply 1"]
+    assert str(turn.history).count("Cancel A") == 1
+    assert identity_of(turn) == identity_of(last_turn(runs[-1:]))
+
+
 def test_a_turn_that_was_edited_away_is_no_history():
     first, abandoned = checkpointed("Hello", "Cancel A")
     _, edited, last = checkpointed("Hello", "Cancel B", "Yes")

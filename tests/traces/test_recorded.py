@@ -7,7 +7,7 @@ import pytest
 
 from goldgate.policy.trajectories import Trajectories
 from goldgate.traces.turn import Turn
-from goldgate.trajectories.extraction import extract
+from support.paths import extract
 
 OURS = Path(__file__).with_name("recorded")
 OTHERS = Path(__file__).parents[3] / "shared" / "langsmith" / "traces"

@@ -7,8 +7,8 @@ import pytest
 
 from goldgate.policy.trajectories import Trajectories
 from goldgate.traces.turn import Turn
-from goldgate.trajectories.extraction import extract
 from goldgate.trajectories.invariants import Invariants
+from support.paths import extract
 
 POLICY = Trajectories(
     invariants=[

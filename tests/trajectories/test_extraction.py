@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from goldgate.policy.trajectories import Trajectories
-from goldgate.trajectories.extraction import extract
+from support.paths import extract
 
 PLAIN = Trajectories()
 ORDER = {"order": "A"}

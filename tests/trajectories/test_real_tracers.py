@@ -7,7 +7,7 @@ import langsmith
 import pytest
 
 from goldgate.traces.fetched import fetch_traces
-from goldgate.trajectories.extraction import extract
+from support.paths import extract
 from support.story import PROJECT_ID, Story
 
 ORDER = {"order": "A"}

@@ -6,9 +6,9 @@ import pytest
 from goldgate.experiments.results import pass_hat
 from goldgate.policy.redaction import Redaction
 from goldgate.redaction import Redactor
-from goldgate.trajectories.extraction import extract
 from goldgate.trajectories.matching import MODES, mismatch
 from support import tau_airline
+from support.paths import extract
 
 pytestmark = tau_airline.needs_tau_airline
 

@@ -11,11 +11,11 @@ import orjson
 from goldgate.jsontext import dumps, leaves
 from goldgate.traces.calls import ToolCall
 from goldgate.traces.conversation import is_resume, read_conversation
-from goldgate.traces.conversation import resume_of as resume_of
 from goldgate.traces.documents import retrieved_texts
 from goldgate.traces.executed import Run, executed_calls, merged, model_calls
 from goldgate.traces.history import Exchange, as_remembered, messages_in
 from goldgate.traces.messages import (
+    as_recorded,
     blocks,
     find_messages,
     is_question,
@@ -135,7 +135,7 @@ class Turn:
             or any(leaves(rest))
         )
 
-    @property
+    @cached_property
     def own_outputs(self) -> Any:
         """The outputs, less the messages that `history` has."""
         return without(self.outputs, self._messages.remembered)
@@ -171,8 +171,15 @@ class Turn:
         messages = self._messages
         asked = max((at for at, each in enumerate(messages.given) if is_question(each)), default=0)
         resent = messages.given[:asked] if self._is_given_history else ()
-        repeated = [*messages.remembered, *(messages.echoed if messages.given else ())]
-        inputs, outputs = without(self.own_inputs, resent), without(self.outputs, repeated)
+        inputs, echoed = without(self.own_inputs, resent), messages.echoed
+        if not messages.given and echoed:
+            question = words(echoed[0])
+            if isinstance(inputs, dict) and inputs.get("messages") in (question, [question]):
+                # LangGraph takes bare text for a user's message, and returns it as one.
+                inputs = inputs | {"messages": [as_recorded(echoed[0])]}
+            else:  # The app made the message from another input, so only the outputs have it.
+                echoed = []
+        outputs = without(self.outputs, [*messages.remembered, *echoed])
         return EarlierTurn({"inputs": inputs, "outputs": outputs}, self.calls, has_failed)
 
     @property

@@ -1,6 +1,6 @@
 """A turn's path, under the policy's names for tools and its idea of success."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -31,10 +31,6 @@ def path_of(turn: Turn, policy: Trajectories) -> Trajectory:
         earlier=under_policy(turn.earlier_calls, policy),
         is_readable=not (policy.invariants and turn.unread_calls(forbidden)),
     )
-
-
-def extract(run: Mapping[str, Any], policy: Trajectories) -> Trajectory:
-    return path_of(Turn(run), policy)
 
 
 def calls_in(messages: Any, policy: Trajectories) -> list[ToolCall]:
