@@ -82,10 +82,12 @@ def test_a_commit_is_credited_to_its_own_keys_and_a_pinned_hash_to_that_hash(sta
         for name, field, old, new in (
             ("right", "correctness", "a", "b"),
             ("tone", "rude", "c", "d"),
+            ("short", "brevity", "e", "f"),
         )
     ]
     staged = stage(story)
     attach(staged, "right", "production")
+    attach(staged, "short", "production")
     pinned = attach(staged, "tone", "c" * 8)
     read_versions(staged.ingest().project)
 
@@ -103,7 +105,7 @@ def test_a_commit_is_credited_to_its_own_keys_and_a_pinned_hash_to_that_hash(sta
     findings = examine(staged.project.policy)
     assert [f.level for f in findings if f.check == "evaluators"] == ["ok", "warning"]
     listed = {r["judge_key"]: (r["judge"], r["verdict"]) for r in staged.rows("from judges")}
-    assert listed["brevity"] == ("unknown", "unmeasured")
+    assert listed["brevity"] == ("short:ffffffff", "unmeasured")
     assert listed["rude"] == ("tone:cccccccc", "too_few_runs")
 
     # From now on it follows the tag. What it scored before keeps its version.

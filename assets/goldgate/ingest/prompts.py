@@ -95,7 +95,8 @@ def read_versions(project: Project) -> Counts:
     api, policy, tables = project.api, project.policy, project.tables
     online, stored = evaluators(api, project.id), tables.rows(f"from live({_VERSIONS})")
     records, stale = list[Row](), list[str]()
-    for name in policy.judge_prompts:
+    running = (each.prompt for each in online if each.prompt and not each.is_elsewhere)
+    for name in dict.fromkeys([*policy.judge_prompts, *running]):
         # Reviews and scores are still worth reading with a key that may not read prompts.
         with unless(HTTPStatus.FORBIDDEN):
             history = PromptHistory(api, policy, name, online)

@@ -34,7 +34,7 @@ known as (
 select
     judge_key,
     coalesce(known.key, '') as key,
-    coalesce(judge, version) as judge,
+    coalesce(judge, nullif(version, 'unknown'), (select judge from judge_fields where field = judge_key), version) as judge,
     coalesce(n_scores, 0) as n_scores,
     case
         when coalesce(n_items, 0) = 0 then 'unmeasured'
