@@ -169,6 +169,25 @@ def test_a_thread_judge_gets_the_conversation_and_a_run_judge_its_own_turn():
     ]
 
 
+CHAT = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello."}]
+WHY, SO = {"role": "user", "content": "Why?"}, {"role": "assistant", "content": "So."}
+
+
+@pytest.mark.parametrize(
+    "inputs", [{"chat_history": CHAT, "q": "Why?"}, {"messages": [*CHAT, WHY]}]
+)
+@pytest.mark.parametrize("returned", [{"answer": "So."}, [SO], [WHY, SO], [*CHAT, WHY, SO]])
+def test_a_thread_judge_sees_each_message_once_however_the_app_passes_them(inputs, returned):
+    case = {"inputs": inputs, "outputs": {"output": returned}}
+    assert follow(case, "all_messages") == [*CHAT, WHY, SO]
+
+
+def test_a_thread_judge_sees_the_calls_in_a_conversation():
+    asks = {"type": "ai", "content": "", "tool_calls": [{"name": "find", "args": {"id": 7}}]}
+    case = {"inputs": {"messages": [WHY]}, "outputs": {"messages": [WHY, asks]}}
+    assert follow(case, "all_messages.1.tool_calls") == [{"tool": "find", "args": {"id": 7}}]
+
+
 def test_a_placeholder_that_gets_no_messages_is_named_without_quoting_the_run():
     manifest = dumpd(ChatPromptTemplate([("system", "Grade."), MessagesPlaceholder("chat")]))
     prompt = JudgePrompt(manifest, {"chat": "inputs.chat"})

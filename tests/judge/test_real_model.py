@@ -1,15 +1,18 @@
 """Guidelines and a trial with a real model. Opt in by serving one, as docs/measurements.md shows.
 
-The ratings are from HANNA's user study (Chhun, Suchanek and Clavel), in which three participants
-said whether each of 100 explanations makes unsubstantiated claims. Their majority stands in for a
-lead's decision.
+The trial's ratings are from HANNA's user study (Chhun, Suchanek and Clavel), in which three
+participants said whether each of 100 explanations makes unsubstantiated claims. Their majority
+stands in for a lead's decision. They gave no reasons, so guidelines are also distilled from
+TofuEval (Tang and others, NAACL 2024), in which linguists said why a summary's sentence is wrong.
 """
 
 import csv
 import json
 import os
 from collections import defaultdict
+from operator import itemgetter
 from pathlib import Path
+from random import Random
 
 import pytest
 from langchain_core.load import dumpd
@@ -32,7 +35,10 @@ from support.judging import labelled, question
 URL = os.environ.get("TRIAL_MODEL_URL")
 NAME = os.environ.get("TRIAL_MODEL", "HuggingFaceTB/SmolLM2-360M-Instruct")
 FOLDER = Path(__file__).parents[3] / "shared" / "data" / "hanna_explanations"
+NOTES = FOLDER.parent / "tofueval_notes" / "notes.jsonl"
 KEY, WORDING = "supported", "Does this review of a story back up each claim that it makes?"
+
+pytestmark = pytest.mark.skipif(not URL, reason="set TRIAL_MODEL_URL to try a real model")
 
 
 def rated():
@@ -53,7 +59,27 @@ def rated():
         )
 
 
-@pytest.mark.skipif(not URL, reason="set TRIAL_MODEL_URL to try a real model")
+def served():
+    limits = {"max_reply_tokens": 400, "concurrency": 1, "timeout_seconds": 3600}
+    return Model(name=NAME, base_url=URL, temperature=0, **limits)
+
+
+@pytest.mark.skipif(not NOTES.exists(), reason=f"{NOTES} is absent")
+def test_a_real_model_distils_peoples_reasons(tmp_path):
+    notes = Random(0).sample([json.loads(line) for line in NOTES.read_text().splitlines()], 16)
+    lessons = [
+        labelled(n, answer=row["output"], answers={KEY: 0.0}, reasons={KEY: row["note"]})
+        for n, row in enumerate(notes)
+    ]
+    asked = question(KEY, "binary", "Is this sentence of a summary backed by its source?")
+    model, redactor = ChatModel(served(), tmp_path), Redactor(Redaction(), b"key")
+
+    learned, losses = distil(lessons, [asked], itemgetter("outputs"), model, redactor, 160)
+
+    print(*learned, losses, sep="\n")
+    assert len(list(tmp_path.iterdir())) == 2, "both replies were readable"
+
+
 @pytest.mark.skipif(not FOLDER.is_dir(), reason=f"{FOLDER} is absent")
 def test_a_real_model_learns_guidelines_and_stands_trial(tmp_path):
     fields = {KEY: {"type": "boolean"}}
@@ -62,17 +88,17 @@ def test_a_real_model_learns_guidelines_and_stands_trial(tmp_path):
     production = JudgePrompt(manifest, {"review": "outputs.answer"})
     questions = in_schema([question(KEY, "binary", WORDING)], fields, "judge")
     baseline = Baseline(manifest, production, questions, None)
-    settings = Model(name=NAME, base_url=URL, temperature=0, max_reply_tokens=400, concurrency=1)
+    settings = served()
     policy = Judge(model=settings, few_shot_max=3, held_out_max=30, guideline_tokens=150)
     model, redactor = ChatModel(settings, tmp_path), Redactor(Redaction(), b"key")
     sets = build_sets(list(rated()), [], questions, production.view, policy)
 
     # Cut to what one core can read in minutes.
     lessons, tuning = sets.lessons[:16], sets.tuning[:10]
-    learned, n_unsafe = distil(
-        lessons, questions, production.view, model, redactor, policy.guideline_tokens
+    learned, losses = distil(
+        lessons, questions, production.values, model, redactor, policy.guideline_tokens
     )
-    print(len(lessons), "lessons;", n_unsafe, "guidelines dropped; kept:", learned)
+    print(len(lessons), "lessons;", losses, "kept:", learned)
     manifests = variants(baseline, sets.few_shot, learned, [])
     way, taught = choose(manifests, baseline, tuning, model, print)
     candidate = JudgePrompt(taught, production.paths)

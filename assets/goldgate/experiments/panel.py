@@ -13,6 +13,7 @@ from goldgate.judge.hub import Baseline, Hub
 from goldgate.judge.questions import Answer, Question, read_reply
 from goldgate.judge.roster import prompt_names
 from goldgate.judge.variables import as_trajectory
+from goldgate.policy.judge import THREAD_VIEWS
 from goldgate.project import Project
 from goldgate.services.models import REPLY_CACHE, ChatModel
 from goldgate.tables.session import Row
@@ -40,13 +41,9 @@ class Member:
     records: dict[str, JudgeRecord]
 
     @property
-    def parts(self) -> set[str]:
-        """What it is shown of a run."""
-        return {path.partition(".")[0] for path in self.baseline.prompt.paths.values()}
-
-    @property
     def judges_paths(self) -> bool:
-        return "trajectory" in self.parts and "outputs" not in self.parts
+        parts = self.baseline.prompt.parts
+        return "trajectory" in parts and parts.isdisjoint({"outputs", *THREAD_VIEWS})
 
     def scores(self, case: Case, run: Attempt) -> dict[str, Score]:
         turn = Turn({"inputs": case.inputs, "outputs": run.outputs, "children": run.children})
@@ -93,7 +90,7 @@ class Panel:
 
     @property
     def watches_steps(self) -> bool:
-        return any(each.parts & {"retrieved", "steps"} for each in self.members)
+        return any(each.baseline.prompt.parts & {"retrieved", "steps"} for each in self.members)
 
 
 def convene(project: Project, pinned: Mapping[str, JudgeRecord] | None = None) -> Panel:

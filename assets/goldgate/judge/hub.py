@@ -12,6 +12,7 @@ from goldgate.judge.prompt import JudgePrompt, runs_behind, runs_shown, starter
 from goldgate.judge.questions import Question
 from goldgate.judge.schemas import in_schema
 from goldgate.judge.variables import from_evaluator
+from goldgate.policy.judge import THREAD_VIEWS
 from goldgate.project import Project
 
 _WORDING = "select key, min(wording) from stg_questions group by key"
@@ -57,6 +58,11 @@ class Hub(PromptHistory):
             return self.from_rubric()
         mapped = from_evaluator(self.evaluator.variables) if self.evaluator else {}
         prompt = JudgePrompt(manifest, mapped | self._settings.variables)
+        if self._policy.dataset.thread_input == "last_message" and prompt.parts & {*THREAD_VIEWS}:
+            raise UsageError(
+                f"{self.name} judges whole conversations, but `dataset.thread_input: last_message` "
+                "would show it one turn. Remove that setting."
+            )
         return Baseline(manifest, prompt, self._questions_of(prompt, keys), commit)
 
     def from_rubric(self) -> Baseline:

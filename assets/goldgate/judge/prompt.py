@@ -64,15 +64,24 @@ class JudgePrompt:
             if name in self.paths
         }
 
+    @property
+    def parts(self) -> set[str]:
+        """What it is shown of a run."""
+        return {path.partition(".")[0] for path in self.paths.values()}
+
+    def values(self, case: Case) -> dict[str, Any]:
+        """What fills each variable."""
+        return {name: follow(case, path) for name, path in self.paths.items()}
+
     def view(self, case: Case) -> dict[str, Any]:
         """The prompt's variables for an example, escaped as those of the run to be graded are."""
-        values = {name: follow(case, path) for name, path in self.paths.items()}
+        values = self.values(case)
         return values | {name: _escaped(values[name]) for name in self._escapes & values.keys()}
 
     def request(self, case: Case) -> Request:
         from langchain_core.messages import convert_to_openai_messages
 
-        values = {name: _as_json(follow(case, path)) for name, path in self.paths.items()}
+        values = _as_json(self.values(case))
         try:
             messages = convert_to_openai_messages(self._template.format_messages(**values))
         except (ValueError, TypeError, NotImplementedError) as error:

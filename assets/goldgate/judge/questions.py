@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import floor
 from typing import Any
 
-from goldgate.policy.rubric import RubricKey
+from goldgate.policy.rubric import JudgeScores, RubricKey
 from goldgate.services.models import json_object, past_reasoning
 
 Answer = float | str
@@ -33,6 +33,11 @@ class Question:
     def reason_field(self) -> str | None:
         """The property in which the judge explains itself, if its reply has one."""
         return None
+
+    def as_people_answer(self) -> "Question":
+        """Under the rubric's name and on its scale, which is what the description asks for."""
+        rules = self.rules.model_copy(update={"judge": JudgeScores()})
+        return Question(self.key, rules, self.description)
 
     def passes(self, answer: Answer) -> bool | None:
         """None where the key has no notion of passing."""

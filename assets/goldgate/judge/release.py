@@ -46,7 +46,11 @@ def _promote(project: Project, name: str) -> str:
         if obstacle := hub.why_the_tag_is_idle():
             raise GoldgateError(f"Moving the tag would change nothing. {obstacle}")
         if not trials:
-            raise GoldgateError("No trial has been run. Run `goldgate judge refresh` with a model.")
+            raise GoldgateError(
+                f"No trial has been run. One needs a judge.model and "
+                f"{project.policy.judge.held_out_min} held-out runs, and "
+                "`goldgate judge refresh` says which is missing."
+            )
         trial, live = trials[0], hub.production and hub.production.commit_hash
         if trial["verdict"] != "promote":
             raise GoldgateError(f"The latest verdict is {trial['verdict']!r}. {trial['reason']}")

@@ -8,15 +8,17 @@ from goldgate.judge.examples import example_block
 from goldgate.judge.grading import Say, answers_of, gradable
 from goldgate.judge.guidelines import MOST_CALLS, Guideline, distil, guideline_block
 from goldgate.judge.hub import Baseline
-from goldgate.judge.labelled import Labelled
+from goldgate.judge.labelled import Labelled, digest
 from goldgate.judge.prompt import JudgePrompt, with_examples
 from goldgate.judge.reading import labels_of
-from goldgate.lake.loading import store
+from goldgate.lake.loading import store, tombstone
 from goldgate.project import Project
 from goldgate.services.models import REPLY_CACHE, ChatModel
+from goldgate.tables.session import Tables
 
 EXAMPLES, GUIDELINES, BOTH = "examples", "guidelines", "both"
 _ENOUGH_TO_CHOOSE = 10
+_STORED = "raw_judge_guidelines"
 
 
 def teach(
@@ -28,6 +30,8 @@ def teach(
         "select lessons, tuning from judge_choices where prompt = $name", name=name
     )
     if not (settings.model and settings.guideline_tokens and chosen):
+        if settings.guideline_tokens and not settings.model:
+            say("No guidelines: the policy names no judge.model to distil them.")
         return next(iter(variants(baseline, examples, [], []).items()), None)
     model = ChatModel(settings.model, project.lake.root / REPLY_CACHE)
     with labels_of(tables, chosen[0]["lessons"] or []) as lessons:
@@ -94,25 +98,35 @@ def _learn(
     model: ChatModel,
     say: Say,
 ) -> list[Guideline]:
+    guidelines, budget = list[Guideline](), project.policy.judge.guideline_tokens
     if lessons:
         say(f"Distilling guidelines from {len(lessons)} runs, in at most {MOST_CALLS} model calls.")
-    budget, view = project.policy.judge.guideline_tokens, baseline.prompt.view
-    guidelines, n_unsafe = distil(
-        lessons, baseline.questions, view, model, project.redactor, budget
-    )
-    if lessons:
-        dropped = f", without {n_unsafe} that quoted a run or held personal data" * bool(n_unsafe)
+        guidelines, losses = distil(
+            lessons, baseline.questions, baseline.prompt.values, model, project.redactor, budget
+        )
+        counts = [f"Guidelines: {len(guidelines)}.", *(f"{why}: {n}." for why, n in losses.items())]
         offer = " `goldgate judge guidelines` words them for reviewers." * bool(guidelines)
-        say(f"Guidelines: {len(guidelines)}{dropped}.{offer}")
-    hashes = dict(
-        project.tables.query("select run_id, answers_hash(labels) from judge_labels").fetchall()
-    )
-    listed = [
-        {
-            "text": each.text,
-            "runs": [{"run_id": r, "answers_hash": hashes[r]} for r in each.run_ids],
-        }
-        for each in guidelines
-    ]
-    store(project.tables, "raw_judge_guidelines", [{"id": name, "guidelines": listed}])
+        say(" ".join(counts) + offer)
+    else:
+        say("No guidelines: the few-shot side has no settled dispute, and no mistake of the judge.")
+    _keep(project.tables, name, guidelines)
     return guidelines
+
+
+def _keep(tables: Tables, prompt: str, guidelines: Sequence[Guideline]) -> None:
+    """Replaces the prompt's list."""
+    hashes = dict(tables.query("select run_id, answers_hash(labels) from judge_labels").fetchall())
+    records = [
+        {
+            "id": digest([prompt, each]),
+            "prompt": prompt,
+            "ordinal": ordinal,
+            "guideline": each.text,
+            "run_ids": each.run_ids,
+            "answers_hashes": [hashes.get(run_id) for run_id in each.run_ids],
+        }
+        for ordinal, each in enumerate(guidelines, 1)
+    ]
+    stored = tables.rows(f"select id from live({_STORED}) where prompt = $prompt", prompt=prompt)
+    tombstone(tables, _STORED, [*{row["id"] for row in stored} - {row["id"] for row in records}])
+    store(tables, _STORED, records)

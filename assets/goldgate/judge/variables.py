@@ -8,7 +8,8 @@ from goldgate.policy.judge import CASE_PARTS, THREAD_VIEWS
 from goldgate.traces.calls import ToolCall
 from goldgate.traces.history import split_history
 from goldgate.traces.identity import asked_texts
-from goldgate.traces.messages import find_messages, is_question, role, words
+from goldgate.traces.messages import Message, find_messages, is_question, role, without, words
+from goldgate.traces.requested import tool_calls
 from goldgate.traces.turn import Turn
 
 Case = Mapping[str, Any]
@@ -73,17 +74,23 @@ def _conversation(case: Case, view: str) -> Any:
 
 
 def _messages(turn: Mapping[str, Any]) -> list[dict[str, Any]]:
-    """A turn in OpenAI's form, whether or not the app speaks in messages."""
-
-    def plain(payload: Any) -> list[dict[str, Any]]:
-        return [
-            {"role": "tool" if role(m) == "user" and not is_question(m) else role(m)}
-            | {"content": words(m)}
-            for m in find_messages(payload)
-        ]
-
-    given, answered = plain(turn["inputs"]), plain(turn["outputs"])
-    asked = given or [{"role": "user", "content": "\n".join(asked_texts(turn["inputs"]))}]
-    if answered and (answered[: len(asked)] == asked or answered[0]["role"] == "user"):
-        return answered  # The output repeats the question.
+    """A turn as roles and texts, whether or not the app speaks in messages."""
+    given = find_messages(turn["inputs"])
+    asked, answered = list(map(_plain, given)), list(map(_plain, find_messages(turn["outputs"])))
+    # Messages that do not end on the user's side are the chat's history, beside a question.
+    is_open = bool(asked) and asked[-1]["role"] in ("user", "tool")
+    if not is_open and (question := "\n".join(asked_texts(without(turn["inputs"], given)))):
+        asked.append({"role": "user", "content": question})
+    if answered and answered[: len(asked)] == asked:  # The output repeats the input.
+        return answered
+    if answered and answered[0]["role"] == "user":  # Or only its question.
+        before = max((at for at, each in enumerate(asked) if each["role"] == "user"), default=0)
+        return [*asked[:before], *answered]
     return [*asked, *(answered or [{"role": "assistant", "content": Turn(dict(turn)).reply}])]
+
+
+def _plain(message: Message) -> dict[str, Any]:
+    is_result = role(message) == "user" and not is_question(message)
+    plain = {"role": "tool" if is_result else role(message), "content": words(message)}
+    calls = [{"tool": call.name, "args": call.args} for call in tool_calls([message])]
+    return plain | {"tool_calls": calls} if calls else plain

@@ -89,7 +89,7 @@ def print_judges(project: Project) -> None:
 def print_guidelines(project: Project, only: str | None) -> None:
     query = "from judge_guidelines where list_contains($names, prompt)"
     if not (rows := project.tables.rows(query, names=prompt_names(project, only))):
-        click.echo("There are none. With a judge.model, `goldgate judge refresh` distils them.")
+        click.echo("There are none. `goldgate judge refresh` distils them, or says why it cannot.")
     for prompt, own in groupby(rows, itemgetter("prompt")):
         click.echo(f"A model wrote these for {prompt}. They may suit a queue's `instructions` too:")
         for row in own:

@@ -19,4 +19,7 @@ def is_forgotten_sql(table: Table) -> str:
     """A condition on a lake table's rows, by the usual names of its columns."""
     ids = [name for name in _ID_COLUMNS if name in table.columns]
     ids += ["sha256(thread_id)"] if "thread_id" in table.columns else []
-    return " or ".join(f"{id_} in (select id from {FORGOTTEN})" for id_ in ids)
+    tests = [f"{id_} in (select id from {FORGOTTEN})" for id_ in ids]
+    if "run_ids" in table.columns:
+        tests.append(f"list_has_any(run_ids, (select coalesce(list(id), []) from {FORGOTTEN}))")
+    return " or ".join(tests)

@@ -38,6 +38,9 @@ class Model(Section):
     concurrency: int = Field(default=8, ge=1, le=256)
     """Calls in flight at once."""
 
+    timeout_seconds: float = Field(default=120, gt=0, le=86_400)
+    """How long one call may take before it is tried again. A model on a CPU may need longer."""
+
     max_calls: int = Field(default=2000, ge=0)
     """A trial that needs more uncached calls than this makes none."""
 

@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 REPLY_CACHE = "model_replies"
 """A folder of the lake's, as a reply may quote a run."""
 
-_TIMEOUT_SECONDS = 120
 _RETRIES = 4
 _REASONING_START, _REASONING_END = (
     re.compile(rf"<{slash}(?:think|thinking|reasoning)>", re.IGNORECASE) for slash in ("", "/")
@@ -166,7 +165,7 @@ class ChatModel:
         settings = self._settings
         options: dict[str, Any] = {
             "max_tokens": settings.max_reply_tokens,
-            "timeout": _TIMEOUT_SECONDS,
+            "timeout": settings.timeout_seconds,
             "max_retries": _RETRIES,
         }
         if settings.temperature is not None:

@@ -11,19 +11,15 @@ position = ["integer", "Its place in the list."]
 guideline = ["text", "Its wording, which may serve in the reviewers' instructions too."]
 run_ids = ["text[]", "The runs behind it."]
 */
-with lists as (
-    select id as prompt, from_json(guidelines, '[{"text": "text", "runs": [{"run_id": "text", "answers_hash": "text"}]}]') as list
+with sources as (
+    select prompt, ordinal, guideline, run_ids, unnest(run_ids) as run_id, unnest(answers_hashes) as answers_then
     from live(raw_judge_guidelines)
-    where id in (select prompt from judge_keys)
-),
+    where prompt in (select prompt from judge_keys)
+)
 
-guidelines as (select prompt, generate_subscripts(list, 1) as position, unnest(list) as item from lists),
-
-sources as (select prompt, position, item.text as guideline, unnest(item.runs) as run from guidelines)
-
-select prompt, position, guideline, list(run.run_id order by run.run_id) as run_ids
+select prompt, row_number() over (partition by prompt order by min(ordinal), guideline) as position, guideline, run_ids
 from sources
-left join judge_labels on judge_labels.run_id = run.run_id and answers_hash(labels) = run.answers_hash
-group by prompt, position, guideline
-having count(judge_labels.run_id) = count(*)
-order by prompt, position
+left join judge_labels using (run_id)
+group by prompt, guideline, run_ids
+having bool_and(labels is not null and answers_hash(labels) = answers_then)
+order by all
