@@ -40,6 +40,17 @@ def experiment(name, failing=(), critical=(), reason="it failed", repetitions=5)
     return Experiment(name, name, datetime.now(UTC), setup, results)
 
 
+def passes(comparison):
+    return {"passed": True, "blocked": False}[comparison.outcome]
+
+
+def with_unjudged(name, key, n_runs):
+    made = experiment(name)
+    for result in made.results[:n_runs]:
+        result.scores[key] = Score.unjudged("is worded differently")
+    return made
+
+
 def compared(failing, before=(), critical=(), **settings):
     old, new = experiment("old", before, critical), experiment("new", failing, critical)
     return compare(old, new, ALL, Evaluation(**settings))
@@ -60,12 +71,12 @@ def compared(failing, before=(), critical=(), **settings):
 )
 def test_one_failure_in_five_blocks_only_a_critical_check(key, critical, passed):
     comparison = compared([(0, key, 1)], critical=critical)
-    assert comparison.passed == passed
+    assert passes(comparison) == passed
     assert [(finding.example_id, finding.key) for finding in comparison.flaky] == [("0", key)]
 
 
 def test_a_critical_failure_blocks_even_if_the_baseline_shares_it():
-    assert not compared([(0, "replay", 5)], before=[(0, "replay", 5)]).passed
+    assert not passes(compared([(0, "replay", 5)], before=[(0, "replay", 5)]))
 
 
 @pytest.mark.parametrize("side", ["both", "baseline", "candidate"])
@@ -76,9 +87,9 @@ def test_an_app_that_never_ran_neither_passes_nor_is_a_baseline(side):
 
 
 def test_an_example_that_always_breaks_is_a_confirmed_drop_unless_tolerated():
-    assert not compared([(3, "answer", 5)]).passed
-    assert compared([(3, "answer", 5)], tolerance=0.15).passed
-    assert compared([], before=[(3, "answer", 5)]).passed
+    assert not passes(compared([(3, "answer", 5)]))
+    assert passes(compared([(3, "answer", 5)], tolerance=0.15))
+    assert passes(compared([], before=[(3, "answer", 5)]))
 
 
 def test_a_worse_path_is_listed_apart_when_the_answer_held():
@@ -87,25 +98,61 @@ def test_a_worse_path_is_listed_apart_when_the_answer_held():
     assert [(f.example_id, f.key) for f in comparison.worse] == [("2", "path"), ("2", "answer")]
 
 
-def test_unjudged_answers_neither_pass_nor_block_but_keep_a_candidate_from_going_live():
-    new = experiment("new")
-    for result in new.results[:10]:
-        result.scores["answer"] = Score.unjudged("is worded differently")
-    comparison = compare(experiment("old"), new, ALL, Evaluation())
-    assert (comparison.passed, comparison.worse) == (True, [])
-    assert "more of its runs are unjudged" in comparison.doubt
+def test_unjudged_answers_are_reported_neither_as_a_pass_nor_as_a_regression():
+    comparison = compare(experiment("old"), with_unjudged("new", "answer", 10), ALL, Evaluation())
     text = markdown(comparison)
-    assert "2 of 10 examples are unjudged" in text
+    assert comparison.worse == []
+    assert text.startswith("## Regression gate: inconclusive")
+    assert "answer is unjudged on 10 of 50 runs, which is more than in the baseline" in text
     assert "| Runs that pass everything | 100% | 80% |" in text
+    assert "| Runs that fail nothing, but are unjudged |  | 20% |" in text
     assert "| answer | 8 | 1.000 | 1.000 |" in text
     assert "| 0 | answer | 5/5 | 5 unjudged | is worded differently |" in text
-    assert compare(new, replace(new, id="again"), ALL, Evaluation()).doubt is None
+    assert not comparison.is_accepted(Evaluation())
+    assert comparison.is_accepted(Evaluation(allow_inconclusive=True))
+    assert not compared([(0, "replay", 1)]).is_accepted(Evaluation(allow_inconclusive=True))
+
+
+@pytest.mark.parametrize(
+    ("key", "before", "after", "outcome"),
+    [
+        ("answer", 0, 1, "passed"),
+        ("answer", 25, 25, "passed"),
+        ("answer", 26, 26, "inconclusive"),
+        ("answer", 50, 50, "inconclusive"),
+        ("answer", 50, 0, "passed"),
+        ("assertion.fee", 1, 1, "inconclusive"),
+    ],
+)
+def test_a_pass_needs_most_answers_and_every_critical_check_judged(key, before, after, outcome):
+    old, new = with_unjudged("old", key, before), with_unjudged("new", key, after)
+    assert compare(old, new, ALL, Evaluation()).outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("key", "verdict", "n_unjudged", "outcome"),
+    [
+        ("rubric.tone", "unmeasured", 50, "passed"),
+        ("rubric.tone", "reliable", 50, "inconclusive"),
+        ("assertion.polite", "not graded", 0, "passed"),
+    ],
+)
+def test_only_a_judge_that_could_block_is_missed(key, verdict, n_unjudged, outcome):
+    judge = dict.fromkeys(("judge", "prompt", "commit", "model"), "j")
+    judges = {key: judge | {"verdict": verdict, "tpr": None, "tnr": None}}
+    old, new = experiment("old"), with_unjudged("new", key, n_unjudged)
+    new = replace(new, setup=replace(new.setup, judges=judges))
+    comparison = compare(old, new, ALL, Evaluation())
+    assert comparison.outcome == outcome
+    assert (f"there is no model: {key}." in markdown(comparison)) == (verdict == "not graded")
+    gone = markdown(compare(new, old, ALL, Evaluation()))
+    assert (f"only the baseline has them: {key}" in gone) == key.startswith("rubric")
 
 
 def test_a_changed_example_is_held_to_hard_rules_alone():
     for key, passed in (("answer", True), ("replay", False)):
         new = experiment("new", [(3, key, 5)])
-        assert compare(experiment("old"), new, ALL - {"3"}, Evaluation()).passed == passed
+        assert passes(compare(experiment("old"), new, ALL - {"3"}, Evaluation())) == passed
 
 
 def test_the_summary_has_categories_improvements_and_spending():
@@ -113,7 +160,7 @@ def test_the_summary_has_categories_improvements_and_spending():
     runs = [replace(r, category="ab"[r.example_id > "4"], seconds=2) for r in new.results]
     comparison = compare(old, replace(new, results=runs), ALL, Evaluation())
     text = markdown(comparison, [Spending(900, 0.002), Spending(1200, 0.003)])
-    assert "| b | 5 | 100% | 80% |\n| a | 5 | 80% | 100% |" in text
+    assert "| b | 5 | 100% | 80% | 0% |\n| a | 5 | 80% | 100% | 0% |" in text
     assert "| 0 | answer | 0/5 | 5/5 | it failed |" in text.partition("got better")[2]
     assert "| Tokens a run | 900 | 1,200 |\n| Dollars for 1,000 runs | 2.00 | 3.00 |" in text
     assert "| Seconds a run: median, slowest |  | 2.00, 2.00 |" in text

@@ -160,13 +160,15 @@ def test_a_pull_request_is_compared_although_the_dataset_has_moved(gate):
     publish(gate, numbers=(100, 101, 103), risk="standard")
     gate.evaluate("more:wordy", "--name", "change")
     gate.change(data_dir="another machine")
-    text = gate.goldgate("compare", "change", "--baseline", "main").stdout
+    text = gate.goldgate("compare", "change", "--baseline", "main", exit_code=3).stdout
     assert "compared on the 2 that both ran unchanged" in text
-    assert "2 of 3 examples are unjudged" in text
+    assert "answer is unjudged on 2 of 2 runs" in text
     assert "| Tokens a run |  | 28 |" in text
     assert "the app raised ValueError at more.py:30: no account for" in text
     assert "customer.example" not in text
     assert gate.column("select n_unjudged from experiments") == [0, 2]
+    gate.change(evaluation={"allow_inconclusive": True})
+    assert "gate: inconclusive" in gate.goldgate("compare", "change", "--baseline", "main").stdout
 
 
 def test_mistakes_are_errors_and_nothing_runs(gate):
@@ -338,6 +340,15 @@ def test_in_pytest_hard_rules_assert_and_soft_scores_are_logged(gate, monkeypatc
     assert f"{example_id} path: step 1" in caplog.text
     with pytest.raises(AssertionError, match="completed: the app raised ZeroDivisionError"):
         Regression("more:fragile").check(example_id)
+
+    claims = {"assertions": [{"key": "fee", "comment": "Names the fee."}]}
+    datasets = Datasets(gate.project.api.client)
+    example = Example({"question": "Hi"}, claims, {}, frozenset({"regression"}))
+    [dataset] = gate.project.api.client.list_datasets()
+    mirror(datasets, str(dataset.id), {"fee": example}, APPROVED_TAG)
+    suite = Regression("agent:v1")
+    with pytest.raises(pytest.skip.Exception, match=r"unjudged: assertion\.fee"):
+        suite.check(*suite.example_ids)
 
 
 def test_a_backtest_has_a_dataset_of_its_own_without_unsafe_runs_or_personal_data(stage):

@@ -84,7 +84,8 @@ def test_a_reliable_judge_blocks_what_words_cannot_judge(stage, monkeypatch):
     for difference in ({"verdict": "unreliable"}, {"verdict": "too_few_runs"}, {"commit": "other"}):
         judges = {key: record | difference for key, record in new.setup.judges.items()}
         other = replace(new, setup=replace(new.setup, judges=judges))
-        assert compare(old, other, old.by_example().keys(), staged.project.policy.evaluation).passed
+        settings = staged.project.policy.evaluation
+        assert compare(old, other, old.by_example().keys(), settings).outcome == "inconclusive"
 
 
 def test_assertions_are_graded_one_by_one_and_are_unjudged_without_a_model(stage, monkeypatch):

@@ -32,7 +32,7 @@ def gate_commit(project: Project, commit: str) -> Comparison:
     if not baseline or _terms(baseline) != _terms(candidate):
         baseline = run(live, beside=candidate)
     comparison = compare(baseline, candidate, baseline.by_example().keys(), settings)
-    if comparison.passed and settings.auto_promote and project.policy.write:
+    if comparison.outcome == "passed" and settings.auto_promote and project.policy.write:
         commits.promote(project, comparison)
     return comparison
 

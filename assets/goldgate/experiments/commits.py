@@ -63,13 +63,13 @@ def check_promotable(project: Project, prompt_commit: str | None) -> None:
 
 
 def promote(project: Project, comparison: Comparison) -> None:
-    """For a candidate that has passed. It must have beaten what is in production now."""
+    """The candidate must have passed against what is in production now."""
     baseline, candidate = comparison.baseline, comparison.candidate
     setup = candidate.setup
     check_promotable(project, setup.prompt_commit)
-    if comparison.doubt:
+    if comparison.outcome != "passed":
         raise GoldgateError(
-            f"The tag was not moved, as {comparison.doubt}. Give the gate a model, with "
+            f"The tag was not moved, as the gate is {comparison.outcome}. Give it a model, with "
             "evaluation.judge_model and `answer: judge`, or move the tag in the Prompt Hub."
         )
     settings = project.policy.evaluation

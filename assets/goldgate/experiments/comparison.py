@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from statistics import fmean
+from typing import Literal
 
 import numpy as np
 
@@ -21,9 +22,15 @@ from goldgate.experiments.results import (
 from goldgate.policy.evaluation import Evaluation
 
 _SHUFFLES = 9_999
+_MOST_UNJUDGED = 0.5
+
+Outcome = Literal["passed", "inconclusive", "blocked"]
 
 Scores = tuple[list[float], list[float]]
 """One example's scores on one key: the baseline's, and the candidate's."""
+
+Runs = dict[str, list[Result]]
+"""By example."""
 
 
 @dataclass(frozen=True)
@@ -65,13 +72,19 @@ class Comparison:
     """The examples that both ran, unchanged. On the others only hard rules are checked."""
     findings: list[Finding]
     soft_scores: list[SoftScore]
-    is_less_judged: bool
-    """Confirmed: the candidate has more runs that are unjudged."""
+    doubts: list[str]
+    """Why finding no regression would not show that there is none."""
 
     @property
-    def passed(self) -> bool:
-        drops = [score for score in self.soft_scores if score.is_confirmed_drop]
-        return not self.critical_failures and not drops
+    def outcome(self) -> Outcome:
+        if self.critical_failures or any(score.is_confirmed_drop for score in self.soft_scores):
+            return "blocked"
+        return "inconclusive" if self.doubts else "passed"
+
+    def is_accepted(self, settings: Evaluation) -> bool:
+        """Whether the command or the job succeeds. Only a pass ever moves a tag."""
+        is_excused = self.outcome == "inconclusive" and settings.allow_inconclusive
+        return self.outcome == "passed" or is_excused
 
     @property
     def critical_failures(self) -> list[Finding]:
@@ -103,13 +116,6 @@ class Comparison:
     def unjudged(self) -> list[Finding]:
         return [f for f in self.findings if f.n_unjudged]
 
-    @property
-    def doubt(self) -> str | None:
-        """Why a pass is not enough to put the candidate live."""
-        if any(finding.is_hard_rule for finding in self.unjudged):
-            return "a critical check is unjudged"
-        return "more of its runs are unjudged than the baseline's" if self.is_less_judged else None
-
 
 def compare(
     baseline: Experiment, candidate: Experiment, shared: Set[str], settings: Evaluation
@@ -132,9 +138,13 @@ def compare(
     # The keys that can block share the chance of a false alarm.
     level = settings.significance / max(1, sum(not why for why in informing.values()))
     scores = [_soft_score(key, soft[key], informing[key], level, settings) for key in sorted(soft)]
-    judged = [(_judged(before[id_]), _judged(after[id_])) for id_ in sorted(before.keys() & after)]
-    is_less_judged = drop_p_value(judged) <= settings.significance
-    return Comparison(baseline, candidate, before.keys() & after, findings, scores, is_less_judged)
+    doubts = [
+        doubt
+        for key in sorted({finding.key for finding in findings})
+        if not _only_informs(key, baseline, candidate)
+        and (doubt := _doubt(key, before, after, level))
+    ]
+    return Comparison(baseline, candidate, before.keys() & after, findings, scores, doubts)
 
 
 def check_baseline(baseline: Experiment) -> None:
@@ -184,14 +194,32 @@ def _has_held(finding: Finding) -> bool:
     return bool(finding.candidate) and finding.change >= 0
 
 
-def _judged(runs: list[Result]) -> list[float]:
-    return [fmean(not score.is_unjudged for score in run.scores.values()) for run in runs]
+def _doubt(key: str, before: Runs, after: Runs, level: float) -> str | None:
+    """Whether so much of a key that can block is unjudged that a fault could hide there."""
+
+    def judged(runs: list[Result]) -> list[float]:
+        """A crash is counted under its own key."""
+        scored = (run for run in runs if key in run.scores and run.scores[COMPLETED].value)
+        return [float(not run.scores[key].is_unjudged) for run in scored]
+
+    new = {id_: judged(runs) for id_, runs in after.items()}
+    n_runs, n_unjudged = sum(map(len, new.values())), sum(each.count(0) for each in new.values())
+    tally = f"{key} is unjudged on {n_unjudged:,} of {n_runs:,} runs"
+    gaps = (after[id_][0] for id_, each in new.items() if 0 in each)
+    if any(is_hard_rule(key, is_critical=run.is_critical) for run in gaps):
+        return f"the critical check {tally}"
+    if n_unjudged > _MOST_UNJUDGED * n_runs:
+        return tally
+    pairs = [(judged(before[id_]), new[id_]) for id_ in sorted(before.keys() & after)]
+    has_risen = n_unjudged and drop_p_value([pair for pair in pairs if all(pair)]) <= level
+    return f"{tally}, which is more than in the baseline" if has_risen else None
 
 
 def _only_informs(key: str, baseline: Experiment, candidate: Experiment) -> str | None:
     if not key.startswith(RUBRIC):
         return None
-    old, new = baseline.setup.judges[key], candidate.setup.judges[key]
+    new = candidate.setup.judges[key]
+    old = baseline.setup.judges.get(key, new)
     if (old["commit"], old["model"]) != (new["commit"], new["model"]):
         return "two different judges"
     # The candidate's is the newer measure, unless its machine had no reviews to measure with.

@@ -52,6 +52,11 @@ class Result:
     def passed(self) -> bool:
         return all(score.value == 1 for score in self.scores.values())
 
+    @property
+    def is_undecided(self) -> bool:
+        """Nothing failed, but something is unjudged."""
+        return not self.passed and all(s.value == 1 or s.is_unjudged for s in self.scores.values())
+
 
 class JudgeRecord(TypedDict):
     """Who graded a key, and how that judge measures against people."""
@@ -65,7 +70,7 @@ class JudgeRecord(TypedDict):
     tnr: float | None
 
 
-RELIABLE = "reliable"
+RELIABLE, NOT_GRADED = "reliable", "not graded"
 
 
 @dataclass(frozen=True)

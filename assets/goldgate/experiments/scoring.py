@@ -14,6 +14,7 @@ from goldgate.experiments.results import (
     ASSERTION,
     COMPLETED,
     INVARIANT,
+    NOT_GRADED,
     PATH,
     RELIABLE,
     REPLAY,
@@ -62,7 +63,7 @@ class Scorer:
             prompt=None,
             commit=None,
             model=model,
-            verdict="unmeasured" if model else "not graded",
+            verdict="unmeasured" if model else NOT_GRADED,
             tpr=None,
             tnr=None,
         )

@@ -6,12 +6,23 @@ from collections.abc import Iterable, Sequence
 from statistics import fmean, median
 
 from goldgate.experiments.comparison import Comparison, Finding, SoftScore
-from goldgate.experiments.results import COMPLETED, Experiment, JudgeRecord, pass_hat
+from goldgate.experiments.results import (
+    COMPLETED,
+    NOT_GRADED,
+    RUBRIC,
+    Experiment,
+    JudgeRecord,
+    pass_hat,
+)
 from goldgate.experiments.spending import Spending
 
 _MOST_ROWS = 20  # GitHub refuses a comment of over 65,536 characters.
 _LONGEST_CELL = 200
 _NO_CATEGORY = "(none)"
+_WHAT_TO_DO = (
+    "To have a model grade reworded answers and assertions, set `evaluation.answer: judge` and "
+    "`evaluation.judge_model`. To rely on the other checks, set `evaluation.allow_inconclusive`."
+)
 
 
 def markdown(comparison: Comparison, spent: Sequence[Spending] = (Spending(), Spending())) -> str:
@@ -19,7 +30,7 @@ def markdown(comparison: Comparison, spent: Sequence[Spending] = (Spending(), Sp
     before, after = map(_facts, (comparison.baseline, comparison.candidate), spent)
     facts = [(name, before[name] or "", after[name] or "") for name in after]
     parts = [
-        f"## Regression gate: {'passed' if comparison.passed else 'blocked'}",
+        f"## Regression gate: {comparison.outcome}",
         verdict(comparison),
         _table(["", "Baseline", "Candidate"], [fact for fact in facts if any(fact[1:])]),
         _scope(comparison),
@@ -56,11 +67,21 @@ def verdict(comparison: Comparison) -> str:
     total = comparison.candidate.setup.n_examples
     if failed := {finding.example_id for finding in comparison.critical_failures}:
         causes.insert(0, f"{len(failed)} of {total} examples failed a critical check")
-    text = "No critical check failed on any repetition, and no drop was confirmed."
     if causes:
         text = f"Blocked: {'; '.join(causes)}."
-    if unjudged := {finding.example_id for finding in comparison.unjudged}:
+    elif comparison.doubts:
+        text = (
+            "No regression was found, but one may be hidden: "
+            f"{'; '.join(map(_text, comparison.doubts))}. {_WHAT_TO_DO}"
+        )
+    else:
+        text = "No critical check failed on any repetition, and no drop was confirmed."
+    unjudged = {finding.example_id for finding in comparison.unjudged}
+    if unjudged and comparison.outcome != "inconclusive":
         text += f" {len(unjudged)} of {total} examples are unjudged in part, and may hide a fault."
+    judges = comparison.candidate.setup.judges
+    if ungraded := [key for key, judge in judges.items() if judge["verdict"] == NOT_GRADED]:
+        text += f" Not graded, as there is no model: {_text(', '.join(ungraded))}."
     return text
 
 
@@ -112,6 +133,7 @@ def _standing(record: JudgeRecord) -> str:
 def _facts(experiment: Experiment, spent: Spending) -> dict[str, str | None]:
     setup = experiment.setup
     outcomes = [[run.passed for run in runs] for runs in experiment.by_example().values()]
+    unjudged = fmean(run.is_undecided for run in experiment.results)
     seconds = [run.seconds for run in experiment.results if run.seconds is not None]
     return {
         "Experiment": experiment.name,
@@ -121,7 +143,10 @@ def _facts(experiment: Experiment, spent: Spending) -> dict[str, str | None]:
         "Code commit": setup.code_commit,
         "Runs that pass everything": f"{pass_hat(outcomes, 1):.0%}",
         "Examples that always do": f"{pass_hat(outcomes, setup.repetitions):.0%}"
-        f" ({setup.repetitions} runs each)",
+        f" ({setup.repetitions} runs each)"
+        if setup.repetitions > 1
+        else None,
+        "Runs that fail nothing, but are unjudged": f"{unjudged:.0%}" if unjudged else None,
         "Seconds a run: median, slowest": f"{median(seconds):.2f}, {max(seconds):.2f}"
         if seconds
         else None,
@@ -143,7 +168,15 @@ def _scope(comparison: Comparison) -> str:
             f"are compared on the {n_shared} that both ran unchanged, and critical checks hold "
             f"for all {new.n_examples}."
         )
+    ours, theirs = map(_judged_keys, (comparison.candidate, comparison.baseline))
+    for side, keys in (("baseline", theirs - ours), ("candidate", ours - theirs)):
+        if keys:
+            text += f" Not compared, as only the {side} has them: {_text(', '.join(sorted(keys)))}."
     return text
+
+
+def _judged_keys(experiment: Experiment) -> set[str]:
+    return {key for key in experiment.setup.judges if key.startswith(RUBRIC)}
 
 
 def _crashes(experiment: Experiment) -> list[str]:
@@ -162,13 +195,14 @@ def _categories(comparison: Comparison) -> list[str]:
     for id_, runs in comparison.candidate.by_example().items():
         if id_ in comparison.shared:
             rates = [fmean(run.passed for run in side) for side in (before[id_], runs)]
-            pairs[runs[0].category or _NO_CATEGORY].append(rates)
+            unjudged = fmean(run.is_undecided for run in runs)
+            pairs[runs[0].category or _NO_CATEGORY].append([*rates, unjudged])
     means = {name: list(map(fmean, zip(*each, strict=True))) for name, each in pairs.items()}
     rows = [
-        (name, str(len(pairs[name])), f"{old:.0%}", f"{new:.0%}")
-        for name, (old, new) in sorted(means.items(), key=lambda m: (m[1][1] - m[1][0], m[0]))
+        (name, str(len(pairs[name])), *(f"{share:.0%}" for share in shares))
+        for name, shares in sorted(means.items(), key=lambda m: (m[1][1] - m[1][0], m[0]))
     ]
-    header = ["Category", "Examples", "Baseline", "Candidate"]
+    header = ["Category", "Examples", "Baseline", "Candidate", "Candidate unjudged"]
     title = "Runs that pass everything, by category"
     return _titled(title, header, rows) if pairs.keys() != {_NO_CATEGORY} else []
 

@@ -44,6 +44,7 @@ class Regression:
         """Runs the example once with replayed tools, and fails on a crash or a broken hard rule.
 
         One run cannot tell a drop in a soft score from luck, so those are logged and returned.
+        A hard rule that could not be judged skips the test, as it has not passed.
         """
         __tracebackhide__ = True
         case, policy = self._cases[example_id], self._policy
@@ -61,13 +62,19 @@ class Regression:
             testing.log_outputs(run.outputs)
             for key, score in scores.items():
                 testing.log_feedback(**as_feedback(key, score))
-        failed = []
+        failed, unjudged = list[str](), list[str]()
         for key, score in scores.items():
-            is_hard = key == COMPLETED or is_hard_rule(key, is_critical=case.is_critical)
-            if is_hard and score.value != 1 and not score.is_unjudged:
-                failed.append(f"{key}: {score.reason or score.value}")
-            elif score.value != 1:
-                _log.warning("%s %s: %s", example_id, key, score.reason or score.value)
+            if score.value == 1:
+                continue
+            finding = f"{key}: {score.reason or score.value}"
+            if key == COMPLETED or is_hard_rule(key, is_critical=case.is_critical):
+                (unjudged if score.is_unjudged else failed).append(finding)
+            else:
+                _log.warning("%s %s", example_id, finding)
         if failed:
             raise AssertionError("\n".join([*failed, run.traceback or ""]).strip())
+        if unjudged:
+            import pytest  # No dependency of Goldgate's.
+
+            pytest.skip(f"unjudged: {'; '.join(unjudged)}")
         return scores

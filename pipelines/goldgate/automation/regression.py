@@ -24,7 +24,7 @@ class CommitConfig(dg.Config):
 
 
 def gate(project: Project, commit: str) -> dict[str, dg.MarkdownMetadataValue]:
-    """Fails on a regression. Either way, the metadata has the summary."""
+    """Fails on a regression, or if it cannot tell. Either way, the metadata has the summary."""
     from goldgate.experiments.commit_gate import gate_commit  # Slow to import, and seldom needed.
     from goldgate.experiments.spending import spending
     from goldgate.experiments.summary import markdown, verdict
@@ -32,7 +32,7 @@ def gate(project: Project, commit: str) -> dict[str, dg.MarkdownMetadataValue]:
     comparison = gate_commit(project, commit)
     spent = [spending(project, side) for side in (comparison.baseline, comparison.candidate)]
     metadata = {"summary": dg.MetadataValue.md(markdown(comparison, spent))}
-    if not comparison.passed:
+    if not comparison.is_accepted(project.policy.evaluation):
         raise dg.Failure(verdict(comparison), metadata, allow_retries=False)
     return metadata
 

@@ -30,7 +30,7 @@ def give_verdict(
     summary: Path | None,
     promote: bool,
 ) -> None:
-    """Exits with 1 on a regression."""
+    """Exits with 1 on a regression, and with 3 if too much is unjudged to tell."""
     from goldgate.cli.output import say
     from goldgate.experiments import commits
     from goldgate.experiments.comparison import compare
@@ -47,8 +47,8 @@ def give_verdict(
     summary.parent.mkdir(parents=True, exist_ok=True)
     summary.write_text(text, "utf-8")
     click.echo(f"The summary is in {summary}.", err=True)
-    if not comparison.passed:
-        raise SystemExit(1)
+    if not comparison.is_accepted(settings):
+        raise SystemExit(1 if comparison.outcome == "blocked" else 3)
     if promote:
         commits.promote(project, comparison)
         click.echo(f"{settings.prompt}:{settings.production_tag} is now this commit.", err=True)

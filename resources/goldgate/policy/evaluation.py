@@ -41,6 +41,9 @@ class Evaluation(Section):
     """The chance that soft scores block a candidate that is no worse than its baseline."""
     tolerance: float = Field(default=0, ge=0, lt=1)
     """A confirmed drop in a mean soft score blocks only if it is larger than this."""
+    allow_inconclusive: bool = False
+    """Exit with 0, and not 3, when too much is unjudged to rule out a regression. For a gate that
+    is meant to check only tool calls. Such a candidate is still never promoted."""
     late_tools: Names = ()
     """Replayable tools that the app defines only while it runs. An evaluation refuses to start
     if the examples use any other tool that it cannot find and replay."""

@@ -17,6 +17,8 @@ from goldgate.errors import UsageError
 def command(candidate: str, baseline: str | None, summary: Path | None, promote: bool) -> None:
     """Set an experiment beside a baseline, and exit 1 on a regression.
 
+    Exits 3 if too much is unjudged to tell.
+
     Name each by its name or id. A name given to `goldgate evaluate --name` means the newest
     experiment under it.
     """
