@@ -21,7 +21,8 @@ def distilled(tmp_path, monkeypatch):
 
         def run(reply, lessons=(), asked=CORRECT):
             shown = []
-            monkeypatch.setattr(model, "reply", lambda said, _: shown.append(said) or reply)
+            replies = iter(reply if isinstance(reply, list) else [reply])
+            monkeypatch.setattr(model, "reply", lambda said, _: shown.append(said) or next(replies))
             lessons, redactor = lessons or [labelled(1)], Redactor(Redaction(), b"key")
             kept, losses = distil(lessons, [asked], itemgetter("outputs"), chat, redactor, 80)
             return kept, losses, json.loads(shown[-1][-1]["content"])
@@ -47,6 +48,12 @@ def test_every_loss_is_counted_and_an_unreadable_reply_is_asked_for_again(distil
         "Dropped for quoting a run or holding personal data": 1,
         "Dropped to fit judge.guideline_tokens": 1,
     }
+
+
+def test_a_guideline_keeps_the_runs_that_a_later_reply_leaves_out(distilled):
+    replies = [{"guidelines": [{"text": "Fail a guess.", "cases": [case]}]} for case in (1, 9)]
+    kept, *_ = distilled(replies, [labelled(number) for number in range(1, 10)])
+    assert kept == [Guideline("Fail a guess.", ("run-00001", "run-00009"))]
 
 
 def test_the_model_gets_peoples_scale_and_the_end_of_a_long_run(distilled):

@@ -90,6 +90,8 @@ def distil(
             losses[_UNREADABLE] += 1
             continue
         revised = _merged(listed, n_cases=start + len(batch))
+        for text in revised.keys() & drafts.keys():  # Models forget to list the earlier cases.
+            revised[text] |= drafts[text]
         # One that names no case is no evidence.
         losses[_UNFOUNDED] += sum(not cases for cases in revised.values())
         drafts = {text: cases for text, cases in revised.items() if cases} or drafts
