@@ -19,6 +19,7 @@ from goldgate.experiments import commits, records
 from goldgate.experiments.testing import Regression
 from goldgate.lake.loading import store
 from goldgate.mirror.writing import APPROVED_TAG, mirror
+from goldgate.oversight.forgetting import erase_from_lake
 from goldgate.policy.trajectories import Trajectories
 from goldgate.sandbox import Scenario
 from goldgate.services.models import REPLY_CACHE
@@ -29,6 +30,7 @@ from support.openapi import violations
 from support.story import Story, days_ago, uid
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "refund_agent"
+DATASET = "refund-agent-golden"
 MORE_TARGETS = """
 import threading
 import langsmith
@@ -82,7 +84,7 @@ def refund_example(number, policy, **stored):
 def publish(staged, numbers=(100, 101, 102), **stored):
     project = staged.project
     datasets = Datasets(project.api.client)
-    dataset_id = datasets.ensure_own("refund-agent-golden", "test", "")
+    dataset_id = datasets.ensure_own(DATASET, "test", "")
     wanted = {str(n): refund_example(n, project.policy.trajectories, **stored) for n in numbers}
     mirror(datasets, dataset_id, wanted, APPROVED_TAG)
 
@@ -169,6 +171,18 @@ def test_a_pull_request_is_compared_although_the_dataset_has_moved(gate):
     assert gate.column("select n_unjudged from experiments") == [0, 2]
     gate.change(evaluation={"allow_inconclusive": True})
     assert "gate: inconclusive" in gate.goldgate("compare", "change", "--baseline", "main").stdout
+
+
+def test_a_baseline_outlives_an_example_that_is_forgotten(gate):
+    gate.change(evaluation={"repetitions": 1})
+    publish(gate, risk="standard")
+    gate.evaluate("agent:v1", "--name", "main")
+    publish(gate, numbers=(100, 101), risk="standard")
+    kept = {str(each.id) for each in gate.project.api.client.list_examples(dataset_name=DATASET)}
+    [gone] = records.load(gate.project, "main").by_example().keys() - kept
+    store(gate.project.tables, "raw_forgotten", [{"id": gone}])
+    erase_from_lake(gate.project)
+    assert "gate: passed" in gate.evaluate("agent:v1", "--baseline", "main").stdout
 
 
 def test_mistakes_are_errors_and_nothing_runs(gate):
@@ -344,8 +358,7 @@ def test_in_pytest_hard_rules_assert_and_soft_scores_are_logged(gate, monkeypatc
     claims = {"assertions": [{"key": "fee", "comment": "Names the fee."}]}
     datasets = Datasets(gate.project.api.client)
     example = Example({"question": "Hi"}, claims, {}, frozenset({"regression"}))
-    [dataset] = gate.project.api.client.list_datasets()
-    mirror(datasets, str(dataset.id), {"fee": example}, APPROVED_TAG)
+    mirror(datasets, datasets.ensure_own(DATASET, "test", ""), {"fee": example}, APPROVED_TAG)
     suite = Regression("agent:v1")
     with pytest.raises(pytest.skip.Exception, match=r"unjudged: assertion\.fee"):
         suite.check(*suite.example_ids)

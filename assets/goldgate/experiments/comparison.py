@@ -124,6 +124,8 @@ def compare(
         raise UsageError(f"{candidate.name} cannot be its own baseline. Name another experiment.")
     check_baseline(baseline)
     _check_complete(candidate)
+    if not candidate.results:
+        raise GoldgateError(f"Every example of {candidate.name} was forgotten. Evaluate it again.")
     if not candidate.has_completed_runs:
         reason = candidate.results[0].scores[COMPLETED].reason
         raise GoldgateError(f"No run of {candidate.name} completed ({reason}), so it cannot pass.")

@@ -3,9 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import UTC, datetime, timedelta
-from typing import Any
 
 from goldgate.api import experiments as api
 from goldgate.api.client import Record
@@ -36,6 +35,7 @@ def save(project: Project, experiment: Experiment) -> None:
         "start_time": experiment.started_at,
         "setup": asdict(experiment.setup),
         "is_complete": True,
+        "was_whole": True,
         "is_local": not project.policy.write,
     }
     store(project.tables, "raw_experiment_results", results)
@@ -71,7 +71,10 @@ def load(project: Project, name: str) -> Experiment:
         )
     stored = "from live(raw_experiment_results) where experiment_id = $id order by id"
     results = list(map(_result, project.tables.rows(stored, id=row["id"])))
-    return Experiment(row["id"], row["name"], row["start_time"], Setup(**row["setup"]), results)
+    setup = Setup(**row["setup"])
+    if row["was_whole"]:  # Forgetting an example erases its results, and the rest still stand.
+        setup = replace(setup, n_examples=len({result.example_id for result in results}))
+    return Experiment(row["id"], row["name"], row["start_time"], setup, results)
 
 
 def read_newest(project: Project, **setup: str) -> bool:
@@ -137,23 +140,23 @@ def _read(project: Project, experiments: Iterable[Record]) -> Counts:
         records = [_result_record(experiment["id"], result) for result in results]
         store(project.tables, "raw_experiment_results", records)
         store(project.tables, "raw_preferences", _pairwise(feedback))
+        n_scored = sum(len(result.scores) >= result.n_scores for result in results)
+        was_whole = bool(setup and n_scored == setup["n_examples"] * setup["repetitions"])
         record = {
             "id": experiment["id"],
             "name": experiment.get("name"),
             "dataset_id": experiment.get("reference_dataset_id"),
             "start_time": experiment.get("start_time"),
             "setup": setup,
-            "is_complete": _is_complete(experiment, setup, results),
+            "is_complete": was_whole or _is_settled(experiment),
+            "was_whole": was_whole,
             "is_local": False,
         }
         counts += store(project.tables, "raw_experiments", [record])
     return counts
 
 
-def _is_complete(experiment: Record, setup: Any, results: list[Result]) -> bool:
-    n_scored = sum(len(result.scores) >= result.n_scores for result in results)
-    if setup and n_scored == setup["n_examples"] * setup["repetitions"]:
-        return True
+def _is_settled(experiment: Record) -> bool:
     started = parse_time(experiment.get("start_time"))
     return bool(started and datetime.now(UTC) - started > _SETTLED_AFTER)
 
