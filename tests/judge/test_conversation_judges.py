@@ -87,7 +87,7 @@ def test_they_are_taught_tried_and_promoted_and_forget_erases_a_guideline(stage,
         return {field: not (taught and (LOST in run or WANDERED in run))}
 
     monkeypatch.setattr(model, "reply", reply)
-    staged.ingest().steps(*set(STEPS) - {"warehouse"}, say=said.append, options=["choose_again"])
+    staged.ingest().steps(*STEPS, say=said.append, options=["choose_again"])
 
     figures = "select prompt, verdict, production_tnr, candidate_tnr from judge_history order by 1"
     assert [tuple(row.values()) for row in staged.rows(figures)] == [

@@ -143,7 +143,7 @@ def test_each_judge_is_taught_tried_and_promoted_on_its_own(stage, monkeypatch):
 
     monkeypatch.setattr(model, "reply", reply)
     said = []
-    staged.ingest().steps(*set(STEPS) - {"warehouse"}, say=said.append, options=["choose_again"])
+    staged.ingest().steps(*STEPS, say=said.append, options=["choose_again"])
 
     trials = staged.rows("select prompt, key, teaching, verdict, trial_number from judge_history")
     assert {tuple(trial.values()) for trial in trials} == {

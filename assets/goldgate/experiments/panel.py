@@ -20,13 +20,14 @@ from goldgate.tables.session import Row
 from goldgate.traces.turn import Turn
 
 _UNMEASURED: Row = {"verdict": "unmeasured", "tpr": None, "tnr": None}
-# `judges` also knows the live commit of a judge that writes a version of its own.
+# The live commit is taken as it is now, which may be drifting. Any other, over its whole life.
 _MEASURED = """
-    select verdict, tpr, tnr from judge_agreement
-    where key = $key and judge_version = $commit and n_items > 0
-    union all
-    select verdict, tpr, tnr from judges
+    select verdict, tpr, tnr, true as is_live from judges
     where key = $key and judge = $name and verdict != 'unmeasured'
+    union all
+    select verdict, tpr, tnr, false from judge_agreement
+    where key = $key and judge_version = $commit and n_items > 0
+    order by is_live desc
 """
 
 
