@@ -73,6 +73,24 @@ def test_the_demo_from_its_first_run_to_a_promoted_judge(stage, browse):
     assert "correctness" in pasted(staged, explain)
 
 
+def test_a_judge_is_current_until_another_takes_over(stage):
+    story = Story(days=20)
+    story.queue("Sample", role="calibration", reviewers=2)
+    spans = {"old": range(10, 15), "new": range(1, 10), "beside": range(1, 5)}
+    for version, ages in spans.items():
+        for age in ages:
+            run = story.reviewed(queue="Sample", age=age)
+            story.feedback(
+                run, "correctness", 1, source="model", metadata={"judge_version": version}
+            )
+    found = stage(story).ingest().rows("from judge_status")
+    assert {row["judge"]: (row["is_current"], row["replaced_by"]) for row in found} == {
+        "old": (False, "new"),
+        "new": (True, None),
+        "beside": (True, None),
+    }
+
+
 def test_users_text_stays_text_in_pages_links_and_commands(stage, browse):
     story, queue = Story({MARKUP: {"scale": "binary"}}, days=20), f"-{MARKUP}"
     story.queue("Sample", role="calibration", reviewers=2)

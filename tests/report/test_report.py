@@ -1,17 +1,21 @@
 """The two pages of the demo after one run, in a browser."""
 
 import re
+import runpy
 import shutil
+from pathlib import Path
 
 import duckdb
 import pytest
 
 from goldgate.api.connection import Connection
 from goldgate.api.links import Links
+from goldgate.errors import GoldgateError
 from goldgate.report import page as pages
 from goldgate.report.conversations import read
 from goldgate.tables.warehouse import PAGES, open_warehouse
 
+BENCHMARK = str(Path(__file__).parents[2] / "benchmarks" / "report.py")
 # Follows each link whose text is a count, and gives the two wherever they differ.
 FOLLOW_COUNTS = """() => {
     const links = [...document.querySelectorAll("main a[href*='=']")]
@@ -135,21 +139,16 @@ def test_simulated_pages_say_so_and_link_to_nothing_outside(data, tmp_path, brow
             assert not place or "=" in place or page.locator(f"#{place}").count()
 
 
+def test_a_warehouse_from_before_an_upgrade_asks_for_a_run(tmp_path):
+    duckdb.connect(tmp_path / "warehouse.duckdb").close()
+    with pytest.raises(GoldgateError, match="earlier release"), open_warehouse(tmp_path) as old:
+        old.execute("from overview")
+
+
 @pytest.mark.slow
 def test_a_year_of_reviews_stays_within_the_size_limits(data, tmp_path, browse):
-    """The demo's reviewed runs thirty times over, on five times its keys."""
     with duckdb.connect(shutil.copy(data / "warehouse.duckdb", tmp_path)) as warehouse:
-        for table in ("verdicts", "answers"):
-            warehouse.execute(
-                f"insert into {table} select {table}.* replace (key || n as key) "
-                f"from {table}, range(4) as copies(n)"
-            )
-        tables = "runs review_states verdicts answers calibration_sample reviewed_content notes"
-        for table in tables.split():
-            warehouse.execute(
-                f"insert into {table} select {table}.* replace (md5(run_id || n) as run_id) "
-                f"from {table}, range(29) as copies(n)"
-            )
+        runpy.run_path(BENCHMARK)["enlarge"](warehouse)
         texts = pages.render(warehouse)
     for name, text, limit in zip(PAGES, texts, (3e6, 5e6), strict=True):
         assert 1e6 < (tmp_path / name).write_bytes(text.encode()) < limit

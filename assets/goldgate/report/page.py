@@ -20,6 +20,7 @@ from goldgate.report import conversations
 from goldgate.report.charts import Timeline
 from goldgate.report.run_lists import FACETS, QUERIES, Listed, RunLists, having, rows
 from goldgate.tables.atomic import replacing
+from goldgate.tables.limits import within_limits
 from goldgate.tables.warehouse import PAGES, PAGES_LOCK, open_warehouse
 
 SIMULATED = ".simulated"
@@ -38,7 +39,12 @@ _SHARE_NO_ROOM = {"category", "segment", "queued"}
 def write_report(project: Project) -> Path:
     """Writes both pages, and returns the report's path."""
     data_dir = project.policy.data_dir
-    with project.exclusive(PAGES_LOCK), open_warehouse(data_dir) as warehouse:
+    with (
+        project.exclusive(PAGES_LOCK),
+        within_limits(project.policy, "Writing the report"),
+        open_warehouse(data_dir) as warehouse,
+    ):
+        warehouse.execute(f"set memory_limit = '{project.policy.memory_gb}GB'")
         pages = render(warehouse, is_simulated=(data_dir.parent / SIMULATED).exists())
         for name, page in zip(PAGES, pages, strict=True):
             with replacing(data_dir / name, has_lock=True) as draft:

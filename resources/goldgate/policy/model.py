@@ -43,7 +43,7 @@ class Policy(Section):
     files: tuple[RatingsFile, ...] = ()
     """Files of ratings."""
     data_dir: Path = Path("data")
-    """Holds the lake, `warehouse.duckdb`, `report.html` and `exports/`. Relative to this file."""
+    """Holds the lake, `warehouse.duckdb`, the report and `exports/`. Relative to this file."""
     lake_url: str | None = None
     """Keeps the lake at `s3://bucket/prefix`, where several machines can share it."""
     write: bool = False

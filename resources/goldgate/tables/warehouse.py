@@ -75,4 +75,12 @@ def open_warehouse(data_dir: Path) -> Iterator[duckdb.DuckDBPyConnection]:
             # An analyst's shell opens the file for writing by default, which locks readers out.
             copy = shutil.copy(path, stack.enter_context(tempfile.TemporaryDirectory()))
             database = duckdb.connect(copy, read_only=True, config=OFFLINE)
-        yield stack.enter_context(database).execute("set TimeZone = 'UTC'")
+        try:
+            yield stack.enter_context(database).execute("set TimeZone = 'UTC'")
+        except duckdb.CatalogException:
+            held = {name for (name,) in database.execute("show tables").fetchall()}
+            if held >= {table.name for table in public_tables()}:
+                raise
+            raise GoldgateError(
+                f"An earlier release wrote {FILE_NAME}. Run `goldgate run` to write it again."
+            ) from None

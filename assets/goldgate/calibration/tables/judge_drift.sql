@@ -76,8 +76,11 @@ select
     day < current_date
         and (not bool_or(is_pending) or day < current_date - setting('calibration.drift.settle_days')::integer)
         as is_settled,
-    (select count(*) from judge_prompt_versions where live_from::date <= day and list_contains(keys, key))
-        as n_promotions,
+    -- A version that a promotion replaced keeps its history, and with it the reason that it went.
+    (
+        select count(*) from judge_prompt_versions
+        where live_from::date <= day and list_contains(keys, key) and live_from < last_scored_at
+    ) as n_promotions,
     count(agrees) as n_items,
     round(coalesce(sum(agrees), 0), 9) as n_agreed,
     round(coalesce(sum(kindness), 0), 9) as total_leniency,
@@ -85,5 +88,7 @@ select
     round(avg(agrees), 9) as agreement,
     round(avg(kindness), 9) as leniency
 from compared
-group by key, judge_version, day
+left join (select key, judge_version, max(scored_at) as last_scored_at from judge_scores group by all)
+    using (key, judge_version)
+group by key, judge_version, day, last_scored_at
 order by key, judge_version, day

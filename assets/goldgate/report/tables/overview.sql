@@ -32,7 +32,8 @@ changes as (
         list(key order by difference, key) filter (is_headline and verdict = 'worse') as worse,
         list(key order by -difference, key) filter (is_headline and verdict = 'better') as better,
         arg_min(reading, (verdict != 'worse', -abs(difference), key)) filter (is_headline) as largest,
-        arg_min(reading, (dimension != 'version', difference, key)) filter (is_current and difference is not null) as likeliest
+        arg_min(reading, (dimension != 'version', difference, key))
+            filter (is_current and least(n_reviewed, n_baseline_reviewed) >= 10) as likeliest
     from quality_changes
 )
 
@@ -56,7 +57,7 @@ select
     case
         when direction != 'unknown' then coalesce(largest, likeliest)
         when n_runs = 0 then format('No run of {} has been found since start_date, {}.', setting('project'), setting('start_date'))
-        when n_sampled > 0 then 'There is a pass rate, but no earlier week or version to set it against.'
+        when n_sampled > 0 then 'There is a pass rate, but no two weeks or versions with ten sampled reviews each to compare.'
         when not has_sample then 'Nothing in the policy is a random sample, and only that can tell how often the app fails.'
         when not exists (from quality) then 'No key of the rubric can fail, so there is no pass rate.'
         else 'No run that was drawn at random has been reviewed.'

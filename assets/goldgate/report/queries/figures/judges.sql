@@ -3,7 +3,8 @@ select
     status.*,
     key || ' by ' || judge as judged,
     if(measured.n_items > 0, measured, null) as figures,
-    pass_rates.reading as pass_reading,
+    pass_rates.judge_rate,
+    pass_rates.corrected_rate,
     (
         select list(reading order by replaced_on desc)[:2] from judge_status as old where old.key = status.key and not old.is_current
     ) as earlier,

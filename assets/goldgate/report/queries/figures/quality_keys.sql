@@ -2,7 +2,8 @@
 with changes as (
     select distinct on (key) *
     from quality_changes
-    where is_current and difference is not null
+    -- Below ten reviews a side, a change gets no verdict and its rates would only alarm.
+    where is_current and least(n_reviewed, n_baseline_reviewed) >= 10
     order by key, not is_headline, verdict != 'worse', dimension != 'version', dimension != 'week', difference
 )
 

@@ -8,6 +8,7 @@ preview = "select is_urgent, finding, next_step, command from this order by posi
 position = ["integer", "1 is the most pressing."]
 kind = ["text", "What sort of finding it is."]
 subject = ["text", "The key, judge, queue or invariant that it is about, if it is about one."]
+rubric_keys = ["text[]", "For a judge, the keys on which it has this problem."]
 is_urgent = ["boolean", "Whether waiting makes it worse."]
 finding = ["text", "What is the matter, in a sentence."]
 next_step = ["text", "What to do about it. A command or a link goes with it."]
@@ -24,7 +25,7 @@ with findings as (
 )
 
 select
-    * replace (coalesce(run_ids, []) as run_ids),
+    * replace (coalesce(run_ids, []) as run_ids, coalesce(rubric_keys, []) as rubric_keys),
     row_number() over (order by rank, finding) as position,
     rank <= 3 as is_urgent
 from findings

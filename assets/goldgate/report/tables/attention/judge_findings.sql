@@ -2,7 +2,14 @@
 kind = "view"
 about = "What needs attention in the judges that score today. Each problem gets the one step that is next."
 */
-with present as (from judge_status where is_current),
+-- A key has one scale for all its judges, so turning that round is no cure unless all are reversed.
+with present as (
+    select * replace (
+        if(verdict = 'reversed' and not bool_and(verdict = 'reversed') over (partition by key), 'unreliable', verdict) as verdict
+    )
+    from judge_status
+    where is_current
+),
 
 live as (select prompt, judge_version as live_commit from judge_prompt_versions where live_until is null),
 
@@ -26,7 +33,7 @@ remedies as (
         coalesce(tried_at >= current_date - 7 and outcome != 'promote', false) as has_just_lost,
         live_commit is not null and setting('judge.model.name') is not null as can_refresh,
         if(setting('write')::boolean, '', ' It needs `write: true` in the policy.') as proviso,
-        'goldgate judge promote --prompt=' || shell_word(prompt) as promote
+        'goldgate judge promote --prompt ' || shell_word(prompt) as promote
     from judge_keys
     left join live using (prompt)
     left join last_trials using (prompt)
@@ -36,24 +43,32 @@ failing as (
     select
         if(verdict = 'drifting', 3, 7) as rank,
         if(verdict = 'drifting', 'judge_drift', 'unreliable_judge') as kind,
-        key || ' ' || judge as subject,
-        reading as finding,
+        judge as subject,
+        list(key order by key) as rubric_keys,
+        if(
+            verdict = 'drifting',
+            arg_min(reading, key) || coalesce(' It has also drifted on ' || listed(rubric_keys[2:]) || '.', ''),
+            format('Judge {} does not track the reviewers on {}.', judge, listed(rubric_keys))
+        ) as finding,
         case
             when can_go_live then 'A candidate has beaten it in a trial. Put that live.' || proviso
             when has_just_lost then 'No candidate beat it in this week''s trial. Read its mistakes, and reword its prompt.'
             when can_refresh then 'Try a candidate that has learned from its mistakes.'
-            else 'Read its mistakes, and reword its prompt. Goldgate can do so if the policy names that and a `judge.model`.'
+            else 'Read its mistakes, and reword its prompt.'
+                || if(exists (from raw_projects), ' Goldgate can try if the policy names that and a `judge.model`.', '')
         end as next_step,
         case
             when can_go_live then promote
-            when can_refresh and not has_just_lost then 'goldgate judge refresh --prompt=' || shell_word(prompt)
+            when can_refresh and not has_just_lost then 'goldgate judge refresh --prompt ' || shell_word(prompt)
         end as command,
-        'conversations.html#' || concat_ws('&', having_fact('misjudged', key || ' by ' || judge), having_fact('since', since))
+        'conversations.html#'
+            || concat_ws('&', having_fact('misjudged', min(key) || ' by ' || judge), having_fact('since', arg_min_null(since, key)))
             as link,
         prompt
     from present
     left join remedies using (key)
     where verdict in ('drifting', 'unreliable')
+    group by judge, verdict, prompt, can_go_live, has_just_lost, can_refresh, proviso, promote
 ),
 
 promotable as (
@@ -61,6 +76,7 @@ promotable as (
         8,
         'judge_candidate',
         prompt,
+        null,
         format('A candidate judge beat the live {} in its trial.', prompt),
         'Put it live.' || proviso,
         promote,
@@ -74,7 +90,8 @@ reversed as (
     select
         7,
         'reversed_judge',
-        key || ' ' || judge,
+        judge,
+        [key],
         reading,
         format('Set `min: {:g}, max: {:g}` under this key''s `judge` in the policy, and run again.', judge_max, judge_min),
         'goldgate run',
@@ -88,7 +105,8 @@ biased as (
     select
         8,
         'judge_bias',
-        key || ' ' || judge,
+        judge,
+        [key],
         slices.reading,
         'Its raw scores mislead there. Read what it passes wrongly.',
         null,
@@ -103,6 +121,7 @@ unmeasured as (
         7,
         'unmeasured_judge',
         null,
+        list(key order by key),
         format('No judge is measured on {}. {}', listed(list(key order by key)), cause),
         next_step,
         'goldgate doctor',

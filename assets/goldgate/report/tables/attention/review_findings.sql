@@ -42,10 +42,17 @@ floods as (
     from queue_health
     join (select queue, role from queue_status) using (queue)
     join (
-        select queue, added_at::date as day, count(*) as n_open from queue_backlog where not is_sent_by_goldgate(source) group by all
+        select
+            queue,
+            added_at::date as day,
+            count(*) filter (status = 'open') as n_open,
+            count(*) filter (status = 'removed') as n_removed
+        from item_stays
+        where not is_sent_by_goldgate(source)
+        group by all
     ) using (queue, day)
     -- A flood that has been worked off or drained is over.
-    where is_flood and n_open > greatest(expected_inflow, (inflow - own_inflow) / 4)
+    where is_flood and n_open > greatest(expected_inflow, (inflow - own_inflow) / 4) and n_removed < n_open / 2
     qualify day = max(day) over (partition by queue)
 ),
 
@@ -69,7 +76,8 @@ for_leads as (
         case
             when n_queued = n_runs then format('Work through the queue {}, which holds them all.', queue)
             when n_queued > 0 then format('Work through the queue {}, which holds {:,} of them.', queue, n_queued)
-            when not exists (from raw_projects) then 'Read them, and add a lead''s finals to the file.'
+            when not exists (from raw_projects)
+                then 'Read them. A lead''s rating goes in a file under the key with `.final` added, and their email in `leads`.'
             when queue is not null and setting('write')::boolean then format('The next run adds them to the queue {}.', queue)
             else 'Set finals in LangSmith. To have them queued, the policy needs a queue with `role: adjudication`, and `write: true`.'
         end,
