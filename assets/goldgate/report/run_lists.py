@@ -40,12 +40,6 @@ FACETS = REASONS | {
     "dataset": "In the split",
 }
 
-_NUMBERED_FACTS = """
-    select facet, value, row_number() over (order by facet, value) as fact
-    from facts
-    group by facet, value
-"""
-
 
 def rows(warehouse: DuckDBPyConnection, query: str | Path, **values: Any) -> list[Row]:
     result = warehouse.execute(
@@ -74,7 +68,7 @@ class RunLists:
         self._warehouse = warehouse
         query = (QUERIES / "run_facts.sql").read_text("utf-8")
         warehouse.execute(f"create temporary table facts as {query}")
-        warehouse.execute(f"create temporary table numbered_facts as {_NUMBERED_FACTS}")
+        warehouse.execute((QUERIES / "numbered_facts.sql").read_text("utf-8"))
         numbered = warehouse.execute("select fact, facet, value from numbered_facts").fetchall()
         self._facts = {number: (facet, value) for number, facet, value in numbered}
 

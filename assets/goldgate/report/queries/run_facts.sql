@@ -43,7 +43,7 @@ common_segments as (
     qualify row_number() over (partition by field order by count(*) desc, value) <= 50
 )
 
-select distinct *
+select *
 from (
     from own
     union all select run_id, 'version', coalesce(agent_version, 'unknown') from listed
