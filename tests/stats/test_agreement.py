@@ -145,3 +145,9 @@ def test_one_thread_id_on_every_run_changes_nothing():
     in_one = measure_agreement(items, values, "interval", threads=np.zeros(200, dtype=int))
 
     assert in_one == measure_agreement(items, values, "interval")
+
+
+@pytest.mark.parametrize(("level", "n_values"), [("nominal", 2), ("ordinal", 5), ("nominal", 10)])
+def test_sixty_runs_of_perfect_agreement_are_enough_on_any_scale(level, n_values):
+    table = [[n % n_values] * 2 for n in range(60)]
+    assert 0.6 < measure_agreement(*long_form(table), level, range(n_values)).alpha_low < 0.9

@@ -51,8 +51,12 @@ def alpha_interval(tally: Tally, level: Metric, threads: Codes) -> tuple[float, 
     # With m ratings an item, alpha runs from -1 / (m - 1) to 1; uneven items can take it lower.
     floor = max(1 / (float(np.mean(tally.sizes)) - 1), 0.1 - alpha)
     odds = (floor + alpha) / (1 - alpha)
-    reach = t_reach(variance, degrees) * (1 + floor) / ((floor + alpha) * (1 - alpha))
-    low, high = 1 - (1 + floor) / (1 + odds * np.exp(np.array([-1, 1]) * min(reach, 50)))
+    error = np.sqrt(variance) * (1 + floor) / ((floor + alpha) * (1 - alpha))
+    t = t_reach(1, degrees)
+    # An error over 1 means that under one item's worth of disagreement was seen. A logarithm
+    # overstates how much more there may be, so the limit stays at what one item would allow.
+    down = t * error if error < 1 else t + 2 * np.log(error)
+    low, high = 1 - (1 + floor) / (1 + odds * np.exp(np.clip([-down, t * error], -50, 50)))
     return max(float(low), -1.0), float(high)
 
 
