@@ -129,7 +129,8 @@ def test_every_command_says_what_an_edit_would_do(staged):
         said = staged.goldgate(command).output
         assert f"withdraws {n_examples} of the last run's {n_examples} examples" in said
         assert "150 rows under 'check_7' (api) are unused" in said
-    status = staged.goldgate("run").output
+    # The guard against large removals stops the exports, and the report is written all the same.
+    status = staged.goldgate("run", exit_code=1).output
     report = (staged.folder / "data" / "report.html").read_text()
     for expected in (
         "Unused: 150 rows under check_7",

@@ -51,6 +51,8 @@ class History:
 
     def is_approved(self):
         latest = {(row.who, row.key): row for row in self.said}
+        if not (self.item or any(row.key in (OLD, "note") for row in self.said)):
+            return False  # Finals alone put no run in review.
         people = self.completed if self.item else REVIEWERS
         votes = {who: latest[who, OLD].score for who in people if (who, OLD) in latest}
         final = latest.get(("lead", f"{OLD}.final"))
