@@ -120,11 +120,12 @@ def test_an_accent_typed_two_ways_is_one_rater(tmp_path):
 
 
 def test_a_rater_s_column_under_an_unknown_key_is_no_further_rater(tmp_path):
-    found = read(tmp_path, "a.csv", "id,ann_quality,ann_tone,bob\n1,3,4,5\n")
+    found = read(tmp_path, "a.csv", "id,ann_quality,ann_tone,bob,ann_quality_2\n1,3,4,5,2\n")
     assert {(key, rater) for _, key, rater, *_ in said(found)} == {
         ("quality", "ann"),
         ("tone", "ann"),
         ("quality", "bob"),
+        ("quality", "ann_quality_2"),
     }
 
 

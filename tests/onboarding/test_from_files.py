@@ -98,6 +98,15 @@ def test_init_tells_raters_from_keys_in_one_header(tmp_path, header):
     assert {rater for _, rater, _ in said} == {"ann", "bob"}
 
 
+def test_init_finds_a_judge_s_column_beside_each_key_s(tmp_path):
+    text = "id,right,tone,right_judge,tone_judge\n1,1,4,1,5\n2,0,3,1,3\n3,0,2,0,2\n"
+    assert drafted(tmp_path, text)[1] == {
+        (key, *rater)
+        for key in ("right", "tone")
+        for rater in (("unnamed", "reviewer"), ("judge", "judge"))
+    }
+
+
 def test_init_takes_no_measurement_prose_or_average_for_a_rater(tmp_path):
     text = (
         "id,ann,bob,Average,judge_score,judge_reasoning,latency_ms\n"

@@ -95,11 +95,14 @@ def _possible_keys(read: Ratings) -> Iterator[tuple[str, ...]]:
         return
     names = [words_of(name) for name, said in read.layout.spread.items() if "rater" in said]
     for cut in (1, -1):
-        halves = [("_".join(w[:cut]), "_".join(w[cut:])) for w in names if len(w) > 1]
-        left, right = (Counter(pair[side] for pair in halves) for side in (0, 1))
+        left = Counter("_".join(words[:cut]) for words in names)
+        right = Counter("_".join(words[cut:]) for words in names)
         if all(sum(n > 1 for n in side.values()) > 1 for side in (left, right)):
-            sides = (right, left)
-            yield from (tuple(side) for side in sides if not any(map(_is_a_rater, side)))
+            for keys, raters in ((right, left), (left, right)):
+                # `tone` beside `tone_judge` is a key, and `Ann` beside `Ann comments` is not.
+                is_plausible = "" not in raters or any(map(_is_a_rater, raters))
+                if is_plausible and "" not in keys and not any(map(_is_a_rater, keys)):
+                    yield tuple(keys)
 
 
 def _is_a_rater(name: str) -> bool:

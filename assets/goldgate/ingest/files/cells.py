@@ -93,7 +93,7 @@ def _workbook(path: Path, file: RatingsFile) -> pd.DataFrame:
         raise UsageError(f"{file.path} has no such sheet. {suggest(file.sheet, filled)}")
     tables = {name: _under_header(grid, file) for name, grid in grids.items()}
     # A sheet of instructions has no column of items.
-    rated = [name for name, table in tables.items() if likeness_to_header(list(table), file)[0]]
+    rated = [name for name, each in tables.items() if likeness_to_header([*each.columns], file)[0]]
     if len(names := rated or list(tables)) != 1:
         raise UsageError(
             f"{file.name} has {len(names)} sheets that may hold ratings: {names}. Choose one: "

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Self
 
 from goldgate.errors import UsageError, suggest
@@ -83,7 +84,7 @@ def likeness_to_header(row: Sequence[str], file: RatingsFile) -> tuple[bool, int
 class Layout:
     parts: Mapping[Part, str]
     segments: Mapping[str, str]
-    spread: Mapping[str, Mapping[Part, str]]
+    spread: Mapping[str, Mapping[str, str]]
     """Each column of ratings, with the rater or key that its name gives. Empty if long."""
     unread: Sequence[str] = ()
 
@@ -123,24 +124,23 @@ class Layout:
             )
         if "key" in parts:
             return cls(parts, sliced, {name: {"rater": name} for name in others})
-        if "rater" in parts or {*map(folded, others)} <= {*map(folded, keys)}:
+        if "rater" in parts:
             return cls(parts, sliced, {name: {"key": name} for name in others})
         return cls(parts, sliced, _raters_and_keys(others, keys))
 
 
-def _raters_and_keys(names: Sequence[str], keys: Collection[str]) -> dict[str, dict[Part, str]]:
-    """A name such as `ann_tone` or `Tone (Ann)` gives both. Any other is a rater's."""
-    spread: dict[str, dict[Part, str]] = {}
-    for name in names:
-        for key in sorted(keys, key=len, reverse=True):
-            if rater := _rest_of(name, key):
-                spread.setdefault(name, {"rater": rater, "key": key})
+def _raters_and_keys(names: Sequence[str], keys: Collection[str]) -> dict[str, dict[str, str]]:
+    """A column may be named for a key, for a rater and a key (`ann_tone`), or else for a rater."""
+    known = {*map(folded, keys)}
+    spread = {n: {"key": n} for n in names if folded(n) in known}
+    for name, key in product(names, sorted(keys, key=len, reverse=True)):
+        if rater := _rest_of(name, key):
+            spread.setdefault(name, {"rater": rater, "key": key})
     # Those raters' other columns are of keys that the rubric lacks, and are no further raters.
-    raters = sorted({said["rater"] for said in spread.values()}, key=lambda r: (-len(r), r))
-    for name in names:
-        for rater in raters:
-            if key := _rest_of(name, rater):
-                spread.setdefault(name, {"rater": rater, "key": key})
+    raters = sorted({said["rater"] for said in spread.values() if "rater" in said}, reverse=True)
+    for name, rater in product(names, raters):
+        if (rest := _rest_of(name, rater)) and not any(_rest_of(rest, key) for key in keys):
+            spread.setdefault(name, {"rater": rater, "key": rest})
     return {name: spread.get(name, {"rater": name}) for name in names}
 
 

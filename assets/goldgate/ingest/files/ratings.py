@@ -130,7 +130,7 @@ def _one_to_a_row(rows: pd.DataFrame, cells: pd.DataFrame, layout: Layout) -> pd
     if not layout.spread:
         return rows.assign(column=rows["key"]).reset_index(drop=True)
     spread = [
-        rows.assign(**dict[str, str](said), column=name, text=cells[name], note="")
+        rows.assign(**said, column=name, text=cells[name], note="")
         for name, said in layout.spread.items()
     ]
     notes = (
