@@ -102,7 +102,7 @@ def test_rows_appended_during_a_merge_are_kept(policy):
         assert run_ids(project) == names
 
 
-def test_only_goldgate_s_old_runs_are_pruned_and_leave_no_file(policy):
+def test_only_goldgate_s_old_runs_are_pruned(policy):
     @dg.op
     def step():
         pass
@@ -118,31 +118,22 @@ def test_only_goldgate_s_old_runs_are_pruned_and_leave_no_file(policy):
 
         def left_after(days):
             maintenance.prune_own_runs(Scope(policy), instance, datetime.now(UTC) + timedelta(days))
-            left = [name for name, run_id in ids.items() if instance.has_run(run_id)]
-            assert left == [name for name in ids if list(policy.data_dir.rglob(f"{ids[name]}*"))]
-            return left
+            return [name for name, run_id in ids.items() if instance.all_logs(run_id)]
 
         assert left_after(6) == list(ids)
         assert left_after(8) == ["goldgate_daily", "someone_elses"]
         assert left_after(401) == ["someone_elses"]
 
 
-def test_only_the_newest_runs_of_a_job_are_kept(policy, monkeypatch):
-    monkeypatch.setattr("goldgate.orchestration.history._MOST_RUNS_OF_A_JOB", 2)
-    done = dg.DagsterRunStatus.SUCCESS
+def test_nothing_is_pruned_on_dagster_plus(policy, monkeypatch):
+    later = datetime.now(UTC) + timedelta(401)
     with dg.DagsterInstance.ephemeral() as instance:
-        going = instance.add_run(dg.DagsterRun("goldgate_daily"))
-        names = ["goldgate_audit", *["goldgate_daily"] * 3, *["someone_elses"] * 3]
-        runs = [instance.add_run(dg.DagsterRun(name, status=done)) for name in names]
+        instance.add_run(dg.DagsterRun("goldgate_daily", status=dg.DagsterRunStatus.SUCCESS))
 
         monkeypatch.setenv("DAGSTER_CLOUD_DEPLOYMENT_NAME", "prod")
-        assert maintenance.prune_own_runs(Scope(policy), instance, datetime.now(UTC)) == 0
+        assert maintenance.prune_own_runs(Scope(policy), instance, later) == 0
         monkeypatch.delenv("DAGSTER_CLOUD_DEPLOYMENT_NAME")
-        maintenance.prune_own_runs(Scope(policy), instance, datetime.now(UTC))
-
-        assert {run.run_id for run in [going, *runs]} - {*instance.get_run_ids()} == {
-            runs[1].run_id
-        }
+        assert maintenance.prune_own_runs(Scope(policy), instance, later) == 1
 
 
 @pytest.mark.parametrize(

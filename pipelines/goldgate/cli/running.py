@@ -16,7 +16,8 @@ from goldgate.errors import GoldgateError
 from goldgate.errors.explaining import explained
 from goldgate.graph import order
 from goldgate.orchestration.days import marks_backfill
-from goldgate.orchestration.instance import dagster_home, open_instance
+from goldgate.orchestration.history import restart_if_long
+from goldgate.orchestration.instance import dagster_home, open_instance, own_home
 from goldgate.orchestration.record import Events, as_one, recording
 from goldgate.orchestration.scope import Scope
 from goldgate.orchestration.served import name_of
@@ -130,6 +131,8 @@ def keep_up(project: Project) -> None:
             with open_instance(policy) as instance:
                 if not maintenance.is_due(Scope(policy, name_of(policy)), instance, now):
                     return
+                if dagster_home(policy) == own_home(policy):
+                    restart_if_long(instance, own_home(policy), now)
             run_job(project, maintenance.JOB_NAME)
     except GoldgateError as error:
         click.echo(f"Warning: the daily upkeep failed. {error}", err=True)
