@@ -72,6 +72,8 @@ def _top_mark(field: Record) -> Any:
         return field["enum"][-1]
     if field.get("type") in ("integer", "number"):
         return field.get("maximum", 1)
+    if field.get("type") == "array":  # It learns no guidelines.
+        return []
     return True if field.get("type") == "boolean" else "Scripted reply; no model read this run."
 
 
