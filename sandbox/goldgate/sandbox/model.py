@@ -21,7 +21,8 @@ Record = dict[str, Any]
 
 _PHRASE_WORDS = 3
 _CLOSE_ENOUGH = 0.4
-# A prompt with no schema names its fields in its text: "`helpfulness` (1 to 5)".
+# A prompt with no schema names its fields: "`helpfulness` (1 to 5)", or "`tone`: curt or warm".
+_NAMED_CHOICE = re.compile(r"`(\w+)`: [\w, ]+ or (\w+)")
 _NAMED_FIELD = re.compile(r"`(\w+)` \((\d+) (?:or|to) (\d+)\)")
 
 
@@ -38,10 +39,8 @@ def reply(messages: list[Record], schema: Record) -> Record:
     *context, run = (str(message["content"]) for message in messages)
     lines = [line for text in context for line in text.split("\n")]
     examples = [orjson.loads(line) for line in lines if line.startswith('{"run":')]
-    grade = {name: _top_mark(field) for name, field in schema.get("properties", {}).items()} or {
-        name: max(map(int, ends))
-        for name, *ends in _NAMED_FIELD.findall(context[0] if context else run)
-    }
+    grade = {name: _top_mark(field) for name, field in schema.get("properties", {}).items()}
+    grade = grade or _named_top_marks(context[0] if context else run)
     failed = [each for each in examples if not all(each["grade"].values())]
     acceptable = {p for each in examples if each not in failed for p in _phrases(each["run"])}
     said = _phrases(run)
@@ -65,6 +64,11 @@ def _phrases(value: Any) -> set[tuple[str, ...]]:
         return {phrase for item in items for phrase in _phrases(item)}
     words = re.findall(r"[^\W\d]+", str(value).casefold())
     return set(zip(*(words[at:] for at in range(_PHRASE_WORDS)), strict=False))
+
+
+def _named_top_marks(instructions: str) -> Record:
+    scores = {name: max(map(int, ends)) for name, *ends in _NAMED_FIELD.findall(instructions)}
+    return scores or dict(_NAMED_CHOICE.findall(instructions))
 
 
 def _top_mark(field: Record) -> Any:
