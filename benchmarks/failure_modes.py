@@ -1,4 +1,4 @@
-"""python -m benchmarks.failure_modes URL MODEL [--notes N]
+"""python -m benchmarks.failure_modes URL MODEL [--notes N] [--reply-tokens N]
 
 Has the model behind an OpenAI-compatible endpoint assign failure modes to the notes of TofuEval
 (Tang and others, NAACL 2024), as the daily job would, and scores it against the types that its
@@ -33,12 +33,19 @@ def main() -> None:
     parser.add_argument("url")
     parser.add_argument("model")
     parser.add_argument("--notes", type=int, default=966)
+    parser.add_argument("--reply-tokens", type=int, default=4096)
     options = parser.parse_args()
 
     notes = pd.read_json(DATA / "tofueval_notes/notes.jsonl", lines=True)
     notes = notes.sample(frac=1, random_state=0).head(options.notes)
     truths = notes["type"].str.lower().str.replace(r"(?<!,)[ /-]", "_", regex=True).str.split(", ")
-    settings = Model(name=options.model, base_url=options.url, temperature=0, concurrency=1)
+    settings = Model(
+        name=options.model,
+        base_url=options.url,
+        temperature=0,
+        concurrency=1,
+        max_reply_tokens=options.reply_tokens,
+    )
     with TemporaryDirectory() as cache:
         found = assign(ChatModel(settings, Path(cache)), MODES, [[note] for note in notes["note"]])
 

@@ -1,12 +1,13 @@
 """What the quality tables add to a daily run, on a simulated year.
 
-    python benchmarks/quality_tables.py
+    python benchmarks/quality_tables.py [RUNS]
 
 A million runs in about 200 slices have ten judge scores each, three of them on rubric keys, and
-10,000 are a reviewed random sample. Timed are the tables of rates, changes, failures, the judge's
+one in 100 is in the reviewed random sample. Timed are the tables of rates, changes, failures, the judge's
 errors and what to review next. The tables that they read are built first.
 """
 
+import sys
 import time
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -18,7 +19,7 @@ from goldgate.policy import Policy
 from goldgate.project import Project
 from goldgate.tables.catalog import catalog
 
-N_RUNS, KEYS = 1_000_000, ["correct", "grounded", "polite"]
+KEYS = ["correct", "grounded", "polite"]
 JUDGE_KEYS = [*KEYS, *(f"signal_{number}" for number in range(7))]
 INPUTS = (
     *("runs", "feedback", "judge_scores", "judge_comparisons", "reviewed_content", "notes"),
@@ -29,18 +30,18 @@ TABLES = (
     *("judge_slices", "judge_disagreements", "failures", "failure_modes"),
     *("doubted_passes", "review_candidates", "reviewer_checks"),
 )
-SIMULATED = f"""
+SIMULATED = """
     select
         md5(n::text)::uuid::text as run_id,
         n,
-        now() - to_seconds(({N_RUNS} - n) * 31) as time,
+        now() - to_seconds(($n_runs - n) * 31_000_000 // $n_runs) as time,
         n % 100 = 0 as is_sampled
-    from range({N_RUNS}) as numbers(n)
+    from range($n_runs) as numbers(n)
 """
 ROWS = {
     "raw_runs": """
         select run_id as id, run_id as trace_id, time as start_time, json_object(
-            'agent_version', 'v' || (n // 20000),
+            'agent_version', 'v' || (n * 50 // (select count(*) from simulated)),
             'category', 'topic ' || (hash(n, 1) % 20),
             'tenant', 't' || (hash(n, 2) % 75),
             'tier', 'tier ' || (hash(n, 3) % 3)
@@ -67,9 +68,9 @@ ROWS = {
 }
 
 
-def fill_lake(project: Project) -> None:
+def fill_lake(project: Project, n_runs: int) -> None:
     tables = project.tables
-    tables.query(f"create table simulated as {SIMULATED}")
+    tables.query(f"create table simulated as {SIMULATED}", n_runs=n_runs)
     for name, rows in ROWS.items():
         marked = f"select *, now() as observed_at, false as is_deleted from ({rows})"
         columns = catalog()[name].columns
@@ -120,5 +121,5 @@ def report(project: Project) -> None:
 
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch, Project(policy_for(Path(scratch))) as simulated:
-        fill_lake(simulated)
+        fill_lake(simulated, int(sys.argv[1]) if sys.argv[1:] else 1_000_000)
         report(simulated)
