@@ -3,8 +3,8 @@
     python benchmarks/quality_tables.py [RUNS]
 
 A million runs in about 200 slices have ten judge scores each, three of them on rubric keys, and
-one in 100 is in the reviewed random sample. Timed are the tables of rates, changes, failures, the judge's
-errors and what to review next. The tables that they read are built first.
+one in 100 is in the reviewed random sample. Timed are the tables of rates, changes, failures,
+the judge's errors and what to review next. The tables that they read are built first.
 """
 
 import sys
