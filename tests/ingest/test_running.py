@@ -16,7 +16,7 @@ ANALYST = """
 import duckdb, sys
 database = duckdb.connect("data/warehouse.duckdb", read_only=sys.argv[1] == "reads")
 if sys.argv[1] == "writes":
-    database.execute("create table notes as select 1")
+    database.execute("create table scribbles as select 1")
 for _ in sys.stdin:
     print(database.execute("select count(*) from runs").fetchone()[0], flush=True)
 """
