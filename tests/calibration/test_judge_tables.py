@@ -225,7 +225,7 @@ def test_drift_is_found_on_old_days_and_waits_for_arriving_reviews(stage):
     assert alarms == {8: ["agreement", "harshness"]}
     assert of_key["toxic"][4]["alarms"] == ["agreement", "leniency"]
     assert not of_key["correctness"][0]["is_drifting"]
-    assert failing_checks(staged, "judge_drift") == {
+    assert failing_checks(staged, "judge_status") == {
         "agreement_holds": ("toxic v1",),
         "no_growing_leniency": ("toxic v1",),
     }

@@ -59,11 +59,15 @@ def test_the_demo_from_its_first_run_to_a_promoted_judge(stage, browse):
     pasted(staged, drain, "--yes")
 
     status = staged.goldgate("run").output
+    staged.reopen()
     page = browse(data)
     assert f"Judge v2 drifted from {began}, and was replaced by" in page.inner_text(card)
     assert "is not measured yet" in page.inner_text(card)
     assert "tracks the reviewers" not in page.inner_text(card)
     assert page.inner_text("h1").startswith("Quality is down")
+    assert [
+        each.name for each in staged.project.tables.check("judge_status") if each.failing_count
+    ] == []
     for text in (status, page.text_content("#attention")):
         assert not re.search("flooded|drifted|judge promote|judge refresh", text)
         assert "holds them all" in text
@@ -89,6 +93,52 @@ def test_a_judge_is_current_until_another_takes_over(stage):
         "new": (True, None),
         "beside": (True, None),
     }
+
+
+def test_an_unnamed_judge_that_misses_one_category_is_not_called_reliable(stage, browse):
+    story = Story()
+    story.queue("Sample", role="calibration", reviewers=2)
+    story.queue("Leads", role="adjudication")
+    for number in range(300):
+        category, score = ("fares", "pets", "times")[number % 3], int(number % 10 > 2)
+        run = story.reviewed(queue="Sample", ann=score, bob=score, metadata={"category": category})
+        story.feedback(run, "correctness", int(score or category == "fares"), source="model")
+    page = browse(written(stage(story).ingest()))
+
+    finding = (
+        "The judge is too kind on correctness in category fares. "
+        "It catches 0% of the failures there, against 67% overall."
+    )
+    assert "Has a blind spot" in page.inner_text(".judge h3")
+    assert finding in page.inner_text(".judge")
+    assert "unknown" not in page.inner_text("#attention") + page.inner_text(".judge > p >> nth=1")
+    leads = page.inner_text(".queue:has(h3:text('Leads'))")
+    assert "A lead is needed on 90 runs" in leads
+    assert "write: true" in leads
+    assert "role: adjudication" not in leads
+    page.click("#attention li:has-text('too kind') >> text=Read them")
+    page.wait_for_selector("article .conversation")
+    assert "Category fares" in page.inner_text("#filters")
+    assert page.inner_text("#count").startswith("30 runs")
+    assert "The judge passed it" in page.text_content("article")
+
+
+def test_held_exports_need_attention_until_they_are_confirmed(stage):
+    story = Story()
+    for _ in range(8):
+        story.reviewed()
+    staged = stage(story).ingest()
+    staged.steps("exports")
+    story.policy["queues"][0]["reviewers"] = 3
+    staged.use_policy(story.policy)
+
+    staged.goldgate("run", exit_code=1)
+    status = " ".join(staged.goldgate("status").output.split())
+    assert "The exports are out of date" in status
+    assert "8 of 8 examples would be removed" in status
+    assert "reviewers from 2 to 3" in status
+    staged.goldgate("audit", "--yes")
+    assert "exports are out of date" not in staged.goldgate("status").output
 
 
 def test_users_text_stays_text_in_pages_links_and_commands(stage, browse):

@@ -22,7 +22,7 @@ FOLLOW_COUNTS = """() => {
         .filter((link) => /^[\\d,]+( sampled runs)?$/.test(link.textContent));
     const differing = links.map((link) => {
         const filters = [...new URLSearchParams(link.hash.slice(1))];
-        const found = runs.filter((run) => filters.every((filter) => matches(run, filter)));
+        const found = matching(filters);
         return [link.hash, parseInt(link.textContent.replaceAll(",", "")), found.length];
     }).filter(([, figure, listed]) => figure !== listed);
     return [links.length, differing];
@@ -79,7 +79,7 @@ def test_a_fall_leads_to_its_runs_and_then_to_what_was_said(demo, data, browse):
     page.click("[data-sort=category]")
     categories = page.locator("#rows .run > :nth-child(4)").all_inner_texts()
     assert categories == sorted(categories)
-    assert len(set(categories)) > 1
+    assert set(categories) == {"billing", "refund"}  # Where the fall is.
     page.select_option("#narrow", '["category","refund"]')
     n_refunds = count_of(page)
     assert 0 < n_refunds < n_failed
@@ -98,6 +98,15 @@ def test_a_fall_leads_to_its_runs_and_then_to_what_was_said(demo, data, browse):
     )
     page.fill("#search", question[-40:])
     assert 1 <= count_of(page) < n_refunds
+
+
+def test_a_list_says_how_many_of_its_runs_can_be_read(data, browse):
+    page = browse(data, "report.html#sampled=correctness")
+    n_listed, offer = count_of(page), page.inner_text("#read")
+    page.click("#read")
+    page.wait_for_selector("article .conversation")
+    assert count_of(page) < n_listed
+    assert offer == f"Read {count_of(page)} of these conversations"
 
 
 def test_dark_mode_is_dark_and_print_is_not(data, browse):

@@ -20,14 +20,3 @@ create macro slices_of(day, version, category, segments) as [
     {'dimension': 'version', 'slice': coalesce(version, 'unknown')},
     {'dimension': 'category', 'slice': coalesce(category, 'unknown')}
 ] || [{'dimension': entry.key, 'slice': coalesce(entry.value, 'unknown')} for entry in map_entries(segments)];
-
--- What is still drifting in `judge_drift`. A version that stopped scoring a week before the key's
--- newest day has been replaced, and no longer matters.
-create macro current_drifts(days) as table
-with last_days as (
-    select key, judge_version, arg_max(drifts, day) as drifts
-    from query_table(days)
-    group by key, judge_version
-    qualify max(day) > max(max(day)) over (partition by key) - 7
-)
-select key || ' ' || judge_version as judge, unnest(drifts) as drift from last_days;

@@ -163,15 +163,16 @@ def _cut_off(row: Row) -> str:
 
 def of_judge_slice(row: Row) -> str:
     where = f"{row['dimension'].replace('_', ' ')} {row['slice']}"
+    if row["dimension"] == "output_length":
+        where = f"{row['slice']} outputs"
     share = _with_range(row, "agreement", ".0%")
     agrees = f"agrees {share} of the time, on {_runs(row['n_items'])}"
     if row["verdict"] == "unclear":
         return f"For {where}, the judge {agrees}."
     verb, side = ("favours", "more") if row["verdict"] == "favoured" else ("penalises", "fewer")
     return (
-        f"On {row['key']}, judge {row['judge_version']} {verb} {where}: it passes "
-        f"{100 * abs(row['favour']):.0f} {side} in 100 than of other runs that people rate the "
-        f"same. There it {agrees}."
+        f"The judge {verb} {where}: of 100 runs that people rate alike, it passes "
+        f"{100 * abs(row['favour']):.0f} {side} there than elsewhere. There it {agrees}."
     )
 
 

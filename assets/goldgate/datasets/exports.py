@@ -10,7 +10,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from goldgate.datasets.guard import departures, objection, remember_policy
+from goldgate.datasets.guard import departures, objection, remember_objection, remember_policy
 from goldgate.datasets.keeping import from_file
 from goldgate.datasets.training import training_rows
 from goldgate.errors import GoldgateError
@@ -62,6 +62,7 @@ def write_exports(project: Project, *, is_confirmed: bool = False) -> Path:
             if asked:
                 _keep_only(file, before - asked)
             _write_from(project, file, None)
+            remember_objection(project, "exports", halt)
             raise ExportsHeld(halt)
         # The build is in order already, and in row groups that any reader can hold.
         [build] = tables.files("examples")

@@ -44,8 +44,18 @@ def objection(
 
 
 def remember_policy(project: Project, target: Target) -> None:
-    if _applied(project, target) != (settings := project.policy.rules):
-        store(project.tables, APPLIED, [{"id": target, "settings": settings}])
+    _remember(project, target, project.policy.rules, None)
+
+
+def remember_objection(project: Project, target: Target, halt: str) -> None:
+    """So that the report can tell of it."""
+    _remember(project, target, _applied(project, target), halt)
+
+
+def _remember(project: Project, target: Target, settings: Any, halt: str | None) -> None:
+    query = f"select objection from live({APPLIED}) where id = $target"
+    if (settings, halt) != (_applied(project, target), project.tables.value(query, target=target)):
+        store(project.tables, APPLIED, [{"id": target, "settings": settings, "objection": halt}])
 
 
 def _applied(project: Project, target: Target) -> Any:

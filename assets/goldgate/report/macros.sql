@@ -16,3 +16,10 @@ create macro shell_word(word) as
 
 -- One of the filters that follow a page's `#`. `queries/run_facts.sql` has the facets.
 create macro having_fact(facet, value) as facet || '=' || url_encode(value::text);
+
+-- The filter for one slice of `quality_changes` or `judge_slices`.
+create macro having_slice(dimension, slice) as if(
+    dimension in ('version', 'category', 'week', 'since'),
+    having_fact(dimension, slice),
+    having_fact('segment', dimension || ' ' || slice)
+);

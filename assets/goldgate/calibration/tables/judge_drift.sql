@@ -29,27 +29,6 @@ alarms = ["text[]", "Which did: agreement, harshness or leniency."]
 is_drifting = ["boolean", "True from an alarm until later days show a return to the baseline."]
 drifts = ["text[]", "Which of the three have not returned."]
 reading = ["text", "The row in plain words."]
-
-[checks.agreement_holds]
-about = "Each judge agrees with reviewers as well as it did at first."
-advice = """`goldgate sql "select day, key, judge_version, reading from judge_drift where is_alarm"` says since \
-when. If the policy names its prompt, `goldgate judge refresh` tries a better one."""
-failing = "select judge from current_drifts(this) where drift = 'agreement'"
-blocking = false
-
-[checks.no_growing_harshness]
-about = "Measured against reviewers, each judge is no harsher than it was at first."
-advice = """`goldgate sql "select day, key, judge_version, reading from judge_drift where is_alarm"` says since \
-when. If the policy names its prompt, `goldgate judge refresh` tries a better one."""
-failing = "select judge from current_drifts(this) where drift = 'harshness'"
-blocking = false
-
-[checks.no_growing_leniency]
-about = "Measured against reviewers, each judge is no more lenient than it was at first."
-advice = """`goldgate sql "select day, key, judge_version, reading from judge_drift where is_alarm"` says since \
-when. If the policy names its prompt, `goldgate judge refresh` tries a better one."""
-failing = "select judge from current_drifts(this) where drift = 'leniency'"
-blocking = false
 */
 -- Finals are left out. They come days after the reviews, so the baseline would hold them and the
 -- latest days would not, and the difference would look like drift.

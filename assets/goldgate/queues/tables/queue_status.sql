@@ -62,9 +62,12 @@ judged as (
 select
     *,
     case
-        when open = 0 then 'Nothing is waiting.'
+        when open = 0 then 'No item is open.'
         when verdict = 'not_started' then waiting || ', all added in the last three days. None has been completed yet.'
         when verdict = 'stalled' then waiting || ', and none has been completed in two weeks.'
+        when verdict = 'falling_behind' then waiting || format(
+            ', against {:,} two weeks ago. Even with no new items, they would take about {:,.0f} days.', open_before, days_to_clear
+        )
         when days_to_clear < 1.5 then waiting || ', which the recent pace would clear in about a day.'
         else waiting || format(', which the recent pace would clear in about {:,.0f} days.', days_to_clear)
     end as reading,

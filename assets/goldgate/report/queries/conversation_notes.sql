@@ -5,7 +5,7 @@ judged as (
     select
         run_id,
         key,
-        list({'judge': judge, 'passes': direction = 'only_judge_passes', 'comment': judge_comment} order by judge) as judges
+        list({'title': title, 'passes': direction = 'only_judge_passes', 'comment': judge_comment} order by judge) as judges
     from judge_disagreements
     semi join wanted using (run_id)
     join judge_status using (key, judge_version)

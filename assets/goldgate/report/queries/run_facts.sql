@@ -1,6 +1,6 @@
 -- All that a list of runs can be filtered by. Each figure links to the facts that its runs share.
 with mistakes as (
-    select run_id, key || ' by ' || judge as judged, direction from judge_disagreements join judge_status using (key, judge_version)
+    select run_id, judged, direction from judge_disagreements join judge_status using (key, judge_version)
 ),
 
 own as (
@@ -15,7 +15,7 @@ own as (
     union all select run_id, 'misjudged', judged from mistakes
     union all select run_id, if(direction = 'only_judge_passes', 'missed', 'flagged'), judged from mistakes
     union all
-    select run_id, 'compared', key || ' by ' || judge
+    select run_id, 'compared', judged
     from judge_comparisons
     join judge_status using (key, judge_version)
     where agreement is not null

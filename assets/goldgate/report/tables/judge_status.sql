@@ -8,6 +8,8 @@ preview = "select key, judge, verdict, is_drifting, since from this where is_cur
 key = ["text", "The rubric key."]
 judge_version = ["text", "As in judge_agreement."]
 judge = ["text", "The name that people know it by."]
+title = ["text", "That name as the subject of a sentence."]
+judged = ["text", "The key and the name, as the pages' filters give them."]
 is_current = ["boolean", "False once another judge has taken over."]
 verdict = ["text", "unmeasured, reversed, drifting, or as in judge_agreement. For a replaced judge, as it last stood."]
 drifts = ["text[]", "What has moved: agreement, harshness or leniency."]
@@ -16,6 +18,27 @@ since = ["date", "When its drift began."]
 replaced_by = ["text", "The judge that took over."]
 replaced_on = ["date", "When."]
 reading = ["text", "The row in plain words."]
+
+[checks.agreement_holds]
+about = "Each judge agrees with reviewers as well as it did at first."
+advice = """`goldgate sql "select day, key, judge_version, reading from judge_drift where is_alarm"` says since \
+when. If the policy names its prompt, `goldgate judge refresh` tries a better one."""
+failing = "select key || ' ' || judge_version from this where is_current and list_contains(drifts, 'agreement')"
+blocking = false
+
+[checks.no_growing_harshness]
+about = "Measured against reviewers, each judge is no harsher than it was at first."
+advice = """`goldgate sql "select day, key, judge_version, reading from judge_drift where is_alarm"` says since \
+when. If the policy names its prompt, `goldgate judge refresh` tries a better one."""
+failing = "select key || ' ' || judge_version from this where is_current and list_contains(drifts, 'harshness')"
+blocking = false
+
+[checks.no_growing_leniency]
+about = "Measured against reviewers, each judge is no more lenient than it was at first."
+advice = """`goldgate sql "select day, key, judge_version, reading from judge_drift where is_alarm"` says since \
+when. If the policy names its prompt, `goldgate judge refresh` tries a better one."""
+failing = "select key || ' ' || judge_version from this where is_current and list_contains(drifts, 'leniency')"
+blocking = false
 */
 with scored as (
     select key, judge_version, min(scored_at) as first_at, max(scored_at) as last_at from judge_scores group by all
@@ -98,7 +121,10 @@ states as (
 select
     *,
     standing as verdict,
-    format('Judge {} ', judge) || case
+    -- Scores need not say which judge gave them.
+    if(judge = 'unknown', 'The judge', 'Judge ' || judge) as title,
+    if(judge = 'unknown', key, key || ' by ' || judge) as judged,
+    title || ' ' || case
         when not is_current then format(
             '{}was replaced by {} on {}.',
             if(is_drifting, format('drifted from {}, and ', day_name(since)), ''), replaced_by, day_name(replaced_on)

@@ -35,6 +35,13 @@ function matches(run, [facet, value]) {
   return !value || words.join(" ").toLowerCase().includes(value.toLowerCase());
 }
 
+// A run has one category, so several of them are alternatives. Every other filter must hold.
+function matching(filters) {
+  const categories = filters.filter(([facet]) => facet === "category");
+  const holds = (run, filter) => (filter[0] === "category" ? categories : [filter]).some((each) => matches(run, each));
+  return runs.filter((run) => filters.every((filter) => holds(run, filter)));
+}
+
 function row(run) {
   const links = element("span", { className: "links" });
   if (run.isReadable) links.append(element("a", { href: `conversations.html#${new URLSearchParams({ run: run.id })}` }, "Read"));
@@ -70,7 +77,7 @@ function ask(filters) {
 function show() {
   const filters = asked();
   if (dialog && !filters.length) return dialog.close();
-  const found = runs.filter((run) => filters.every((filter) => matches(run, filter)));
+  const found = matching(filters);
   found.sort((a, b) => order.sign * collator.compare(a[order.column], b[order.column]));
   const chip = (filter) => {
     const onclick = () => ask(filters.filter((other) => other !== filter));
@@ -88,14 +95,19 @@ function show() {
   }
   if (!dialog) return;
   byId("read").href = `conversations.html${location.hash}`;
-  byId("read").hidden = !found.some((run) => run.isReadable);
+  const nReadable = found.filter((run) => run.isReadable).length;
+  byId("read").textContent = `Read ${nReadable < found.length ? `${nReadable} of ` : ""}these conversations`;
+  byId("read").hidden = !nReadable;
   if (!dialog.open) dialog.showModal();
 }
 
 if (byId("rows")) {
   byId("texts")?.remove();
   byId("search").oninput = ({ target }) => ask([...asked().filter(([facet]) => facet !== "q"), ["q", target.value]]);
-  byId("narrow").onchange = ({ target }) => ask([...asked(), JSON.parse(target.value)]);
+  byId("narrow").onchange = ({ target }) => {
+    const added = JSON.parse(target.value);
+    ask([...asked().filter(([facet]) => added[0] !== "category" || facet !== "category"), added]);
+  };
   byId("more").onclick = () => { nShown += 5 * PAGE; show(); };
   addEventListener("hashchange", () => { nShown = PAGE; show(); });
   show();

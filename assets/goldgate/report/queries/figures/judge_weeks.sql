@@ -1,4 +1,4 @@
-select key, judge, is_current, week as day, n_items, agreement, agreement_low, agreement_high, tnr
+select key, judge, title, judged, is_current, week as day, n_items, agreement, agreement_low, agreement_high, tnr
 from judge_agreement_weekly
 join judge_status using (key, judge_version)
 where agreement is not null and week is not null

@@ -1,7 +1,6 @@
 -- The judges that score today, troubled ones first, each with those that it replaced.
 select
     status.*,
-    key || ' by ' || judge as judged,
     if(measured.n_items > 0, measured, null) as figures,
     pass_rates.judge_rate,
     pass_rates.corrected_rate,

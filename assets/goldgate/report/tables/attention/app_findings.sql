@@ -2,17 +2,23 @@
 kind = "view"
 about = "What needs attention in the app itself."
 */
-with worse as (
+-- Where each key's fall is concentrated. A list can be of several categories, but of only one value of a segment.
+with places as (
+    select key, string_agg(having_slice(dimension, slice), '&' order by slice) as place
+    from quality_changes
+    where repeats_headline
+    group by key
+    having count(*) = 1 or bool_and(dimension = 'category')
+),
+
+worse as (
     select
         *,
-        concat_ws('&', having_fact('sampled', key), having_fact('fails', key), case dimension
-            when 'version' then having_fact('version', slice)
-            when 'category' then having_fact('category', slice)
-            when 'week' then having_fact('week', slice)
-            when 'since' then having_fact('since', slice)
-            else having_fact('segment', dimension || ' ' || slice)
-        end) as failing
+        concat_ws(
+            '&', having_fact('sampled', key), having_fact('fails', key), having_slice(dimension, slice), if(is_headline, place, null)
+        ) as failing
     from quality_changes
+    left join places using (key)
     where verdict = 'worse'
 ),
 

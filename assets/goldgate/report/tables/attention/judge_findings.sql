@@ -48,7 +48,7 @@ failing as (
         if(
             verdict = 'drifting',
             arg_min(reading, key) || coalesce(' It has also drifted on ' || listed(rubric_keys[2:]) || '.', ''),
-            format('Judge {} does not track the reviewers on {}.', judge, listed(rubric_keys))
+            format('{} does not track the reviewers on {}.', min(title), listed(rubric_keys))
         ) as finding,
         case
             when can_go_live then 'A candidate has beaten it in a trial. Put that live.' || proviso
@@ -62,7 +62,7 @@ failing as (
             when can_refresh and not has_just_lost then 'goldgate judge refresh --prompt ' || shell_word(prompt)
         end as command,
         'conversations.html#'
-            || concat_ws('&', having_fact('misjudged', min(key) || ' by ' || judge), having_fact('since', arg_min_null(since, key)))
+            || concat_ws('&', having_fact('misjudged', arg_min(judged, key)), having_fact('since', arg_min_null(since, key)))
             as link,
         prompt
     from present
@@ -101,19 +101,32 @@ reversed as (
     where verdict = 'reversed'
 ),
 
+-- One leaning often shows in several slices, as when a category's replies are short. The surest is told.
 biased as (
     select
-        8,
+        7,
         'judge_bias',
         judge,
         [key],
-        slices.reading,
-        'Its raw scores mislead there. Read what it passes wrongly.',
+        format(
+            '{} is too kind on {} {}.',
+            title, key, if(dimension = 'output_length', format('to {} outputs', slice), format('in {} {}', dimension.replace('_', ' '), slice))
+        ) || if(
+            slices.tnr < overall.tnr,
+            format(' It catches {:.0f}% of the failures there, against {:.0f}% overall.', 100 * slices.tnr, 100 * overall.tnr),
+            ''
+        ),
+        'Read what it passes wrongly, and add that to its prompt. Until then, go by reviewers there.',
         null,
-        'conversations.html#' || having_fact('missed', key || ' by ' || judge)
+        'conversations.html#' || concat_ws(
+            '&', having_fact('missed', judged), if(dimension in ('output_length', 'producing_model'), null, having_slice(dimension, slice))
+        )
     from judge_slices as slices
     join present using (key, judge_version)
-    where slices.verdict = 'favoured' and dimension in ('output_length', 'producing_model') and slice != 'unknown'
+    join judge_agreement as overall using (key, judge_version)
+    -- A judge that is failing everywhere has its step already.
+    where slices.verdict = 'favoured' and slice != 'unknown' and present.verdict not in ('drifting', 'unreliable', 'reversed')
+    qualify row_number() over (partition by key, judge_version order by favour_low desc, dimension, slice) = 1
 ),
 
 unmeasured as (

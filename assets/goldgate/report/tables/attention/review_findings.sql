@@ -78,8 +78,10 @@ for_leads as (
             when n_queued > 0 then format('Work through the queue {}, which holds {:,} of them.', queue, n_queued)
             when not exists (from raw_projects)
                 then 'Read them. A lead''s rating goes in a file under the key with `.final` added, and their email in `leads`.'
-            when queue is not null and setting('write')::boolean then format('The next run adds them to the queue {}.', queue)
-            else 'Set finals in LangSmith. To have them queued, the policy needs a queue with `role: adjudication`, and `write: true`.'
+            when queue is null then 'Set finals in LangSmith. To have them queued, give the policy a queue with `role: adjudication`'
+                || if(setting('write')::boolean, '.', ', and `write: true`.')
+            when setting('write')::boolean then format('The next run adds them to the queue {}.', queue)
+            else format('Set finals in LangSmith, or set `write: true` and the next run adds them to the queue {}.', queue)
         end,
         null,
         'conversations.html#' || having_fact('waits', 'a lead'),

@@ -44,6 +44,18 @@ audit as (
     having count(*) > 0
 ),
 
+held_exports as (
+    select
+        1,
+        'held_exports',
+        'The exports are out of date, as many examples would go at once.',
+        objection,
+        'goldgate plan',
+        null
+    from live(raw_applied_policies)
+    where objection is not null
+),
+
 exposed as (
     select
         1,
@@ -98,6 +110,7 @@ renamed as (
 from lacking
 union all from silent
 union all from audit
+union all from held_exports
 union all from exposed
 union all from unused
 union all from rejected
