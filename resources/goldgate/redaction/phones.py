@@ -32,6 +32,7 @@ _DATE_OR_AMOUNT = re.compile(
     r"\d{4}[-/.]\d\d?[-/.]\d\d?(?![-/.]?\d)|\d\d?[-/.]\d\d?[-/.](?:19|20)\d\d\b|\+?\d+\.\d+$"
     r"|[1-9]\d{0,2}(?:\.\d{3})+$|[1-9]\d{2,3}(?: ?/ ?\d{2,3}0){1,4}$"  # or radio bands: 900/1800
 )
+_TIME_OF_DAY = re.compile(r"(?:[01]\d|2[0-3])[0-5]\d")
 
 
 def national_shape(region: str) -> str:
@@ -134,6 +135,7 @@ def check_foreign_phone(region: str, text: str, start: int, end: int) -> Span | 
     is_laid_out_so = len(groups) > 1 and 9 <= len("".join(groups)) + (text[start] == "(") <= 14
     if (
         not is_laid_out_so
+        or _is_timetable(groups)
         or _DATE_OR_AMOUNT.match(written)
         or re.fullmatch(r"\d+[.-]\d{1,4}", written)
     ):
@@ -150,6 +152,11 @@ def check_foreign_phone(region: str, text: str, start: int, end: int) -> Span | 
     ):
         return None
     return _span(region, text, start, end, is_doubtful=True)
+
+
+def _is_timetable(groups: list[str]) -> bool:
+    """As in "0715 0940 1230"."""
+    return len(groups) > 2 and groups == sorted(groups) and all(map(_TIME_OF_DAY.fullmatch, groups))
 
 
 def _span(region: str, text: str, start: int, end: int, is_doubtful: bool) -> Span:

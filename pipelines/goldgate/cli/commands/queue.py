@@ -61,7 +61,7 @@ def status() -> None:
 @command.command()
 def staffing() -> None:
     """Show how many people the queues need, and what would lighten the work."""
-    _print("from staffing")
+    _print("select * replace (round(value, if(abs(value) < 1, 3, 1)) as value) from staffing")
 
 
 @command.command("next")

@@ -87,9 +87,10 @@ def _is_name(first: Word, last: Word | None, around: cues.Around, style: Style) 
         return False
     is_listed = first.reading == Reading.NAME
     if last is None:
-        is_likely = first.is_given and (first.is_common or around.is_subject)
-        is_likely &= not (around.is_origin and first.is_place)
         is_in_a_sentence = style.is_uncapitalised and bool(around.before or around.after)
+        is_likely = first.is_given and (first.is_common or around.is_subject)
+        is_likely |= first.is_personal and is_in_a_sentence
+        is_likely &= not (around.is_origin and first.is_place)
         is_alone = is_likely and not (around.before or around.after.strip(".!") or first.is_place)
         return is_listed and (
             around.is_addressed or around.acts or is_alone or (is_likely and is_in_a_sentence)
