@@ -7,7 +7,7 @@ import signal
 import sys
 import time
 import traceback
-from contextlib import nullcontext, redirect_stderr, redirect_stdout
+from contextlib import ExitStack, nullcontext, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
 from io import StringIO
 from multiprocessing.connection import Connection
@@ -21,17 +21,20 @@ from goldgate.automation import daily, decisions, judge, maintenance
 from goldgate.cli.running import run_job
 from goldgate.errors import GoldgateError
 from goldgate.errors.explaining import explained
-from goldgate.graph import GATE, ancestors, run_steps
+from goldgate.graph import GATE, ancestors, order, run_steps
 from goldgate.ingest.ledger import days_between, today
 from goldgate.judge.prompt import JudgePrompt, starter
 from goldgate.oversight.forgetting import forget, forget_in_langsmith
 from goldgate.oversight.recovery import recover
 from goldgate.policy import load_policy
 from goldgate.project import Project
+from goldgate.redaction.lexicon import look_up
 from goldgate.steps import Run
+from goldgate.tables import fingerprints, references
 from goldgate.tables.catalog import catalog
-from goldgate.tables.code import code_digest, module_digest
-from goldgate.tables.warehouse import open_warehouse, write_warehouse
+from goldgate.tables.code import code_digest
+from goldgate.tables.sql import OFFLINE
+from goldgate.tables.warehouse import open_warehouse
 
 Kind = Literal[
     "scheduled", "sensor", "backfill", "judge", "upkeep", "forget", "recover", "reading", "queueing"
@@ -62,14 +65,23 @@ _STEPS = {
     "judge": set(judge.STEPS) - {"warehouse", "report"},
 }
 
-# Done once, before the forks.
-code_digest()
-for _table in catalog().values():
-    if _table.compute:
-        resolve_name(_table.compute)
-        module_digest(_table.compute.partition(":")[0])
-JudgePrompt(starter([], []), {})  # LangChain imports its parts on first use.
-gc.freeze()  # A collection in each fork would copy every page of what was imported.
+
+def _warm_up() -> None:
+    """Does once, before the forks, what depends on no policy and no data."""
+    code_digest()
+    order()
+    for table in catalog().values():
+        fingerprints._code(table.name)
+        if table.compute:
+            resolve_name(table.compute)
+    references._parser().close()  # A fork cannot use its parent's database.
+    references._parser.cache_clear()
+    look_up("word")
+    JudgePrompt(starter([], []), {})  # LangChain imports its parts on first use.
+    gc.freeze()  # A collection in each fork would copy every page of what was imported.
+
+
+_warm_up()
 
 
 @dataclass(frozen=True)
@@ -93,11 +105,13 @@ class Ending:
     cause: str = ""
     crash: str | None = None
     output: str = ""
+    cpu_seconds: float = 0
     tables: dict[str, list[Any]] = field(default_factory=dict)
 
 
 def main(job: Job, environment: dict[str, str], parent: Connection) -> None:
     os.environ.update(environment)
+    OFFLINE["threads"] = 1  # On tables this small, DuckDB's other threads only wait for work.
     if not job.has_locks:
         Project.exclusive = lambda *_: nullcontext()  # type: ignore[method-assign,assignment]
     if job.mishap:
@@ -116,17 +130,17 @@ def main(job: Job, environment: dict[str, str], parent: Connection) -> None:
             ending.cause = "".join(traceback.format_exception(error.__context__ or error))
         except BaseException:
             ending.crash = traceback.format_exc()
-    ending.output = output.getvalue()
+    ending.output, ending.cpu_seconds = output.getvalue(), time.process_time()
     parent.send(ending)
     os._exit(0)
 
 
 def _compared_tables(project: Project, is_published: bool) -> dict[str, list[Any]]:
-    """As analysts get them, where the table is public."""
-    if not is_published:
-        write_warehouse(project.tables)
-    with open_warehouse(project.policy.data_dir) as warehouse:
-        readers: dict[str, Any] = {"public": warehouse.execute, "internal": project.tables.query}
+    """As analysts get them, where the table is public and the jobs write the warehouse."""
+    with ExitStack() as stack:
+        readers: dict[str, Any] = dict.fromkeys(("public", "internal"), project.tables.query)
+        if is_published:
+            readers["public"] = stack.enter_context(open_warehouse(project.policy.data_dir)).execute
         return {
             name: readers[catalog()[name].kind](f"select {columns} from {name}").fetchall()
             for name, columns in _COMPARED.items()

@@ -85,19 +85,20 @@ class Site(ExitStack):
         self.sandbox = self.enter_context(Sandbox(scenario, switches))
         self.workspace = self.sandbox.workspace
         self.is_whole = is_whole
+        self.pseudonym_key = "one key for every site"
+        self.longest_job = 0.0
+        """In CPU seconds, of those that ran with no fault."""
         self.use_policy()
 
-    def use_policy(self, data_dir: str = "data", **ingest: float) -> None:
-        policy = world.first_day().policy | {
-            "data_dir": data_dir,
-            "ingest": {"concurrency": 3, **ingest},
-        }
+    def use_policy(self, retry_seconds: float = 180, **settings: Any) -> None:
+        ingest = {"concurrency": 3, "retry_seconds": retry_seconds}
+        policy = world.first_day().policy | {"ingest": ingest} | settings
         (self.folder / "goldgate.yaml").write_text(json.dumps(policy), "utf-8")
 
     def start(self, job: Job) -> Running:
         environment = {
             "GOLDGATE_POLICY": str(self.folder / "goldgate.yaml"),
-            "GOLDGATE_PSEUDONYM_KEY": "one key for every site",
+            "GOLDGATE_PSEUDONYM_KEY": self.pseudonym_key,
             "GOLDGATE_BUDGET_DIR": str(self.folder / "budget"),
             "DAGSTER_HOME": "",
             "DAGSTER_DISABLE_TELEMETRY": "1",
@@ -114,6 +115,7 @@ class Site(ExitStack):
         ending = self.start(job).wait()
         if ending is None or ending.refusal:
             raise Broken(f"A run failed with no fault present: {ending and ending.cause}")
+        self.longest_job = max(self.longest_job, ending.cpu_seconds)
         return ending
 
     def settle(self) -> State:
@@ -157,6 +159,12 @@ class Site(ExitStack):
             "queues and datasets": [*self.workspace.queues, *self.workspace.datasets],
         }
         return {name: Counter(map(_text, found)) for name, found in rows.items()}
+
+    def shows(self, text: str) -> bool:
+        """Whether any version of any dataset has it, or any export."""
+        histories = [each.history for each in self.workspace.datasets.values()]
+        exports = (self.folder / "data" / "exports").rglob("*.jsonl")
+        return text in str([histories, [path.read_text("utf-8") for path in exports]])
 
     def _datasets(self) -> list[Dataset]:
         """But for the journal, whose entries depend on how often jobs were cut off."""

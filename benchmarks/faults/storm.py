@@ -13,7 +13,7 @@ from threading import Barrier, BrokenBarrierError
 from typing import Any
 
 from benchmarks.faults import world
-from benchmarks.faults.accidents import ACCIDENTS, strike
+from benchmarks.faults.accidents import ACCIDENTS, Scene, strike
 from benchmarks.faults.jobs import Ending, Job, Kind
 from benchmarks.faults.site import Broken, Running, Site, State, is_write, require_same
 
@@ -32,8 +32,8 @@ _FAILED_REQUEST = re.compile(
 
 # About what three jobs take, so that a fault may strike at any point of them.
 _REQUESTS, _WRITES = 160, 25
-_CPU_SECONDS: dict[Kind, float] = {"scheduled": 2.5, "sensor": 1.5, "backfill": 3.5}
-_CPU_SECONDS_WHOLE: dict[Kind, float] = {"scheduled": 9, "sensor": 3, "backfill": 9}
+# Of a clean first run's CPU time. Jobs that overlap use each other's builds.
+_CPU_SHARES: dict[Kind, float] = {"scheduled": 0.7, "sensor": 0.4, "backfill": 0.9}
 
 
 @dataclass
@@ -48,6 +48,7 @@ class Clean:
     written: dict[str, dict[str, Any]]
     """What a scenario cannot hold."""
     data: Path
+    cpu_seconds: float
 
 
 def profile_of(seed: int) -> int:
@@ -65,28 +66,25 @@ def run_clean(profile: int, is_whole: bool, keep_in: Path) -> Clean:
         world.live_second_day(site.workspace)
         states = [first, site.settle()]
         approvals = [approved, site.ever_published()]
-        return Clean(profile, is_whole, states, approvals, scenario, written, data)
+        return Clean(
+            profile, is_whole, states, approvals, scenario, written, data, site.longest_job
+        )
 
 
 def run_seed(seed: int, clean: Clean, *, has_accident: bool = True) -> Counter[str]:
     """Counts what struck, or raises `Broken`. Even seeds are the first day, and odd the second."""
     dice, day = Random(seed), seed % 2
     with _second_day(clean) if day else _first_day(clean.profile, clean.is_whole) as site:
-        struck = _storm(site, dice, is_second_day=bool(day))
+        struck = _storm(site, dice, clean.cpu_seconds, is_second_day=bool(day))
         site.use_policy()
         state, expected = site.settle(), clean.states[day]
         if unapproved := site.ever_published() - clean.approved[day]:
             raise Broken(f"Published without approval: {unapproved}")
         require_same(expected, state)
         if day and has_accident:
-            accident = ACCIDENTS[seed // 2 % len(ACCIDENTS)]
-            strike(
-                accident,
-                site,
-                clean.data / "lake",
-                dice,
-                partial(_among_faults, site, dice, struck),
-            )
+            accident = list(ACCIDENTS)[seed // 2 % len(ACCIDENTS)]
+            among_faults = partial(_among_faults, site, dice, clean.cpu_seconds, struck)
+            strike(accident, Scene(site, clean.data / "lake", dice, among_faults))
             struck[accident] += 1
     return struck
 
@@ -115,13 +113,18 @@ def run_crowd(*, has_locks: bool = True, patience: float = 15) -> None:
             raise Broken(f"Queued twice: {doubled}")
 
 
-def _among_faults(site: Site, dice: Random, struck: Counter[str], job: Job) -> None:
+def _among_faults(
+    site: Site, dice: Random, cpu_seconds: float, struck: Counter[str], job: Job
+) -> bool:
     injections = _spoil_replies(site, dice)
-    job = replace(job, mishap=dice.choice([None, "kill"]), after_cpu_seconds=dice.uniform(0, 3))
-    struck[_outcome(True, job, site.start(job).wait())] += 1
+    moment = dice.uniform(0, cpu_seconds)
+    job = replace(job, mishap=dice.choice([None, "kill"]), after_cpu_seconds=moment)
+    ending = site.start(job).wait()
+    struck[_outcome(True, job, ending)] += 1
     site.sandbox.faults.clear()
     for name, injection in injections:
         struck[name] += injection.fired
+    return ending is not None
 
 
 def _first_day(profile: int, is_whole: bool) -> Site:
@@ -138,7 +141,7 @@ def _second_day(clean: Clean) -> Site:
     return site
 
 
-def _storm(site: Site, dice: Random, is_second_day: bool) -> Counter[str]:
+def _storm(site: Site, dice: Random, cpu_seconds: float, is_second_day: bool) -> Counter[str]:
     faults, struck, running = site.sandbox.faults, Counter[str](), list[Running]()
     # With no patience for retries a fault ends its job, and the next job has to finish the work.
     [weather] = dice.choices(["retries", "no retries", "outage"], [65, 15, 20])
@@ -161,7 +164,10 @@ def _storm(site: Site, dice: Random, is_second_day: bool) -> Counter[str]:
             # People act while the jobs are reading, or just before.
             act = Before(lambda _: world.live_second_day(site.workspace))
             people = faults.add(act, after=dice.choice([0, dice.randrange(60)]))
-        jobs = [_job(kind, site.is_whole, dice) for kind in dice.sample(list(_CPU_SECONDS), 3)]
+        jobs = [
+            _job(kind, site.is_whole, dice, cpu_seconds)
+            for kind in dice.sample(list(_CPU_SHARES), 3)
+        ]
         running += map(site.start, jobs)
         endings = [each.wait() for each in running]
         struck.update(map(partial(_outcome, has_retries), jobs, endings))
@@ -186,12 +192,12 @@ def _outcome(has_retries: bool, job: Job, ending: Ending | None) -> str:
     raise Broken(f"No fault explains this failure of {job}: {ending.refusal}\n{ending.cause}")
 
 
-def _job(kind: Kind, is_whole: bool, dice: Random) -> Job:
+def _job(kind: Kind, is_whole: bool, dice: Random, cpu_seconds: float) -> Job:
     return Job(
         (kind, dice.choice(_NEXT_JOBS)),
         is_whole,
         mishap=dice.choice([None, None, "kill", "kill", "full disk"]),
-        after_cpu_seconds=dice.uniform(0, (_CPU_SECONDS_WHOLE if is_whole else _CPU_SECONDS)[kind]),
+        after_cpu_seconds=dice.uniform(0, _CPU_SHARES[kind] * cpu_seconds),
         largest_file=dice.choice([0, dice.randrange(8192)]),
     )
 

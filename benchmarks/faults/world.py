@@ -15,6 +15,7 @@ CANARY = "zebrafinch"
 LEAD = "lead@example.com"
 FORGOTTEN = uid("run", "kept")
 """An example on both days, until an accident's history forgets it."""
+FORGOTTEN_REPLY = f"{CANARY} reply to kept"
 PROFILES = 8
 
 _OTHER_SETTINGS: dict[str, list[Any]] = {

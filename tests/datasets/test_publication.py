@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shutil
 from itertools import count
 
 import pytest
@@ -157,3 +158,19 @@ def test_a_publication_cut_off_at_any_request_ends_the_same(stage):
         if not cut.fired:
             break
     assert survived > 15
+
+
+def test_publishing_builds_the_examples_once(stage):
+    story = writing_story(dataset={"holdout_share": 0.5})
+    for _ in range(6):
+        story.reviewed()
+    staged, built = stage(story).ingest(), []
+    tables = staged.project.tables
+    tables.on_build = lambda table: built.append(table.name)
+    publish(staged.project)
+    carried = tables.rows("from examples")
+    assert built.count("examples") == 1
+
+    shutil.rmtree(tables.store.root / "examples")
+    staged.reopen()
+    assert staged.rows("from examples") == carried

@@ -49,7 +49,7 @@ def test_a_doubled_item_is_noticed(clean, monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", [3, 19, 35, 51, 67])
+@pytest.mark.parametrize("seed", range(3, 3 + 16 * len(ACCIDENTS), 16))
 def test_each_accident_leaves_the_dataset_as_it_was(clean, seed):
     struck = storm.run_seed(seed, clean)
     assert sum(struck[accident] for accident in ACCIDENTS) == 1

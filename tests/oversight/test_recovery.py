@@ -4,17 +4,20 @@ import json
 import re
 import shutil
 
+import pyarrow.parquet as pq
 import pytest
 
 from goldgate.api.datasets import Datasets
 from goldgate.datasets.erasure import awaiting_erasure
 from goldgate.datasets.exports import ExportsHeld, exported_runs, write_exports
 from goldgate.datasets.publication import publish
-from goldgate.errors import GoldgateError
+from goldgate.errors import GoldgateError, UsageError
+from goldgate.lake.loading import tombstone
 from goldgate.mirror.custody import CustodyError
 from goldgate.mirror.owned import regression_dataset
 from goldgate.oversight.forgetting import forget
 from goldgate.oversight.recovery import recover
+from goldgate.project import Project
 from goldgate.queues.rereview import request_rereview
 from goldgate.sandbox import Reply
 from support.golden import NAME, approved, decide, examples, follow, writes, writing_story
@@ -73,6 +76,9 @@ def test_a_restored_backup_undoes_nothing_newer(stage, tmp_path):
     replace_lake(staged, backup)
 
     assert re.search("restored from a backup.*`goldgate recover`", refusal(staged))
+    with pytest.raises(CustodyError):
+        forget(staged.project, [kept["id"]])
+    assert exported_runs(staged.project).isdisjoint([forgotten["id"]])
     assert recover(staged.project) == {"examples": 2, "removals": 1}
     assert publish(staged.project).findings == []
     del before[later["id"]]
@@ -112,6 +118,103 @@ def test_a_lost_lake_loses_no_example(stage):
     assert "answer of run" not in str(approved(staged)[old[0]["id"]])
     assert approved(staged).keys() == before.keys() - {old[2]["id"]}
     assert old[2]["inputs"]["question"] not in everything_in_langsmith(staged)
+
+
+@slow
+def test_a_kept_example_that_langsmith_refuses_is_held_alone(stage):
+    story = writing_story()
+    refused, other = story.reviewed(age=4, outputs={"a": "REFUSED"}), story.reviewed(age=4)
+    staged = published(stage, story)
+    before, held = approved(staged), "select hold_reason from review_states order by all"
+    staged.workspace.expire(days_ago(3))
+    replace_lake(staged)
+    recover(staged.project)
+    assert staged.column(held) == ["kept_as_published"] * 2
+
+    Datasets(staged.project.api.client).delete([id_ for id_, _ in before.values()])
+    staged.sandbox.faults.add(Reply(413), lambda sent: "REFUSED" in str(sent.body), times=None)
+    assert publish(staged.project).halt is None
+    assert approved(staged).keys() == {other["id"]}
+    assert staged.column(held) == ["kept_as_published", "not_uploadable"]
+    assert sum(each.failing_count for each in staged.project.tables.check("examples")) == 1
+
+    staged.sandbox.faults.clear()
+    tombstone(staged.project.tables, "raw_refusals", [refused["id"]])  # As the next day does.
+    publish(staged.project)
+    assert approved(staged)[refused["id"]][1] == before[refused["id"]][1]
+
+
+@slow
+def test_a_lake_in_a_bucket_is_restored_and_then_lost(stage, bucket, tmp_path, monkeypatch):
+    monkeypatch.setenv("GOLDGATE_PSEUDONYM_KEY", "kept elsewhere")
+    story = writing_story()
+    secret, corrected = story.reviewed(age=4, inputs={"q": "SECRET"}), story.reviewed(age=4)
+    staged = stage(story)
+    policy = staged.project.policy.model_copy(update={"lake_url": bucket.as_uri()})
+
+    def reopen():
+        staged.project = staged.enter_context(Project(policy, staged.project.api.connection))
+
+    reopen()
+    publish(staged.ingest().project)
+    backup = shutil.copytree(bucket, tmp_path / "backup")
+    decide(staged, corrected, "corrected_output", value="Better.")
+    forget(staged.project, [secret["id"]])
+    follow(staged)
+    before = approved(staged)
+    staged.workspace.expire(days_ago(3))
+
+    for cause, source in (("restored", backup), ("lost", tmp_path / "nothing")):
+        source.mkdir(exist_ok=True)
+        shutil.rmtree(bucket)
+        shutil.copytree(source, bucket)
+        reopen()
+        assert cause in refusal(staged)
+        assert recover(staged.project) == {"examples": 1}
+        publish(staged.project)
+        assert approved(staged) == before
+        assert "SECRET" not in str(
+            [pq.read_table(f).to_pydict() for f in tmp_path.glob("bucket/**/*.parquet")]
+        )
+
+
+@slow
+def test_a_removed_example_can_be_forgotten_after_the_lake_is_lost(stage):
+    story = writing_story()
+    run, _ = story.reviewed(age=4, inputs={"q": "SECRET"}), story.reviewed()
+    staged = stage(story, items_expire=True).ingest()
+    publish(staged.project)
+    decide(staged, run, "exclude", score=1)
+    follow(staged)
+    staged.workspace.expire(days_ago(3))
+    replace_lake(staged)
+    recover(staged.project)
+
+    with pytest.raises(UsageError, match="no run or thread"):
+        forget(staged.project, [uid("never a run")])
+    forget(staged.project, [run["id"]])
+    publish(staged.project)
+    assert "SECRET" not in everything_in_langsmith(staged)
+
+
+@slow
+def test_a_quarantined_example_that_skipped_a_generation_is_erased(stage):
+    story = writing_story()
+    returning, late = story.reviewed(), story.reviewed(bob=0, inputs={"q": "SECRET"})
+    staged = published(stage, story)
+    exclusion = decide(staged, returning, "exclude", score=1)
+    follow(staged)
+    staged.workspace.delete_feedback(exclusion["id"])
+    decide(staged, late, "correctness", score=1)
+    follow(staged)
+    assert approved(staged)[late["id"]][0].endswith("0001")
+    decide(staged, late, "exclude", score=1)
+    staged.steps("dataset_audit")
+    Datasets(staged.project.api.client).delete(list(examples(staged, f"{NAME}-quarantine")))
+
+    forget(staged.project, [late["id"]])
+    publish(staged.project)
+    assert "SECRET" not in everything_in_langsmith(staged)
 
 
 @slow
@@ -179,7 +282,9 @@ def test_renames_are_followed_and_reported(stage):
     assert staged.column("select current_name from renames") == ["ours", "shop", "First line"]
 
     story.policy["queues"][0]["name"] = "First line"
+    drawn = staged.column("select draw('calibration', 'a run')")
     staged.use_policy(story.policy | {"project": "shop"})
+    assert staged.column("select draw('calibration', 'a run')") == drawn
     forget(staged.project, [secret["id"]])
     assert publish(staged.project).halt is None
     assert [each.source_run_id for each in examples(staged, "ours").values()] == [waiting["id"]]
@@ -187,6 +292,8 @@ def test_renames_are_followed_and_reported(stage):
 
     staged.use_policy(story.policy | {"data_dir": "ci"})
     assert regression_dataset(staged.project.policy).find_to_read(staged.project) == dataset_id
+    assert staged.project.id == PROJECT_ID
+    assert "Another lake wrote" in refusal(staged)
 
 
 @slow

@@ -24,7 +24,7 @@ DOUBTFUL = [
 def published(tmp_path):
     def redact(labels, macro="redact_thread", key=b"key", **settings):
         policy = Policy.model_validate(Story(**settings).policy)
-        with closing(connect(policy, tmp_path, Redactor(policy.redaction, key))) as database:
+        with closing(connect(policy, tmp_path, Redactor(policy.redaction, key), "")) as database:
             rows = database.execute(f"select {macro}(label) from unnest(?) as _(label)", [labels])
             return [label for (label,) in rows.fetchall()]
 

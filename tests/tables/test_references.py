@@ -67,7 +67,7 @@ def test_the_tables_found_are_those_that_duckdb_needs(sql, database):
     [
         ("select 'now()', today from x -- setting('leads')", set(), False),
         ("select SETTING('project'), setting_list('judge.keys')", {"project", "judge.keys"}, False),
-        ("select draw('a', 'b'), CURRENT_DATE", {"project"}, True),
+        ("select draw('a', 'b'), CURRENT_DATE", set(), True),
         ("select redact('a'), now()", {"redaction"}, True),
         ("select setting('judge.' || name), current_timestamp", {WHOLE_POLICY}, True),
         ("select getvariable('policy')", {WHOLE_POLICY}, False),

@@ -20,6 +20,17 @@ def awaiting_erasure(project: Project) -> list[str]:
     return sorted(runs or ())
 
 
+def past_examples(project: Project, run_id: str) -> list[str]:
+    """The ids that the run's examples have had, for a run that this lake has never seen."""
+    datasets = Datasets(project.api.client)
+    return [
+        id_
+        for dataset_id in ever_written(project)
+        for id_ in _generations(dataset_id, run_id)
+        if any(datasets.versions_of(dataset_id, id_))
+    ]
+
+
 def erase_from_langsmith(project: Project, datasets: Datasets) -> None:
     """The runs stay due unless this ends well."""
     if not (runs := set(awaiting_erasure(project))):
@@ -29,7 +40,9 @@ def erase_from_langsmith(project: Project, datasets: Datasets) -> None:
     named = {id_ for dataset_id in dataset_ids for id_ in _naming(datasets, dataset_id, runs)}
     possible = {id_ for each in dataset_ids for run in runs for id_ in _generations(each, run)}
     datasets.erase(sorted(named | possible))
-    used = named.union(*(_in_use(datasets, each, runs) for each in dataset_ids))
+    # An example may have skipped a generation, so the ids that the lake noted count too.
+    noted = possible.intersection(project.tables.value("select list(id) from raw_forgotten"))
+    used = named.union(noted, *(_in_use(datasets, each, runs) for each in dataset_ids))
     for dataset_id in dataset_ids:
         # A copy in quarantine is keyed by the example that it was made from.
         copies = _in_use(datasets, dataset_id, used)

@@ -158,7 +158,9 @@ def _write(custody: Custody, listing: Listing, found: Comparison, findings: list
         hold_refused(project, written)
         return False
     writing.verify_and_tag(datasets, dataset_id, found.wanted, written, writing.APPROVED_TAG)
-    remember(project, dataset_id, written.live, observed.published)
+    # This pins each example to the side of the holdout that it is on already.
+    with project.tables.unchanged("examples", by="raw_publications"):
+        remember(project, dataset_id, written.live, observed.published)
     return True
 
 

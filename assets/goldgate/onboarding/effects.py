@@ -20,16 +20,17 @@ def approvals(project: Project) -> tuple[bool, str]:
     with open_warehouse(project.policy.data_dir) as warehouse:
         before = {run for (run,) in warehouse.sql("select source_run_id from examples").fetchall()}
     held = dict(project.tables.query("select run_id, hold_reason from review_states").fetchall())
+    n_before = len(before)
     # Adopted and kept examples stand without their runs' reviews.
     before -= set(project.tables.value(_WITHOUT_REVIEWS) or ())
     lost = Counter(filter(None, (held.get(run, "no longer in review") for run in before)))
     gained = sum(reason is None and run not in before for run, reason in held.items())
     more = f" It approves {gained:,} more." if gained else ""
     if not lost:
-        return True, f"The policy keeps all {len(before):,} examples of the last run.{more}"
+        return True, f"The policy keeps all {n_before:,} examples of the last run.{more}"
     causes = ", ".join(f"{count:,} {reason}" for reason, count in lost.most_common())
     return False, (
-        f"The policy withdraws {lost.total():,} of the last run's {len(before):,} examples: "
+        f"The policy withdraws {lost.total():,} of the last run's {n_before:,} examples: "
         f"{causes}.{more}"
     )
 

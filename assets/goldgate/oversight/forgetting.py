@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from goldgate.datasets import publication
+from goldgate.datasets.erasure import past_examples
 from goldgate.datasets.exports import ExportsHeld, write_exports
 from goldgate.errors import GoldgateError, UsageError
 from goldgate.judge.exports import export_folder, export_sets
@@ -15,7 +16,8 @@ from goldgate.judge.roster import prompt_names
 from goldgate.lake.forgotten import FORGOTTEN, is_forgotten_sql
 from goldgate.lake.keys import require_same_key
 from goldgate.lake.loading import store
-from goldgate.mirror.custody import require_custody
+from goldgate.mirror.custody import CustodyError, require_custody
+from goldgate.mirror.identity import is_run_id
 from goldgate.project import Project
 from goldgate.services.models import REPLY_CACHE
 from goldgate.tables.catalog import catalog
@@ -29,6 +31,7 @@ _LONGEST_CONVERSATION = 500
 def forget(project: Project, ids: Iterable[str]) -> Counter[str]:
     """Counts the runs and threads. They are recorded first, so a repeat can finish the job."""
     project.lake.storage.require_home()
+    _refuse_if_behind(project)
     require_same_key(project.lake.storage)
     found = {row["id"]: row["kind"] for id_ in ids for row in _resolved(project, id_.strip())}
     with project.exclusive(publication.LOCK):
@@ -57,12 +60,28 @@ def still_in_prompt(project: Project) -> list[str]:
     return sorted({run for hub in hubs for run in hub.shown_runs()}.intersection(forgotten))
 
 
+def _refuse_if_behind(project: Project) -> None:
+    """A restored lake would write what was forgotten since into the exports and the warehouse.
+
+    When LangSmith cannot be asked, the lake is erased all the same, and the datasets stay due.
+    """
+    try:
+        require_custody(project)
+    except CustodyError:
+        raise
+    except GoldgateError:
+        pass
+
+
 def _resolved(project: Project, id_: str) -> list[Row]:
     tables = project.tables
     rows = tables.rows(_TO_FORGET, id=id_)
     is_known = f"select true from {FORGOTTEN} where id in (lower($id), sha256($id))"
     if not (rows or tables.value(is_known, id=id_)):
-        require_custody(project)  # A lost lake is the likelier cause, and has another cure.
+        # An example that was removed before a lake was lost is still in the earlier versions.
+        run = id_.lower()
+        if project.policy.write and is_run_id(run) and (examples := past_examples(project, run)):
+            return [{"id": run, "kind": "run"}, *({"id": e, "kind": "example"} for e in examples)]
         raise UsageError(
             f"The lake has no run or thread {id_!r}, so nothing was erased. Check the id, or "
             "read recent days first with `goldgate run`."

@@ -15,7 +15,7 @@ from goldgate.reviews.content import loses_meaning, redact_turn
 from goldgate.tables.session import Row, Tables
 from goldgate.traces.faults import Unreadable, contained, require_exact
 from goldgate.traces.history import Exchange, with_history
-from goldgate.traces.identity import content_hash, identity
+from goldgate.traces.identity import exact_hash, identity
 from goldgate.traces.messages import as_reply
 from goldgate.traces.stored import stored_traces
 from goldgate.traces.turn import Turn
@@ -82,7 +82,7 @@ def _case(run: Row, turn: Turn, tables: Tables) -> Row:
         # As recorded: what redaction finds in an input depends on the rest of its trace.
         "input_hash": identity(_as_object(turn.own_inputs or {}, "input"), turn.history),
         "example_hash": identity(_as_object(content.inputs or {}, "input"), content.history),
-        "reference_hash": content_hash(recorded),
+        "reference_hash": exact_hash(recorded),
         "is_reference_meaningless": loses_meaning(recorded, reference, content),
         "replacements": [each._asdict() for each in content.replacements()],
         "pii_kinds": pii_kinds,

@@ -33,10 +33,10 @@ _NOT_MEDIA = ("text", "tool", "function", "thinking", "reasoning")
 def identity(inputs: dict[str, Any], history: Sequence[Exchange]) -> str:
     asked = _asked(inputs)
     earlier = [part for exchange in history for part in _earlier(exchange)]
-    return content_hash([earlier, asked] if earlier else asked)
+    return exact_hash([earlier, asked] if earlier else asked)
 
 
-def content_hash(content: Any) -> str:
+def exact_hash(content: Any) -> str:
     return sha256(dumps(content, orjson.OPT_SORT_KEYS)).hexdigest()[:32]
 
 

@@ -14,6 +14,7 @@ import orjson
 import requests
 from langsmith.utils import LangSmithConflictError, LangSmithError, LangSmithNotFoundError
 
+from goldgate.api.workspace import metadata_of
 from goldgate.errors import GoldgateError, UsageError, suggest
 from goldgate.jsontext import dumps
 
@@ -119,13 +120,13 @@ class Datasets:
         return list(self._with_metadata({}).values())
 
     def is_goldgates(self, name: str) -> bool:
-        return _OWNER in _metadata_of(self._named(name) or {})
+        return _OWNER in metadata_of(self._named(name) or {})
 
     def find_own(self, name: str, *owners: str) -> str | None:
         """The id of a dataset that was created for one of `owners`. Anyone else's is refused."""
         if not (found := self._named(name)):
             return None
-        if _metadata_of(found).get(_OWNER) not in owners:
+        if metadata_of(found).get(_OWNER) not in owners:
             raise ForeignDatasetError(
                 f"The dataset {name!r} exists, but Goldgate did not create it for this project "
                 "and purpose, so will not write to it. Choose an unused name in the policy. "
@@ -160,17 +161,19 @@ class Datasets:
         return {
             each["id"]: each["name"]
             for each in found
-            if metadata.items() <= _metadata_of(each).items()
+            if metadata.items() <= metadata_of(each).items()
         }
 
-    def ensure_own(self, name: str, owner: str, description: str) -> str:
+    def ensure_own(self, name: str, owner: str, description: str, **metadata: str) -> str:
         if dataset_id := self.find_own(name, owner):
             return dataset_id
         # A conflict may be our own earlier attempt, whose reply was lost. Anyone else's dataset is
         # refused below.
         with _explained(f"create the dataset {name!r}"), suppress(LangSmithConflictError):
             created = self._client.create_dataset(
-                name, description=description, metadata={_OWNER: owner, _FIRST_NAME: name}
+                name,
+                description=description,
+                metadata=metadata | {_OWNER: owner, _FIRST_NAME: name},
             )
             return str(created.id)
         if dataset_id := self.find_own(name, owner):
@@ -311,10 +314,6 @@ class Datasets:
 
     def _get(self, path: str, **query: Any) -> Any:
         return self._client.request_with_retries("GET", path, params=query).json()
-
-
-def _metadata_of(dataset: dict[str, Any]) -> dict[str, Any]:
-    return dataset.get("metadata") or (dataset.get("extra") or {}).get("metadata") or {}
 
 
 def _link(example: Example) -> str | None:

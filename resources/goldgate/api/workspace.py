@@ -1,12 +1,16 @@
 """Reads a workspace's small collections: projects, members, queues, rules and configs."""
 
+import json
 from collections.abc import Mapping
+from contextlib import suppress
 
 from goldgate.api.client import Api, Record
-from goldgate.errors import UsageError, suggest
+from goldgate.errors import GoldgateError, UsageError, suggest
 
 QUEUES_PATH = "/api/v1/annotation-queues"
 CONFIGS_PATH = "/api/v1/feedback-configs"
+PROJECT_NAME, PROJECT_ID = "goldgate_project", "goldgate_project_id"
+"""In the metadata of a project's journal, by which a new lake finds the project after a rename."""
 
 
 def projects(api: Api, name: str | None = None) -> list[Record]:
@@ -19,8 +23,25 @@ def find_project(api: Api, name: str) -> Record:
     for project in projects(api, name):
         if project["name"] == name:
             return project
+    if renamed := _once_called(api, name):
+        return renamed
     known = (project["name"] for project in projects(api))
     raise UsageError(f"project: LangSmith has no project {name!r}. {suggest(name, known)}")
+
+
+def _once_called(api: Api, name: str) -> Record | None:
+    with suppress(GoldgateError):  # The key need not be able to list datasets.
+        for dataset in api.list_all("/api/v1/datasets", metadata=json.dumps({PROJECT_NAME: name})):
+            noted = metadata_of(dataset)
+            if noted.get(PROJECT_NAME) == name and (
+                found := project_with_id(api, noted[PROJECT_ID])
+            ):
+                return found
+    return None
+
+
+def metadata_of(dataset: Record) -> Record:
+    return dataset.get("metadata") or (dataset.get("extra") or {}).get("metadata") or {}
 
 
 def project_with_id(api: Api, project_id: str) -> Record | None:

@@ -77,7 +77,10 @@ class Custody:
         """Comes before each change to the dataset, and leaves every copy of the lake behind."""
         project = self.project
         self.journal = self.journal or start_journal(
-            Datasets(project.api.client), project.id, regression_dataset(project.policy).name
+            Datasets(project.api.client),
+            project.id,
+            project.policy.project,
+            regression_dataset(project.policy).name,
         )
         rows = _unsent(project, self.journal)
         for at in range(0, len(rows) or 1, _ROWS_PER_ENTRY):

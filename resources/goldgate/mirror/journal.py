@@ -11,6 +11,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from goldgate.api.datasets import Datasets, Example
+from goldgate.api.workspace import PROJECT_ID, PROJECT_NAME
 from goldgate.errors import GoldgateError
 from goldgate.mirror.writing import add
 
@@ -60,9 +61,10 @@ def journals(datasets: Datasets, project_id: str) -> Iterator[Journal]:
     return (_opened(datasets, id_) for id_ in sorted(datasets.all_own(_owner(project_id))))
 
 
-def start_journal(datasets: Datasets, project_id: str, dataset_name: str) -> Journal:
+def start_journal(datasets: Datasets, project_id: str, project: str, dataset_name: str) -> Journal:
     name = f"{dataset_name}-journal-{project_id[:8]}"
-    return _opened(datasets, datasets.ensure_own(name, _owner(project_id), _ABOUT))
+    marks = {PROJECT_NAME: project, PROJECT_ID: project_id}
+    return _opened(datasets, datasets.ensure_own(name, _owner(project_id), _ABOUT, **marks))
 
 
 def _owner(project_id: str) -> str:

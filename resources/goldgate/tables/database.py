@@ -13,10 +13,12 @@ from goldgate.policy import Policy
 from goldgate.redaction import Redactor
 from goldgate.redaction.run_names import names_nobody
 from goldgate.tables.code import package_files
-from goldgate.tables.sql import OFFLINE
+from goldgate.tables.sql import OFFLINE, literal
 
 
-def connect(policy: Policy, scratch: Path, redactor: Redactor) -> duckdb.DuckDBPyConnection:
+def connect(
+    policy: Policy, scratch: Path, redactor: Redactor, seed: str
+) -> duckdb.DuckDBPyConnection:
     limits = {"memory_limit": f"{policy.memory_gb}GB", "temp_directory": str(scratch)}
     database = duckdb.connect(config=OFFLINE | limits)
     database.execute("set global TimeZone = 'UTC'")
@@ -30,6 +32,7 @@ def connect(policy: Policy, scratch: Path, redactor: Redactor) -> duckdb.DuckDBP
     ):
         database.create_function(name, function, [text], returns, type=PythonUDFType.ARROW)
     database.execute(f"create macro keyed_hash(text) as sha256('{redactor.salt}' || text)")
+    database.execute(f"create macro draw_seed() as {literal(seed)}")
     shared = Path(__file__).with_name("macros.sql")
     for macros in sorted(package_files("macros.sql"), key=lambda path: path != shared):
         database.execute(macros.read_text("utf-8"))

@@ -27,9 +27,10 @@ class Fingerprints:
         self._values = policy.model_dump(mode="json")
         self._settings = cache(self._digest_settings)
 
-    def content(self, name: str) -> str:
+    def content(self, name: str, but_for: str | None = None) -> str:
         """Changes whenever the table's rows may have."""
-        return digest([(self._rules(each), self._data(each)) for each in lineage(name)])
+        behind = (each for each in lineage(name) if each != but_for)
+        return digest([(self._rules(each), self._data(each)) for each in behind])
 
     def recipe(self, name: str) -> str:
         """While this stays the same, a row whose `reuse_by` is unchanged need not be computed.

@@ -74,4 +74,4 @@ create macro non_blank(words) as case when regexp_matches(words, '[^\s\pZ]') the
 
 -- Where a run falls in [0, 1), for a purpose. Unlike hash(), md5 is the same in every release.
 create macro draw(purpose, id) as
-    md5_number_lower(concat_ws(':', purpose, setting('project'), id)) / 2 ** 64;
+    md5_number_lower(concat_ws(':', purpose, draw_seed(), id)) / 2 ** 64;

@@ -4,8 +4,9 @@ Whoever reads a table gets it current and checked: it is rebuilt first if its fi
 changed since its last build.
 """
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from copy import copy
 from pathlib import Path
 from pkgutil import resolve_name
@@ -46,7 +47,9 @@ class Tables:
         self.lake = lake
         self._redactor = redactor
         self.store = lake.storage.builds
-        self.database = connect(policy, lake.scratch(), redactor)
+        # The project's first name, so that renaming it draws no other sample.
+        seed = lake.storage.set_once("draw_seed", policy.project)
+        self.database = connect(policy, lake.scratch(), redactor, seed)
         self.on_build: Callable[[Table], None] | None = None
         """Called when a table has been built and can be queried."""
         self._fingerprints = Fingerprints(policy, redactor, lake.version)
@@ -131,6 +134,19 @@ class Tables:
         self._exposed[name] = version
         if is_new and self.on_build:
             self.on_build(table)
+
+    @contextmanager
+    def unchanged(self, name: str, *, by: str) -> Iterator[None]:
+        """Carries a build over a write to the lake table `by` that only notes what it holds."""
+        [build], others = self.files(name), self._fingerprints.content(name, but_for=by)
+        yield
+        path = self.store.path(name, self._fingerprints.recipe(name), self.version(name))
+        if path != build and self._fingerprints.content(name, but_for=by) == others:
+            os.link(build, draft := self.store.draft(name))
+            try:
+                self.store.accept(draft, path)
+            finally:
+                draft.unlink(missing_ok=True)
 
     def discard_builds(self) -> None:
         """Deletes every stored build, with whatever it holds that the lake no longer does."""

@@ -18,6 +18,9 @@ class Site(Protocol):
     def exclusive(self, work: str) -> AbstractContextManager[object]:
         """A lock between all jobs on this lake. One that dies cannot keep it."""
 
+    def set_once(self, name: str, text: str) -> str:
+        """The text that the first caller gave for that name."""
+
     def require_home(self) -> None:
         """Refuses, unless this is the `data_dir` with the warehouse, the report and the exports."""
 

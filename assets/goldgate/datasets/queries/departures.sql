@@ -21,7 +21,8 @@ reasons as (
     union all
     select run_id, 'gone from its file' from stg_dropped_runs
     union all
-    select id, 'overruled' from raw_kept_examples
+    select id, if(id in (select run_id from kept_examples where refusal is not null), 'not_uploadable', 'overruled')
+    from raw_kept_examples
     union all
     select source_example_id, hold_reason from curated_examples
     union all

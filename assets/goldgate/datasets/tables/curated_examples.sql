@@ -51,7 +51,7 @@ reviewed as (
     group by all
 ),
 
-kept as (select example_hash, min(run_id) as standing from kept_examples group by all),
+kept as (select example_hash, min(run_id) as standing from kept_examples where refusal is null group by all),
 
 adopted as (
     select input_hash, arg_min(source_example_id, (first_read_at, source_example_id)) as standing

@@ -24,6 +24,12 @@ approver = ["text", "The lead who decided it, or who vouched for an adopted one.
 is_corrected = ["boolean", "Whether a lead corrected the reference."]
 start_time = ["timestamptz", "When the run started."]
 decided_at = ["timestamptz", "When the last counted review or lead's final came in."]
+
+[checks.kept_examples_are_stored]
+about = "LangSmith stores every example that is kept as it was published."
+advice = "The lake still has these, and offers a refused one again each day. `goldgate forget {culprit}` lets it go."
+failing = "select run_id from kept_examples where refusal is not null"
+blocking = false
 */
 -- An example that takes the place of another with its input takes that one's side too.
 with placed as (
@@ -78,6 +84,7 @@ kept as (
     select 'kept' as origin, run_id as source_run_id, * exclude (run_id)
     from kept_examples
     where not is_removed
+        and refusal is null
         and (is_corrected or example_hash not in (select example_hash from reviewed where is_corrected))
         and run_id not in (select source_run_id from reviewed union all select source_example_id from curated_examples)
 ),

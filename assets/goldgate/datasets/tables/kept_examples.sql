@@ -10,6 +10,11 @@ with overruled as (
     select id, requested_at from raw_rereviews where keeps_example is not true
 )
 
-select id as run_id, * exclude (id, inputs, reference_outputs, rejected_outputs, trajectory, is_deleted)
+select
+    kept.id as run_id,
+    kept.* exclude (id, inputs, reference_outputs, rejected_outputs, trajectory, is_deleted),
+    'kept/' || kept.observed_at as source_hash,
+    refusals.reason as refusal
 from live(raw_kept_examples) as kept
+left join live(raw_refusals) as refusals on refusals.id = kept.id and refusals.source_hash = 'kept/' || kept.observed_at
 where not exists (from overruled where run_id = kept.id and overruled.decided_at > as_of)

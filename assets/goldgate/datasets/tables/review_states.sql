@@ -83,12 +83,16 @@ gated as (
             if(runs.status = 'ERROR' and not cases.has_reference, 'It raised an error, and has no output.', null)
         ) as incomplete,
         coalesce(
-            if(cases.n_bytes + paths.n_bytes > 20e6, 'Its example would be over 20 MB.', null), refusals.reason
+            if(cases.n_bytes + paths.n_bytes > 20e6, 'Its example would be over 20 MB.', null),
+            refusals.reason,
+            kept.refusal
         ) as refused,
         coalesce(unreadable, incomplete, refused) as fault,
         case
             when kept.is_removed then 'withdrawn'
-            when not kept.is_removed and state != 'pending' then 'kept_as_published'
+            -- Without its content, a run that looks pending waits for nobody: its reviews have expired.
+            when not kept.is_removed and (state != 'pending' or cases.run_id is null)
+                then if(kept.refusal is null, 'kept_as_published', 'not_uploadable')
             when lacks_queue and state != 'excluded' then 'inline'
             when state not in ('agreed', 'adjudicated') then state
             when unreadable is not null then 'unreadable'
@@ -109,7 +113,7 @@ gated as (
     left join cases using (run_id)
     left join reviewed_paths as paths using (run_id)
     left join set_aside using (run_id)
-    left join (select run_id, is_removed from kept_examples) as kept using (run_id)
+    left join (select run_id, is_removed, refusal from kept_examples) as kept using (run_id)
     left join live(raw_inherited_examples) as inherited on inherited.id = run_id
     left join live(raw_refusals) as refusals on refusals.id = run_id and refusals.source_hash = cases.source_hash
 ),
@@ -145,7 +149,7 @@ inputs as (
 kept_inputs as (
     select example_hash, min(run_id) as kept_run_id, bool_or(is_corrected) as is_kept_corrected
     from kept_examples
-    where not is_removed
+    where not is_removed and refusal is null
     group by example_hash
 )
 

@@ -22,5 +22,9 @@ def command(new_key: bool) -> None:
         taken, results = run_command(
             project, "recover", lambda: recover(project, is_new_key=new_key, say=click.echo), _STEPS
         )
-    click.echo(f"Taken back: examples {taken['examples']}, removals {taken['removals']}.")
+        n_examples = project.tables.value("select count(*) from examples")
+    click.echo(
+        f"The lake is level with the dataset. Examples: {n_examples:,}. Taken back, as no trace "
+        f"vouches for them: examples {taken['examples']:,}, removals {taken['removals']:,}."
+    )
     raise_failed_checks(results)
