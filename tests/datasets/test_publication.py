@@ -10,8 +10,10 @@ import pytest
 from goldgate.datasets.exports import write_exports
 from goldgate.datasets.publication import publish
 from goldgate.errors import GoldgateError, UsageError
+from goldgate.graph import run_steps
 from goldgate.queues.adjudication import send_to_leads
 from goldgate.sandbox import LostReply
+from goldgate.steps import Run
 from support.golden import (
     NAME,
     answers_of,
@@ -174,3 +176,21 @@ def test_publishing_builds_the_examples_once(stage):
     shutil.rmtree(tables.store.root / "examples")
     staged.reopen()
     assert staged.rows("from examples") == carried
+
+
+def test_disputes_wait_for_a_queue_that_is_new_in_the_policy(stage):
+    story = writing_story()
+    split = story.reviewed(bob=0)
+    queues = [queue for queue in story.policy["queues"] if queue["name"] != "Leads"]
+    staged = stage(story.scenario, story.policy | {"queues": queues}).ingest()
+    staged.use_policy(story.policy)
+
+    def adjudicate():
+        return run_steps(Run(staged.project), ["adjudication"])["adjudication"].metadata
+
+    assert "new in the policy" in str(adjudicate())
+    with pytest.raises(UsageError, match="'Leads' is new in the policy"):
+        send_to_leads(staged.project)
+    staged.ingest()
+    assert adjudicate() == {"queued": 1}
+    assert open_runs(staged, "Leads") == [split["id"]]

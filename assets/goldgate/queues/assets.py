@@ -5,7 +5,7 @@ from collections.abc import Callable
 from goldgate.ingest.workspace import followed_queues, read_feedback_configs, read_queues
 from goldgate.mirror.custody import require_custody
 from goldgate.policy.queues import Queue
-from goldgate.queues.adjudication import send_to_leads
+from goldgate.queues.adjudication import adjudication_queue, send_to_leads
 from goldgate.queues.ageing import send_back_by_age
 from goldgate.queues.rereview import send_back
 from goldgate.queues.routing import apply_routing
@@ -83,6 +83,8 @@ def _route(run: Run, only: Callable[[Queue], bool]) -> Result:
 def adjudication(run: Run) -> Result:
     """Queues disputed and failing runs for the leads, and any re-review that is still unqueued."""
     send_back(run.project)
+    if (queue := adjudication_queue(run.project)) and queue not in followed_queues(run.project):
+        return skipped("The adjudication queue is new in the policy. The daily job sets it up.")
     return Result({"queued": send_to_leads(run.project)})
 
 

@@ -10,6 +10,8 @@ from goldgate.api.failures import LangSmithFailure
 from goldgate.api.items import items_path, open_items
 from goldgate.api.runs import readable
 from goldgate.api.times import format_time
+from goldgate.errors import UsageError
+from goldgate.ingest.workspace import followed_queues
 from goldgate.lake.loading import store
 from goldgate.mirror.custody import require_custody
 from goldgate.project import Project
@@ -38,8 +40,8 @@ class Entry:
 
 
 def live_queue_id(project: Project, queue: str) -> str:
-    query = "select queue_id from stg_queues where queue = $queue and not is_deleted"
-    queue_id: str = project.tables.value(query, queue=queue)
+    if not (queue_id := followed_queues(project).get(queue)):
+        raise UsageError(f"The queue {queue!r} is new in the policy. `goldgate run` sets it up.")
     return queue_id
 
 
