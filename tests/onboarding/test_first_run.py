@@ -112,6 +112,8 @@ def test_a_judge_that_is_unmapped_or_reversed_is_called_that(staged):
     assert "maps none of these keys: check_7" in cause
     [reading] = staged.column("select reading from judge_agreement where looks_reversed")
     assert reading.startswith("The judge looks reversed")
+    listed = staged.goldgate("judge", "list", COLUMNS="200").output.splitlines()
+    assert ["reversed" in line for line in listed if "grounded" in line] == [True]
 
 
 @pytest.mark.slow

@@ -108,3 +108,16 @@ def test_a_large_removal_waits_for_confirmation(stage):
 
     assert audit(staged.project, is_confirmed=True).halt is None
     assert (len(approved(staged)), len(examples(staged, f"{NAME}-quarantine"))) == (1, 6)
+
+
+@pytest.mark.slow
+def test_an_audit_says_how_much_it_checked(stage):
+    story = writing_story()
+    story.reviewed()
+    staged = stage(story)
+    staged.use_policy(story.policy | {"write": False})
+    assert "nothing to audit" in staged.ingest().goldgate("audit").output
+
+    staged.use_policy(story.policy)
+    publish(staged.project)
+    assert "Examples checked: 1. No findings." in staged.goldgate("audit").output

@@ -51,7 +51,8 @@ def dataset_audit(run: Run) -> Result:
     check = Checked(not standing, description=failure, metadata={"failing_ids": standing[:20]})
     rows = list(map(_as_row, outcome.findings))
     findings = listing("finding_list", rows, _MOST_FINDINGS_LISTED, "audit_findings")
-    return Result(publication_figures(outcome) | findings, {AUDIT_CHECK: check}, outcome.halt)
+    figures = publication_figures(outcome) | {"checked": len(outcome.comparison.observed.live)}
+    return Result(figures | findings, {AUDIT_CHECK: check}, outcome.halt)
 
 
 def _as_row(finding: Finding) -> dict[str, str | None]:

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from functools import partial
 from itertools import groupby
 from operator import itemgetter
+from pathlib import Path
 
 import click
 
@@ -27,19 +28,7 @@ _HISTORY = """
     where prompt = coalesce($only, prompt)
     order by tried_at
 """
-
-
-_JUDGES = """
-    select
-        judge,
-        judge_key as writes,
-        key as "measured by",
-        n_scores as scores,
-        verdict,
-        format('{:.0f}%', 100 * tpr) as "TPR",
-        format('{:.0f}%', 100 * tnr) as "TNR"
-    from judges
-"""
+_JUDGES = Path(__file__).with_name("queries") / "judges.sql"
 
 
 def print_refresh(project: Project, without: Collection[str] = (), only: str | None = None) -> None:

@@ -44,4 +44,9 @@ def command(yes: bool) -> None:
     if standing:
         fix = "Run again." if policy.write else "Set `write: true` to have them repaired."
         raise GoldgateError(f"Findings not repaired: {standing}. {fix}")
-    click.echo(f"Findings: {len(findings)}, all repaired." if findings else "No findings.")
+    if findings:
+        click.echo(f"Findings: {len(findings)}, all repaired.")
+    elif checked := results["dataset_audit"].metadata.get("checked"):
+        click.echo(f"Examples checked: {checked:,}. No findings.")
+    else:
+        click.echo("There was nothing to audit, as LangSmith held no published example.")
