@@ -20,7 +20,8 @@ def large(stage, monkeypatch):
 
     def list_later(is_trusted=True):
         before = len(staged.sandbox.requests)
-        found = Listing(datasets, ["by"], store, is_trusted=is_trusted).latest(dataset_id)
+        with Listing(datasets, ["by"], store, is_trusted=is_trusted) as kept:
+            found = kept.latest(dataset_id)
         paths = [request.path for request in list(staged.sandbox.requests)[before:]]
         assert found == Listing(datasets, ["by"]).latest(dataset_id)
         return sum(path.endswith("/examples") for path in paths)

@@ -18,7 +18,8 @@ from goldgate.project import Project
 
 def pending(project: Project) -> list[Change]:
     require_custody(project)
-    found = compare(project, observe(project, regression_listing(project)))
+    with regression_listing(project) as listing:
+        found = compare(project, observe(project, listing))
     return [*_dataset(project, found), *_marks(project, found)]
 
 

@@ -91,9 +91,8 @@ def compare(project: Project, observed: Observed) -> Comparison:
 
 def publish(project: Project, *, is_audit: bool = False, is_confirmed: bool = False) -> Outcome:
     """Under `write: false`, only looks. An audit has just read all feedback itself."""
-    listing = regression_listing(project, is_trusted=not is_audit)
     may_write = project.policy.write
-    with project.exclusive(LOCK):
+    with project.exclusive(LOCK), regression_listing(project, is_trusted=not is_audit) as listing:
         project.lake.refresh()
         custody = Custody.of(project).require() if may_write else None
         require_same_key(project.lake.storage)
@@ -145,7 +144,7 @@ def _write(custody: Custody, listing: Listing, found: Comparison, findings: list
     project, observed, datasets = custody.project, found.observed, listing.datasets
     if not (observed.dataset_id or found.wanted.outlines):
         return True
-    dataset_id = regression_dataset(project.policy).ensure(project)
+    dataset_id = regression_dataset(project.policy).ensure(project, observed.dataset_id)
     written = writing.Written(observed.version, observed.live, {}, set())
     if found.changes:
         changing = map(observed.source_of, (*found.changes.update, *found.changes.remove))

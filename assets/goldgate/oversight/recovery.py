@@ -90,7 +90,8 @@ def _read_sources(project: Project, say: Callable[[str], object]) -> None:
 
 def _take_from_dataset(custody: Custody) -> Counter[str]:
     project = custody.project
-    observed = observe(project, regression_listing(project, is_trusted=False))
+    with regression_listing(project, is_trusted=False) as listing:
+        observed = observe(project, listing)
     if not (observed.dataset_id and observed.version):
         return Counter()
     approved = observed.datasets.version(observed.dataset_id, APPROVED_TAG)

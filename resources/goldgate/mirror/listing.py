@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Iterable
 from hashlib import sha256
+from typing import Self
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -20,7 +21,10 @@ _FOLDER = "dataset_listing"
 
 
 class Listing:
-    """With `is_trusted` off, as in an audit, every listing is read whole and then remembered."""
+    """What it has listed is stored when its `with` block ends, so that no write waits for that.
+
+    With `is_trusted` off, as in an audit, every listing is read whole.
+    """
 
     def __init__(
         self,
@@ -35,6 +39,14 @@ class Listing:
         self._store = store
         self._is_trusted = is_trusted
         self._listed: dict[str, tuple[str, Outlines]] = {}
+        self._unstored: set[str] = set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        while self._store and self._unstored:
+            self._keep(self._store, self._unstored.pop())
 
     def latest(self, dataset_id: str | None) -> tuple[str | None, Outlines]:
         """The latest version, and its examples by id."""
@@ -45,7 +57,8 @@ class Listing:
         if found is None:
             found = self._outlined(dataset_id, self.datasets.stream(dataset_id, as_of))
         if (known or len(found) > LARGE) and known != (as_of, found):
-            self._remember(dataset_id, as_of, found)
+            self._listed[dataset_id] = as_of, found
+            self._unstored.add(dataset_id)
         return as_of, found
 
     def _outlined(self, dataset_id: str, examples: Iterable[tuple[str, Example]]) -> Outlines:
@@ -75,17 +88,16 @@ class Listing:
             self._listed[dataset_id] = stored.schema.metadata[b"as_of"].decode(), outlines
         return self._listed.get(dataset_id)
 
-    def _remember(self, dataset_id: str, as_of: str, outlines: Outlines) -> None:
-        self._listed[dataset_id] = as_of, outlines
-        if self._store:
-            rows = [
-                (id_, each.digest, sorted(each.splits), each.run_id, each.other_metadata)
-                for id_, each in outlines.items()
-            ]
-            draft = self._store.draft(_FOLDER)
-            pq.write_table(pa.table({"rows": [json.dumps(rows)]}, metadata={"as_of": as_of}), draft)
-            version = sha256(as_of.encode()).hexdigest()[:16]
-            self._store.accept(draft, self._store.path(_FOLDER, _recipe(dataset_id), version))
+    def _keep(self, store: TableStore, dataset_id: str) -> None:
+        as_of, outlines = self._listed[dataset_id]
+        rows = [
+            (id_, each.digest, sorted(each.splits), each.run_id, each.other_metadata)
+            for id_, each in outlines.items()
+        ]
+        draft = store.draft(_FOLDER)
+        pq.write_table(pa.table({"rows": [json.dumps(rows)]}, metadata={"as_of": as_of}), draft)
+        version = sha256(as_of.encode()).hexdigest()[:16]
+        store.accept(draft, store.path(_FOLDER, _recipe(dataset_id), version))
 
 
 def _recipe(dataset_id: str) -> str:

@@ -30,9 +30,11 @@ class OwnDataset:
             return found
         return datasets.created_as(self.name, self.owner(project.policy))
 
-    def ensure(self, project: Project) -> str:
-        dataset_id = self.find(project) or Datasets(project.api.client).ensure_own(
-            self.name, self.owner(project.policy), self.description
+    def ensure(self, project: Project, found: str | None = None) -> str:
+        """`found` is what `find` has just given, if the caller has that."""
+        datasets, owner = Datasets(project.api.client), self.owner(project.policy)
+        dataset_id = (
+            found or self.find(project) or datasets.ensure_own(self.name, owner, self.description)
         )
         self.follow(project, dataset_id)
         return dataset_id
