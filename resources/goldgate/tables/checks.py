@@ -51,7 +51,7 @@ def run_checks(
     results = []
     for name, check in table.all_checks.items():
         if check.blocking == blocking:
-            [(count, ids)] = database.sql(
+            [(count, ids)] = database.execute(
                 f"with this as not materialized (from {source}) "
                 f"select count(*), min(coalesce(id::text, 'null'), {_IDS_SHOWN}) "
                 f"from ({check.failing}\n) as failing(id)"
