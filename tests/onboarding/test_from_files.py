@@ -122,6 +122,41 @@ def test_init_takes_no_measurement_prose_or_average_for_a_rater(tmp_path):
     }
 
 
+@pytest.mark.parametrize(
+    ("header", "rows"),
+    [
+        ("id,reviewer,Clinic,ok", ["{n},ann,{place},{ok}", "{n},bob,{place},{ok}"]),
+        ("id,reviewer,Clinic,key,score", ["{n},ann,{place},ok,{ok}"]),
+        ("id,Clinic,ann,bob", ["{n},{place},{ok},{ok}"]),
+    ],
+)
+def test_init_takes_a_column_that_describes_the_items_for_a_segment(tmp_path, header, rows):
+    items = [
+        {"n": n, "place": ("north", "south")[n % 2], "ok": "yes" if n % 3 else "no"}
+        for n in range(30)
+    ]
+    (file := tmp_path / "labels.csv").write_text(
+        "\n".join([header, *(row.format_map(item) for item in items for row in rows)])
+    )
+    goldgate(tmp_path, "init", "--from", str(file))
+    policy = load_policy(tmp_path / "goldgate.yaml")
+    assert (policy.segments, len(policy.rubric), policy.files[0].ignore) == (("Clinic",), 1, ())
+
+
+def test_labels_that_one_reviewer_gives_are_no_segment(tmp_path):
+    rows = "".join(f"{n},ann,{('curt', 'warm')[n % 2]}\n" for n in range(30))
+    policy, _ = drafted(tmp_path, "id,reviewer,style\n" + rows)
+    assert (policy.segments, list(policy.rubric)) == ((), ["style"])
+
+
+def test_one_slip_of_the_finger_does_not_set_the_scale(tmp_path):
+    rows = "".join(f"{n},{1 + n % 5}\n" for n in range(120))
+    (file := tmp_path / "labels.csv").write_text(f"id,ann\n{rows}120,44\n")
+    goldgate(tmp_path, "init", "--from", str(file))
+    assert load_policy(tmp_path / "goldgate.yaml").rubric["score"].max == 5
+    assert "row 122" in goldgate(tmp_path, "doctor")
+
+
 def test_init_can_be_told_what_it_would_otherwise_stop_for(tmp_path):
     text = "Date,Who,Case,Helpful\n01/02/2026,ann,a,5 - Great\n01/02/2026,bob,a,1 - Bad\n"
     options = ("--column", "item=Case", "--column", "rater=Who", "--day-first")
@@ -153,7 +188,7 @@ def test_three_lines_give_the_tables_the_report_and_the_exports(tmp_path):
     (file := tmp_path / "labels.csv").write_text(HEADER + "".join(LINES))
     goldgate(tmp_path, "init", "--from", str(file), "--random-sample")
     assert "8 approved as examples" in goldgate(tmp_path, "run")
-    assert "has 37 ratings, by ann, bob." in goldgate(tmp_path, "doctor")
+    assert "has 36 ratings, by ann, bob." in goldgate(tmp_path, "doctor")
     assert "keeps all 8 examples" in goldgate(tmp_path, "plan")
 
     data = tmp_path / "data"

@@ -1,4 +1,4 @@
-"""Guesses which of a file's columns hold no ratings, which name a key, and which are judges'."""
+"""Guesses which of a file's columns hold no ratings, are segments, name a key, or are judges'."""
 
 import re
 from collections import Counter
@@ -8,11 +8,13 @@ from pathlib import Path
 import pandas as pd
 
 from goldgate.api.client import Record
+from goldgate.ingest.files.cells import read_cells
 from goldgate.ingest.files.layout import folded, words_of
 from goldgate.ingest.files.ratings import Ratings, read_ratings
 from goldgate.jsontext import loads
+from goldgate.onboarding.fields import useful_segments
 from goldgate.onboarding.judges import number_in
-from goldgate.onboarding.scales import Guess, joined
+from goldgate.onboarding.scales import Guess, is_verdict, joined
 from goldgate.policy.files import RatingsFile
 
 _A_MODEL = re.compile(
@@ -25,37 +27,41 @@ _A_MEASURE = re.compile(
 _A_SUMMARY = re.compile(
     r"(average|avg|mean|median|majority|consensus|final)(score|rating|label|vote)?"
 )
+_FEWEST_REPEATED = 20
 _DOUBTS = {
     "ignore": "that these hold no ratings of their own",
     "judges": "by their names, that these are models",
 }
 
 
-def read_by_guesswork(given: Record, folder: Path) -> tuple[Ratings, Guess]:
-    """The ratings, and the file's entry in the policy. `given` is what the user stated."""
-    entry = dict(given)
+def read_by_guesswork(given: Record, folder: Path) -> tuple[Ratings, Guess, list[str]]:
+    """The ratings, the file's entry in the policy, and segments. The user stated `given`."""
+    entry, segments = dict(given), list[str]()
 
     def read(keys: Collection[str] = ()) -> Ratings:
-        return read_ratings(RatingsFile(**entry), folder, {}, unscaled_keys=keys)
+        return read_ratings(RatingsFile(**entry), folder, {}, segments, keys)
 
     found = read()
-    if ignored := _without_ratings(found):
-        entry["ignore"] = ignored
+    ignored = _without_ratings(found)
+    segments = _segments(found, ignored, RatingsFile(**entry), folder)
+    if unused := [name for name in ignored if name not in segments]:
+        entry["ignore"] = unused
+    if ignored or {*segments} & found.layout.spread.keys():
         found = read()
     # Raters of one thing differ less than a rater's answers to different questions.
     crossed = {keys: read(keys) for keys in _possible_keys(found)}
     keys = min(crossed, key=lambda each: _discord(crossed[each].ratings), default=())
     found = crossed.get(keys, found)
-    if "kind" not in found.layout.parts and (judges := list(filter(_is_a_model, _raters(found)))):
+    if "kind" not in found.layout.parts and (judges := list(filter(is_a_model, _raters(found)))):
         entry["judges"] = judges
         found = read(keys)
     doubts = [doubt for name, doubt in _DOUBTS.items() if name in entry]
     if keys:
         doubts.append("that each column's name gives a rater and a key")
-    return found, Guess(entry, joined(*doubts))
+    return found, Guess(entry, joined(*doubts)), segments
 
 
-def _is_a_model(name: str) -> bool:
+def is_a_model(name: str) -> bool:
     return bool(_A_MODEL.search(name.lower()))
 
 
@@ -70,10 +76,40 @@ def _without_ratings(read: Ratings) -> list[str]:
     ignored = {name for name in spread if _A_MEASURE.fullmatch(folded(name))}
     ignored |= {name for name, said in spread.items() if "rater" in said and _is_prose(read, name)}
     summaries = {name for name in spread if _A_SUMMARY.fullmatch(folded(name))}
-    people = [name for name in spread.keys() - ignored - summaries if not _is_a_model(name)]
+    people = [name for name in spread.keys() - ignored - summaries if not is_a_model(name)]
     if len(people) > 1:
         ignored |= summaries
     return [name for name in spread if name in ignored] if len(ignored) < len(spread) else []
+
+
+def _segments(read: Ratings, ignored: list[str], file: RatingsFile, folder: Path) -> list[str]:
+    """Columns of a few words that describe the item, as all of its rows have the same one."""
+    layout = read.layout
+    keys = {name for name, said in layout.spread.items() if "rater" not in said}
+    names = [
+        name
+        for name in dict.fromkeys(
+            [*layout.unread, *ignored, *filter(keys.__contains__, layout.spread)]
+        )
+        if not (_A_MEASURE.fullmatch(folded(name)) or _A_SUMMARY.fullmatch(folded(name)))
+    ]
+    if not (names and (item := layout.parts.get("item") or layout.parts.get("output"))):
+        return []
+    cells, seen = read_cells(file, folder), {}
+    # A question can only be told from a description where reviewers had the chance to differ.
+    could_differ = cells[item].duplicated().sum() >= _FEWEST_REPEATED
+    for name in names:
+        given = cells.loc[cells[name] != "", [item, name]].drop_duplicates()
+        is_question = name in keys and not (could_differ and (cells[name] != "").all())
+        if given[item].is_unique and not is_question:
+            seen[name] = Counter[str](given[name].to_list())
+    return useful_segments(
+        {n: values for n, values in seen.items() if not any(map(_rates, values))}
+    )
+
+
+def _rates(cell: str) -> bool:
+    return is_verdict(cell) or bool(re.match(r"[-+]?\d", cell))
 
 
 def _is_prose(read: Ratings, column: str) -> bool:
@@ -106,9 +142,7 @@ def _possible_keys(read: Ratings) -> Iterator[tuple[str, ...]]:
 
 
 def _is_a_rater(name: str) -> bool:
-    return _is_a_model(name) or bool(
-        re.fullmatch(r"human|(r|rater|reviewer|annotator)?_?\d+", name)
-    )
+    return is_a_model(name) or bool(re.fullmatch(r"human|(r|rater|reviewer|annotator)?_?\d+", name))
 
 
 def _discord(ratings: pd.DataFrame) -> float:

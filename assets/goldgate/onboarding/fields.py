@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from goldgate.api.client import Record
 from goldgate.onboarding.scales import Guess
@@ -45,13 +45,17 @@ def metadata_settings(runs: Sequence[Record]) -> dict[str, Guess]:
             taken.add(found)
             if found != patterns[0]:
                 settings[setting] = Guess({"value": found}, f"by its name; {evidence(found)}")
-    segments = [
-        field
-        for field, values in usual.items()
-        if field not in {*taken, "all", "week", "version", "category"}
-        and not _NO_SEGMENT.search(field)
-        and 2 <= len(values) <= min(_MOST_VALUES, values.total() / _FEWEST_REPEATS)
-    ][:_MOST_SEGMENTS]
-    if segments:
+    if segments := useful_segments({f: values for f, values in usual.items() if f not in taken}):
         settings["segments"] = Guess({"value": segments}, "; ".join(map(evidence, segments)))
     return settings
+
+
+def useful_segments(seen: Mapping[str, Counter[str]]) -> list[str]:
+    """Given how often each field has each value: those with a few values, that name nobody."""
+    return [
+        field
+        for field, values in seen.items()
+        if field not in ("all", "week", "version", "category")
+        and not _NO_SEGMENT.search(re.sub(r"\s+", "_", field))
+        and 2 <= len(values) <= min(_MOST_VALUES, values.total() / _FEWEST_REPEATS)
+    ][:_MOST_SEGMENTS]

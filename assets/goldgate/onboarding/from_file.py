@@ -7,7 +7,7 @@ import pandas as pd
 from goldgate.api.client import Record
 from goldgate.errors import UsageError
 from goldgate.jsontext import loads
-from goldgate.onboarding.columns import read_by_guesswork
+from goldgate.onboarding.columns import is_a_model, read_by_guesswork
 from goldgate.onboarding.draft import is_valid, render
 from goldgate.onboarding.judges import match_judges, number_in
 from goldgate.onboarding.scales import Guess, infer_key, joined
@@ -15,11 +15,13 @@ from goldgate.policy.rubric import RubricKey, is_question
 
 _SAMPLED_ITEMS = 2000
 _MOSTLY = 0.9
+_SLIPS = 0.01
+_IF_A_JUDGE = "that people answer this. A judge needs rows of its own, with its name as the rater"
 
 
 def draft_from_file(given: Record, folder: Path) -> str:
     """`given` is the file's entry in the policy, as far as the user has stated it."""
-    read, file = read_by_guesswork(given, folder)
+    read, file, segments = read_by_guesswork(given, folder)
     ratings = read.ratings[
         read.ratings["key"].isin(list(filter(is_question, read.ratings["key"].unique())))
     ]
@@ -33,7 +35,9 @@ def draft_from_file(given: Record, folder: Path) -> str:
     for key, rows in by_people.groupby("key", sort=False):
         if (guess := _scale(str(key), rows)) and is_valid(guess):
             optional = {} if len(rows) == n_reviews else {"required": False}
-            rubric[str(key)] = Guess(guess.fields | optional, guess.doubt)
+            is_odd = "rater" in read.layout.parts and is_a_model(str(key))
+            doubt = joined(guess.doubt, _IF_A_JUDGE if is_odd else "")
+            rubric[str(key)] = Guess(guess.fields | optional, doubt)
         else:
             unclear.append(key)
     sample = ratings[ratings["item"].isin(by_people["item"].unique()[:_SAMPLED_ITEMS])]
@@ -47,7 +51,8 @@ def draft_from_file(given: Record, folder: Path) -> str:
     return render(
         "files.yaml.jinja",
         file=file,
-        unread=list(read.layout.unread),
+        unread=[name for name in read.layout.unread if name not in segments],
+        segments=segments,
         raters=sorted(by_people["rater"].unique()),
         rubric=rubric,
         unclear=unclear,
@@ -61,6 +66,10 @@ def _scale(key: str, rows: pd.DataFrame) -> Guess | None:
     if counts["n"][numbers.notna()].sum() < _MOSTLY * counts["n"].sum():
         # Each twice at most, which tells labels from free text.
         return infer_key(key, None, [*answers, *_records(counts[counts["n"] > 1])])
+    # A 44 typed for a 4 must not make the scale 0 to 100, and fail everything. `doctor` names it.
+    is_large = numbers.abs() > 10
+    if counts["n"][is_large].sum() <= _SLIPS * counts["n"].sum():
+        numbers = numbers[~is_large]
     scores = [{"score": score} for score in numbers.dropna()]
     guess, top = infer_key(key, None, scores), numbers.max()
     if (

@@ -32,6 +32,10 @@ def names_a_fault(key: str) -> bool:
     return bool(_FAULT.search(key.casefold())) and not _NEGATED.search(key.casefold())
 
 
+def is_verdict(label: str) -> bool:
+    return label.casefold() in _GOOD | _BAD
+
+
 def joined(*doubts: str) -> str:
     return "; ".join(filter(None, doubts))
 

@@ -31,7 +31,8 @@ class _Stored:
             kinds = read.ratings.groupby("rater")["kind"].first()
             people = [name for name in kinds.index[kinds == "reviewer"] if name != UNNAMED]
             by = f", by {', '.join(people)}" if 0 < len(people) <= _RATERS_NAMED else ""
-            yield "ok", f"{file.name} has {len(read.ratings):,} ratings{by}."
+            n_ratings = read.ratings[["score", "value"]].notna().any(axis="columns").sum()
+            yield "ok", f"{file.name} has {n_ratings:,} ratings{by}."
             if absent := judges_in(read.layout, file) - set(map(folded, kinds.index)):
                 yield "warning", f"It has no rating by these `judges`: {', '.join(sorted(absent))}."
             if faults := list(read.faults["fault"]):
