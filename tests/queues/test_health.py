@@ -72,8 +72,9 @@ def test_what_goldgate_queues_counts_at_once_and_is_no_flood(stage):
     figures = {row["figure"]: row["value"] for row in staged.rows("from staffing")}
     assert (figures["open disputes"], figures["open corrections"]) == (15, 15)
     assert figures["work in the backlog"] == 30 * 10 / 60
-    # Sixty reviews of five minutes were done in the 19 days that had runs.
-    assert figures["time to clear the backlog"] == pytest.approx(5 / (5 / 19))
+    # Thirty are open, and the leads completed 13 in 14 days.
+    assert figures["time to clear the backlog"] == pytest.approx(30 * 14 / 13)
+    assert staged.column("select max(days_to_clear) from queue_status") == [30 * 14 / 13]
 
 
 @pytest.mark.slow

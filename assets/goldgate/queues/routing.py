@@ -36,6 +36,8 @@ class Request:
 
     @classmethod
     def of(cls, policy: Policy, hours: float, name: str | None) -> Self:
+        if not policy.langsmith:
+            raise UsageError("Runs are queued in LangSmith, and the policy reads only files.")
         usual = {queue.name: queue for queue in policy.queues if queue.takes_flagged_runs}
         if not usual:
             raise UsageError("No queue can take flagged runs. Add one with role: triage.")

@@ -12,6 +12,10 @@ from goldgate.queues.workload import Stream, Workload, minutes_per_run
 from goldgate.tables.session import Row, Tables
 
 _QUERIES = Path(__file__).with_name("queries")
+_SLOWEST = """
+select queue, days_to_clear from queue_status where open > 0
+order by days_to_clear desc nulls first, queue limit 1
+"""
 _MIN_COMPARED = 30
 _DAYS_PER_MONTH = 30
 
@@ -64,24 +68,35 @@ def estimate(window: pa.Table, tables: Tables) -> Iterator[Row]:
     yield from inputs
     yield _row("result", "work", workload.hours_per_day, "hours a day")
     yield _row("result", "people needed", workload.people_needed, "people")
-    yield from _backlog(workload, work, assumed.people)
+    yield from _backlog(workload, work, tables)
     for lever, after in workload.levers():
         yield _row("lever", lever, workload.people_needed - after.people_needed, "people saved")
     yield from _costs(policy, workload, judged_share)
 
 
-def _backlog(workload: Workload, work: Row, people: float | None) -> Iterator[Row]:
+def _backlog(workload: Workload, work: Row, tables: Tables) -> Iterator[Row]:
     """Few reviewers do nothing else, so only the policy can say how much time they have."""
     backlog = work["reviews_missing"], work["open_disputes"] + work["open_corrections"]
     hours = workload.hours_for(*backlog)
     yield _row("result", "work in the backlog", hours, "hours")
-    if people or not hours:
-        days, unit = workload.days_to_clear(*backlog, people or 0), "days"
+    if (people := tables.policy.staffing.people) or not hours:
+        days = workload.days_to_clear(*backlog, people or 0)
+        unit = "days, with staffing.people and new runs still coming" if hours else "days"
+        unit = "never, with these people" if days is None else unit
     else:
-        pace = workload.hours_for(work["n_reviews_done"], work["n_settled"]) / work["n_days"]
-        days, unit = hours / pace if pace else None, "days at the recent pace, with no new items"
-    never = "never, with these people"
-    yield _row("result", "time to clear the backlog", days, never if days is None else unit)
+        days, unit = _slowest_queue(tables)
+    yield _row("result", "time to clear the backlog", days, unit)
+
+
+def _slowest_queue(tables: Tables) -> tuple[float | None, str]:
+    """The figure that `queue status` and the report give for it."""
+    match tables.query(_SLOWEST).fetchall():
+        case [(queue, None)]:
+            return None, f"unknown, as {queue} has completed nothing in two weeks"
+        case [(queue, days)]:
+            return days, f"days for {queue}, the slowest queue, with no new items"
+        case _:
+            return None, "unknown, as no queue holds the leads' work"
 
 
 def minutes_per_item(tables: Tables) -> dict[str, float]:

@@ -2,7 +2,7 @@
 with traffic as (
     select start_time::date as day, count(*) as n_runs
     from runs
-    where is_root and start_time >= $first_day and start_time < $end_day
+    where is_root and source != 'file' and start_time >= $first_day and start_time < $end_day
     group by day
 ),
 

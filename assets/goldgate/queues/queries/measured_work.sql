@@ -1,8 +1,8 @@
--- What the days in [$first_day, $end_day) show of traffic, of disputes and of the work that was done.
+-- What the days in [$first_day, $end_day) show of traffic and disputes, and the work that waits now.
 with traffic as (
     select count(*) as n_runs, $end_day - min(start_time)::date as n_days
     from runs
-    where is_root and start_time >= $first_day and start_time < $end_day
+    where is_root and source != 'file' and start_time >= $first_day and start_time < $end_day
 ),
 
 judged as (
@@ -33,8 +33,5 @@ select
     (select coalesce(sum(reviews_missing), 0)::integer from queue_backlog where queue in (select unnest($review_queues)))
         as reviews_missing,
     (select count(*) from lead_backlog where status != 'expired' and hold_reason = 'disputed') as open_disputes,
-    (select count(*) from lead_backlog where status != 'expired' and hold_reason != 'disputed') as open_corrections,
-    (select count(*) from reviews where is_counted and reviewed_at >= $first_day and reviewed_at < $end_day) as n_reviews_done,
-    (select count(*) from review_states where approver is not null and decided_at >= $first_day and decided_at < $end_day)
-        as n_settled
+    (select count(*) from lead_backlog where status != 'expired' and hold_reason != 'disputed') as open_corrections
 from traffic, judged, disputes, corrections

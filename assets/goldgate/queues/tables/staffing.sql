@@ -5,7 +5,7 @@ key = ["section", "figure"]
 compute = "goldgate.queues.staffing:estimate"
 uses = [
     "item_stays", "queue_health", "queue_backlog", "lead_backlog", "runs", "feedback", "paces",
-    "review_states", "reviews", "verdicts", "proposals",
+    "queue_status", "review_states", "verdicts", "proposals",
 ]
 settings = ["staffing", "queues"]
 metrics = "select figure, value from this where section = 'result'"
@@ -14,7 +14,7 @@ preview = "select section, figure, value, unit from this order by section <> 're
 [columns]
 section = ["text", "input, result, lever or cost."]
 figure = ["text", "What it is."]
-value = ["double", "The figure. Null for a backlog that never clears."]
+value = ["double", "The figure. Null for a backlog that never clears, or has no pace to go by."]
 unit = ["text", "Its unit."]
 basis = ["text", "An input is measured, or assumed from the policy. The rest are computed."]
 */

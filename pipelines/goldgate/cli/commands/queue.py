@@ -24,6 +24,7 @@ select
 from reviewer_checks as checks
 order by kind, checks.accuracy, reviewer
 """
+_STAFFING = "select * replace (round(value, if(abs(value) < 1, 3, 1)) as value) from staffing"
 _STATUS = """
 select
     queue,
@@ -55,13 +56,13 @@ def command() -> None:
 @command.command()
 def status() -> None:
     """Show whether each queue has kept up over the last 14 days, as of the last run."""
-    _print(_STATUS)
+    _print(_STATUS, "No queue has been read from LangSmith.")
 
 
 @command.command()
 def staffing() -> None:
     """Show how many people the queues need, and what would lighten the work."""
-    _print("select * replace (round(value, if(abs(value) < 1, 3, 1)) as value) from staffing")
+    _print(_STAFFING, "The four weeks before today have no run from LangSmith to go by.")
 
 
 @command.command("next")
@@ -81,7 +82,8 @@ def next_hours(hours: float, queue: str | None, yes: bool) -> None:
             return
         is_asked = project.policy.write and sys.stdin.isatty()
         if not (yes or (is_asked and click.confirm(f"Queue {n_runs} runs?"))):
-            click.echo(f"Nothing was queued. With --yes, {n_runs} runs would be.")
+            needed = "--yes" if project.policy.write else "write: true and --yes"
+            click.echo(f"Nothing was queued. With {needed}, {n_runs} runs would be.")
             return
         _require_write(project)
         job = "queue_next"
@@ -92,18 +94,11 @@ def next_hours(hours: float, queue: str | None, yes: bool) -> None:
 @command.command()
 def checks() -> None:
     """Show how each reviewer did on known answers and spot checks, as of the last run."""
-    from goldgate.cli.output import print_result
-    from goldgate.policy import load_policy
-    from goldgate.tables.warehouse import open_warehouse
-
-    with open_warehouse(load_policy().data_dir) as warehouse:
-        if warehouse.sql("from reviewer_checks limit 1").fetchall():
-            print_result(warehouse.execute(_CHECKS))
-        else:
-            click.echo(
-                "No check has been answered. They come from queues with route: [known_answer] "
-                "or route: [second_opinion]."
-            )
+    _print(
+        _CHECKS,
+        "No check has been answered. They come from queues with route: [known_answer] "
+        "or route: [second_opinion].",
+    )
 
 
 @command.command()
@@ -175,13 +170,16 @@ def _recorded(project: "Project", name: str, work: Callable[[], object]) -> obje
     return run_command(project, name, work)[0]
 
 
-def _print(query: str) -> None:
+def _print(query: str, if_empty: str) -> None:
     from goldgate.cli.output import print_result
     from goldgate.policy import load_policy
     from goldgate.tables.warehouse import open_warehouse
 
     with open_warehouse(load_policy().data_dir) as warehouse:
-        print_result(warehouse.execute(query))
+        if warehouse.execute(query).fetchone():
+            print_result(warehouse.execute(query))
+        else:
+            click.echo(if_empty)
 
 
 def _open_project() -> "Project":
