@@ -1,5 +1,6 @@
 """Sets each slice against its baseline."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 
@@ -8,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from goldgate.quality import readings
-from goldgate.quality.falls import NO_EVIDENCE, evidence
+from goldgate.quality.falls import NO_EVIDENCE, evidence, has_recovered
 from goldgate.quality.learning import sampled_reviews
 from goldgate.quality.slices import UNNAMED, dated, dimensions, tallies_of
 from goldgate.stats import changes
@@ -18,9 +19,12 @@ from goldgate.stats.pass_rate import rates
 from goldgate.tables.session import Row, Tables
 
 _EARLIER = "previous 4 weeks"
+_REST = "rest"
 _BY_PRECEDENCE = ("version", "since", "week")
+_NUMBER = re.compile(r"[\d.]+")
 _LIVE_FOR = pd.Timedelta(days=2)
 """A version is live if its last run is this near the last run of all."""
+_RECENT = pd.Timedelta(days=BASELINE_DAYS)
 
 
 def quality_changes(tallies: pa.Table, tables: Tables) -> list[Row]:
@@ -54,9 +58,14 @@ def _all_changes(tallies: pa.Table, tables: Tables) -> Iterator[Row]:
             error = allowed_error("segment", n_segments // n_keys, n_keys)
             rows = _against_the_rest(dimension, slices, error)
         for row in rows:
-            row |= NO_EVIDENCE | {"key": key}
+            row |= NO_EVIDENCE | {"key": key, "is_weak_spot": False}
             if row["verdict"] == "worse":
                 row |= evidence(row, reviews())
+                if row["baseline"] == _REST and dimension != "version":
+                    idle = _idle(slices)[slices["slice"] == row["slice"]].item()
+                    row["is_weak_spot"] = bool(
+                        idle <= _RECENT and not has_recovered(row, reviews())
+                    )
             yield row | {"reading": readings.of_change(row)}
 
 
@@ -70,7 +79,7 @@ def _of_versions(versions: pd.DataFrame, n_keys: int) -> Iterator[Row]:
     last_measured = np.maximum.accumulate(np.where(is_measured, np.arange(len(names)), -1))[:-1]
     before = np.where(last_measured >= 0, last_measured, later - 1)
 
-    idle = (versions["last_seen"].max() - versions["last_seen"]).fillna(pd.Timedelta(0)).to_numpy()
+    idle = _idle(versions).to_numpy()
     error = allowed_error(
         "version", int(np.sum(is_measured & (idle < pd.Timedelta(days=365)))), n_keys
     )
@@ -81,8 +90,23 @@ def _of_versions(versions: pd.DataFrame, n_keys: int) -> Iterator[Row]:
     live_from = rates(np.cumsum((tallies * is_live[:, None])[::-1], axis=0)[::-1])[later]
     halfway = (compared.own.value + compared.baseline.value) / 2
     is_inherited = (compared.difference < 0) & (live_from.value < halfway)
-    is_current = is_live[later] | (is_inherited & (idle[later] <= pd.Timedelta(days=BASELINE_DAYS)))
+    is_current = is_live[later] | (is_inherited & (idle[later] <= _RECENT))
+    is_current &= _is_in_order(versions.iloc[before], versions.iloc[later])
     yield from _rows("version", names[later], names[before], compared, error, is_current)
+
+
+def _idle(slices: pd.DataFrame) -> pd.Series:
+    """From each one's last run to the last run of all."""
+    idle: pd.Series = (slices["last_seen"].max() - slices["last_seen"]).fillna(pd.Timedelta(0))
+    return idle
+
+
+def _is_in_order(earlier: pd.DataFrame, later: pd.DataFrame) -> Flags:
+    """Of two that start together, v10 follows v9. Nothing says which of two models came first."""
+    starts = [side["first_seen"].to_numpy() for side in (earlier, later)]
+    stems = [[_NUMBER.sub("", name) for name in side["slice"]] for side in (earlier, later)]
+    is_known: Flags = (starts[0] != starts[1]) | (np.array(stems[0]) == np.array(stems[1]))
+    return is_known
 
 
 def _over_time(dates: pd.DataFrame, n_keys: int) -> Iterator[Row]:
@@ -109,7 +133,7 @@ def _against_the_rest(dimension: str, slices: pd.DataFrame, error: float) -> Ite
     if len(slices) > 1:
         tallies = tallies_of(slices)
         compared = compare(rates(tallies), rates(tallies.sum(axis=0) - tallies), error)
-        yield from _rows(dimension, slices["slice"].to_numpy(), "rest", compared, error, False)
+        yield from _rows(dimension, slices["slice"].to_numpy(), _REST, compared, error, False)
 
 
 def _dates(days: Codes) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Where a fall is concentrated, and some runs that show it, from the sampled reviews alone."""
+"""What the sampled reviews alone say of a fall: where it is, which runs show it, if it is over."""
 
 from collections.abc import Iterator
 from datetime import date, timedelta
@@ -18,6 +18,7 @@ NO_EVIDENCE: Row = {"concentrated_in": None, "places": [], "failing_run_ids": []
 _ERROR = 0.005
 """The chance, for each value, of being blamed for a fall that is even."""
 _MOST_VALUES = 3
+_LATEST_REVIEWS = 30
 
 
 class _Place(NamedTuple):
@@ -35,11 +36,6 @@ def evidence(change: Row, reviews: pd.DataFrame) -> Row:
     values = slice_columns(reviews)
     is_own, is_baseline = _sides(change, values)
     fails, found = 1 - reviews["human_passes"], {}
-
-    def pass_rate(among: pd.Series) -> float | None:
-        weights = reviews["weight"][among]
-        return round(1 - np.average(fails[among], weights=weights), 9) if len(weights) else None
-
     parts = values.drop(columns=["day", "version"])
     if is_baseline is not None and (
         place := max(_places(fails, parts, is_own, is_baseline), default=None)
@@ -49,11 +45,30 @@ def evidence(change: Row, reviews: pd.DataFrame) -> Row:
         found = {
             "concentrated_in": str(place),
             "places": [(place.dimension, value) for value in place.values],
-            "rate_there": pass_rate(is_own),
-            "baseline_rate_there": pass_rate(is_baseline & is_there),
+            "rate_there": _pass_rate(reviews[is_own]),
+            "baseline_rate_there": _pass_rate(reviews[is_baseline & is_there]),
         }
     failing = reviews.loc[is_own & (fails == 1), "run_id"]
     return found | {"failing_run_ids": failing.to_list()[:-4:-1]}
+
+
+def has_recovered(change: Row, reviews: pd.DataFrame) -> bool:
+    """Whether a slice has made up half of its gap to the rest, in the last four weeks.
+
+    A slice with few reviews in those weeks is judged on its latest thirty.
+    """
+    reviews = reviews[reviews["key"] == change["key"]]
+    is_own, _ = _sides(change, slice_columns(reviews))
+    days = pd.to_datetime(reviews["day"])
+    start = min(days.max() - timedelta(BASELINE_DAYS), days[is_own].tail(_LATEST_REVIEWS).min())
+    own, rest = (_pass_rate(reviews[side & (days >= start)]) for side in (is_own, ~is_own))
+    return own is not None and rest is not None and own - rest > change["difference"] / 2
+
+
+def _pass_rate(reviews: pd.DataFrame) -> float | None:
+    if reviews.empty:
+        return None
+    return round(float(np.average(reviews["human_passes"], weights=reviews["weight"])), 9)
 
 
 def _sides(change: Row, values: pd.DataFrame) -> tuple[pd.Series, pd.Series | None]:

@@ -22,15 +22,16 @@ def failure_modes(modes: pa.Table, tables: Tables) -> Iterator[Row]:
     unassigned = _share(sampled, "lacks_mode")
     for row in modes.to_pylist():
         runs = sampled.assign(has_mode=[row["mode"] in modes for modes in sampled["modes"]])
+        runs["may_have_mode"] = runs["has_mode"] | runs["is_unread"]
+        of_versions = list(runs.groupby("agent_version", sort=False))
         versions = [
-            {"version": version, "n_reviewed": len(own)}
-            | with_limits(share=_share(own, "has_mode"))
-            for version, own in runs.groupby("agent_version", sort=False)
+            {"version": version, "n_reviewed": len(own)} | with_limits(share=_share_of_mode(own))
+            for version, own in of_versions
         ]
-        row |= with_limits(share=_share(runs, "has_mode")) | {
+        row |= with_limits(share=_share_of_mode(runs)) | {
             "n_sampled": int(runs["has_mode"].sum()),
             "by_version": versions,
-            "trend": _trend([each for each in versions if each["n_reviewed"] >= MIN_REVIEWS]),
+            "trend": _trend([own for _, own in of_versions if len(own) >= MIN_REVIEWS]),
         }
         yield row | {"reading": readings.of_mode(row, unassigned.value if unassigned else 0)}
 
@@ -39,11 +40,25 @@ def _share(runs: pd.DataFrame, column: str) -> Estimate | None:
     return sample_of(runs).share(numbers(runs, column))
 
 
-def _trend(versions: list[Row]) -> str | None:
-    """Sure only where the two intervals are apart, which is strict enough for a dozen modes."""
+def _share_of_mode(runs: pd.DataFrame) -> Estimate | None:
+    """Unknown, and not zero, while none of their failures has been labelled."""
+    is_labelled = runs["is_failed"] & ~runs["is_unread"]
+    return _share(runs, "has_mode") if is_labelled.any() or not runs["is_failed"].any() else None
+
+
+def _trend(versions: list[pd.DataFrame]) -> str | None:
+    """Sure only where the two intervals are apart, which is strict enough for a dozen modes.
+
+    Unlabelled failures may all have the mode. Otherwise starting to label would be a rise.
+    """
     if len(versions) < 2:
         return None
     before, now = versions[-2:]
-    if now["share_low"] > before["share_high"]:
-        return "rising"
-    return "falling" if now["share_high"] < before["share_low"] else "unclear"
+    return (
+        "rising" if _is_above(now, before) else "falling" if _is_above(before, now) else "unclear"
+    )
+
+
+def _is_above(runs: pd.DataFrame, others: pd.DataFrame) -> bool:
+    least, most = _share(runs, "has_mode"), _share(others, "may_have_mode")
+    return bool(least and most and least.low > most.high)

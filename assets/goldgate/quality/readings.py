@@ -40,6 +40,8 @@ def of_change(row: Row) -> str:
             f"{facts} Most of the fall is in {row['concentrated_in']}, where "
             f"{row['rate_there']:.0%} pass{'' if before is None else f', down from {before:.0%}'}."
         )
+    if row["verdict"] == "worse" and baseline == "the rest" and not row["is_weak_spot"]:
+        return f"{facts} That is over all time, and no longer shows."
     if row["verdict"] != "unclear":
         return facts
     if not (needed := row["more_reviews_needed"]):
@@ -68,7 +70,8 @@ def _sides(row: Row) -> tuple[str, str]:
 
 def of_mode(row: Row, unassigned_share: float) -> str:
     if row["share"] is None:
-        text = f"No sampled run has been reviewed, so how common {row['mode']} is cannot be told."
+        cause = "failure has been labelled" if unassigned_share else "run has been reviewed"
+        text = f"No sampled {cause}, so how common {row['mode']} is cannot be told."
     else:
         text = (
             f"{row['mode']} is in {row['share']:.1%} of runs ({row['share_low']:.1%} to "
@@ -78,7 +81,7 @@ def of_mode(row: Row, unassigned_share: float) -> str:
         text += f" It is {row['trend']} in the latest version."
     if row["n_model_labelled"]:
         text += f" {row['n_model_labelled']:,} of its {row['n_runs']:,} runs are model-labelled."
-    if unassigned_share:
+    if unassigned_share and row["share"] is not None:
         text += f" Another {unassigned_share:.1%} fail with no mode, and some may have this one."
     if row["n_runs"] and not row["n_examples"]:
         text += " No example in the dataset tests it."

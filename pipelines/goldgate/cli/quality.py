@@ -7,8 +7,8 @@ from goldgate.errors import UsageError, suggest
 
 _FINDINGS = """
 select reading, failing_run_ids from quality_changes
-where is_headline or (baseline = 'rest' and verdict = 'worse' and not repeats_headline)
-order by verdict desc, baseline = 'rest', difference
+where is_headline or (is_weak_spot and not repeats_headline)
+order by verdict desc, is_weak_spot, difference
 """
 _RATES = """
 select
@@ -22,6 +22,7 @@ select
     concat(
         verdict,
         if(verdict = 'unclear', ' against ', ' than ') || baseline,
+        if(verdict = 'worse' and baseline = 'rest' and not is_weak_spot, ', but not lately', ''),
         format(': {:,} more reviews', nullif(more_reviews_needed, 0))
     ) as change
 from quality
@@ -42,8 +43,11 @@ select
     round(mean_tool_calls, 2) as "tool calls",
     format('{:.1f}%', 100 * tool_error_rate) as "tool errors",
     format('{:.1f}%', 100 * error_rate) as "run errors"
-from (from app_versions order by first_seen desc limit $most)
-order by first_seen
+from app_versions
+join (select distinct slice as agent_version, position from quality where dimension = 'version')
+    using (agent_version)
+qualify position > max(position) over () - $most
+order by position
 """
 _LATEST = 8
 
@@ -51,6 +55,9 @@ _LATEST = 8
 def print_quality(warehouse: DuckDBPyConnection, dimension: str | None) -> None:
     """The latest few versions, or weeks if runs name no version, or all slices of `dimension`."""
     known = {name for (name,) in warehouse.sql("select distinct dimension from quality").fetchall()}
+    if not known:
+        say("There is no pass rate: no run has been read, or no key of the rubric can fail.")
+        return
     if dimension and dimension not in known:
         raise UsageError(f"--by: no run has a {dimension!r}. {suggest(dimension, known)}")
     findings = warehouse.sql(_FINDINGS).fetchall()
@@ -69,8 +76,7 @@ def print_quality(warehouse: DuckDBPyConnection, dimension: str | None) -> None:
     dimension = dimension or ("version" if "version" in known else "week")
     _print_filled(warehouse.execute(_RATES, {"dimension": dimension, "most": most}))
     if dimension == "version":
-        say("")
-        _print_filled(warehouse.execute(_VERSIONS, {"most": most}))
+        _print_filled(warehouse.execute(_VERSIONS, {"most": most}), gap=True)
 
 
 def _print_finding(reading: str, run_ids: list[str] | None, style: str | None = None) -> None:
@@ -79,10 +85,13 @@ def _print_finding(reading: str, run_ids: list[str] | None, style: str | None = 
         say(f"  Failing runs: {', '.join(run_ids)}")
 
 
-def _print_filled(result: DuckDBPyConnection) -> None:
+def _print_filled(result: DuckDBPyConnection, gap: bool = False) -> None:
     """Leaves out empty columns, such as the judge's where there is none."""
     names, rows = [column[0] for column in result.description], result.fetchall()
-    if kept := [at for at in range(len(names)) if any(shown(row[at]) for row in rows)]:
+    kept = [at for at in range(len(names)) if any(shown(row[at]) for row in rows)]
+    if len(kept) > 1:
+        if gap:
+            say("")
         print_table([names[at] for at in kept], ([row[at] for at in kept] for row in rows))
 
 

@@ -5,8 +5,10 @@ select
     cluster_id,
     weight,
     coalesce(modes, []) as modes,
-    coalesce(len(modes) = 0, false) as lacks_mode
+    coalesce(len(modes) = 0, false) as lacks_mode,
+    keys is not null as is_failed,
+    is_failed and labelled_by is null as is_unread
 from (select distinct run_id, agent_version, cluster_id, weight from sampled_verdicts where human_passes is not null) as sampled
 left join failures using (run_id)
 left join app_versions as versions on versions.agent_version = sampled.agent_version
-order by first_seen, sampled.agent_version, run_id
+order by first_seen, by_numbers(sampled.agent_version), sampled.agent_version, run_id

@@ -12,7 +12,7 @@ agent_version = ["text", "The version, or unknown."]
 first_seen = ["timestamptz", "When its first run started."]
 last_seen = ["timestamptz", "When its last run started."]
 n_runs = ["bigint", "Its runs."]
-error_rate = ["double", "The share that ended in an error."]
+error_rate = ["double", "The share that ended in an error. Like latency, it leaves out the items of files."]
 median_latency_seconds = ["double", "Half of the finished runs took no longer."]
 p95_latency_seconds = ["double", "95% took no longer."]
 mean_tokens = ["double", "Tokens a run, over the runs that record any."]
@@ -29,9 +29,10 @@ select
     min(start_time) as first_seen,
     max(start_time) as last_seen,
     count(*) as n_runs,
-    avg((status = 'ERROR')::integer) as error_rate,
-    median(latency_seconds) as median_latency_seconds,
-    quantile_cont(latency_seconds, 0.95) as p95_latency_seconds,
+    -- A file says neither how long a run took, nor how it ended.
+    avg((status = 'ERROR')::integer) filter (source != 'file') as error_rate,
+    median(latency_seconds) filter (source != 'file') as median_latency_seconds,
+    quantile_cont(latency_seconds, 0.95) filter (source != 'file') as p95_latency_seconds,
     avg(total_tokens) as mean_tokens,
     round(avg(cost_usd), 9) as mean_cost_usd,
     -- `runs` counts tool runs, and an app need not trace its tools.
@@ -44,4 +45,4 @@ from runs
 left join checked using (run_id)
 where is_root
 group by coalesce(agent_version, 'unknown')
-order by first_seen, agent_version
+order by first_seen, by_numbers(coalesce(agent_version, 'unknown')), agent_version

@@ -16,7 +16,7 @@ order by key, dimension
 key = ["text", "The rubric key."]
 dimension = ["text", "all, week, version, category or a segment's field."]
 slice = ["text", "all, the week's Monday, or the value. `unknown` holds runs without one, and `(other)` rare values with no review."]
-position = ["integer", "Its place in the dimension, by when its first run started."]
+position = ["integer", "Its place in the dimension, by when its first run started, and then by name."]
 n_runs = ["bigint", "Its runs."]
 n_reviewed = ["integer", "Those in the random sample that people have answered."]
 judge_rate = ["double", "The share of judges' verdicts that pass, uncorrected."]
@@ -27,4 +27,4 @@ effective_reviews = ["double", "How many reviews would be as precise with no jud
 covered_share = ["double", "The share of its runs that the rate is about: those of days whose sample has been reviewed."]
 reading = ["text", "The row in plain words."]
 */
-from quality_tallies order by key, dimension, first_seen, slice
+from quality_tallies order by key, dimension, first_seen, by_numbers(slice), slice

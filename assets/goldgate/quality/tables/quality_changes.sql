@@ -26,6 +26,7 @@ verdict = ["text", "worse or better if the range leaves out zero and each side h
 more_reviews_needed = ["integer", "For unclear: about how many more, over both sides, would show the difference, or that it is within five points. 0 if it is already within them."]
 is_current = ["boolean", "Whether it is a change over time or versions that still describes the app."]
 is_headline = ["boolean", "Whether it is the one sure and current change that best tells of the key's fall, or rise."]
+is_weak_spot = ["boolean", "Whether it is a category or segment that is surely worse than the rest, still has runs, and has not recovered."]
 repeats_headline = ["boolean", "Whether it is a category or segment in which the headline's fall is concentrated."]
 concentrated_in = ["text", "For a sure fall: up to three categories, or values of a segment, if they hold most of it."]
 rate_there = ["double", "The share of the slice's sampled reviews in them that pass."]
@@ -39,4 +40,4 @@ advice = "`goldgate quality` says where it fell, and `goldgate failures` why run
 failing = "select key from this where verdict = 'worse' and is_headline"
 blocking = false
 */
-from quality_tallies order by key, dimension, first_seen, slice
+from quality_tallies order by key, dimension, first_seen, by_numbers(slice), slice

@@ -74,6 +74,10 @@ def command(context: click.Context, mode: str | None, limit: int) -> None:
         if policy.failure_modes:
             click.echo()
             print_result(warehouse.execute(_MODES))
+            if n_unassigned:
+                click.echo("A run with no mode is in no share, so the true shares may be higher.")
+            if n_unassigned > n_silent and not policy.judge.model:
+                click.echo("Only reviewers give modes now. Set judge.model to have the notes read.")
         if n_failed and limit:
             click.echo()
             print_result(warehouse.execute(_FAILURES, {"mode": mode, "limit": limit}))

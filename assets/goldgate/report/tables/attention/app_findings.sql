@@ -29,7 +29,7 @@ problems as (
         reading || coalesce(' It is also worse on ' || listed((list(key order by difference, key) over same)[2:]) || '.', '')
             as finding
     from worse
-    where is_headline or (baseline = 'rest' and not repeats_headline)
+    where is_headline or (is_weak_spot and not repeats_headline)
     window same as (partition by dimension, slice)
     qualify row_number() over (partition by dimension, slice order by difference, key) = 1
 ),
@@ -50,7 +50,7 @@ falls as (
 weak_segments as (
     select 8, 'weak_segment', key, finding, 'Read what goes wrong there.', 'conversations.html#' || failing, failing_run_ids
     from problems
-    where baseline = 'rest'
+    where is_weak_spot
     order by difference, key, dimension, slice
     limit 3
 ),
