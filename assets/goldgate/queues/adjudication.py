@@ -6,7 +6,7 @@ from pathlib import Path
 
 from goldgate.ingest.items import read_items
 from goldgate.project import Project
-from goldgate.queues.enqueue import Entry, enqueue, not_yet_queued, remove_items
+from goldgate.queues.enqueue import Entry, enqueue, live_queue_id, not_yet_queued, remove_items
 from goldgate.reviews.rereading import reread_reviews
 from goldgate.tables.session import Row
 
@@ -43,7 +43,8 @@ def _replace_old_items(project: Project, queue: str, run_ids: Collection[str]) -
     if still_closed():
         read_items(project, timedelta(0))
         rows = still_closed()
-        remove_items(project, queue, [item for row in rows for item in row["old_items"]])
+        old_items = [item for row in rows for item in row["old_items"]]
+        remove_items(project, live_queue_id(project, queue), old_items)
         enqueue(project, queue, (_entry(row, "/cleared") for row in rows))
 
 

@@ -1,18 +1,19 @@
 """Thins out unreviewed noise in a queue, and keeps a representative sample of it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
 from goldgate.api import workspace
-from goldgate.api.client import PAGE_SIZE, Api, Record
+from goldgate.api.client import Record
 from goldgate.api.feedback import FeedbackScope, read_feedback
-from goldgate.api.items import items_path, open_items
+from goldgate.api.items import open_items
 from goldgate.api.times import parse_time
 from goldgate.errors import UsageError, suggest
 from goldgate.ingest.workspace import followed_queues
 from goldgate.project import Project
+from goldgate.queues.enqueue import remove_items
 from goldgate.tables.session import Row
 
 _SELECTION = Path(__file__).with_name("queries") / "drain_selection.sql"
@@ -73,7 +74,7 @@ def apply_drain(project: Project, drain: Drain) -> int:
     with project.exclusive("queues_writes"):
         still_untouched = {item["id"] for item in _untouched_items(project, drain.queue_id)}
         ids = sorted(drain.doomed & still_untouched)
-        _remove(project.api, drain.queue_id, ids)
+        remove_items(project, drain.queue_id, ids)
     return len(ids)
 
 
@@ -117,10 +118,3 @@ def _answered(project: Project, items: Collection[Record]) -> set[str]:
 def _day_added(item: Record) -> date | None:
     added = parse_time(item.get("added_at"))
     return added.date() if added else None
-
-
-def _remove(api: Api, queue_id: str, item_ids: Sequence[str]) -> None:
-    # By item id: by run id, LangSmith would remove that run's completed items too.
-    for at in range(0, len(item_ids), PAGE_SIZE):
-        body = {"item_ids": item_ids[at : at + PAGE_SIZE]}
-        api.request("POST", f"{items_path(queue_id)}/delete", body=body)

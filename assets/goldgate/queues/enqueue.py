@@ -84,8 +84,9 @@ def enqueue(project: Project, queue: str, entries: Iterable[Entry]) -> list[Entr
         return wanted
 
 
-def remove_items(project: Project, queue: str, item_ids: Sequence[str]) -> None:
-    path = f"{items_path(live_queue_id(project, queue))}/delete"
+def remove_items(project: Project, queue_id: str, item_ids: Sequence[str]) -> None:
+    """By item id: by run id, LangSmith would remove that run's completed items too."""
+    path = f"{items_path(queue_id)}/delete"
     for at in range(0, len(item_ids), PAGE_SIZE):
         project.api.request("POST", path, body={"item_ids": item_ids[at : at + PAGE_SIZE]})
 

@@ -14,7 +14,7 @@ from goldgate.mirror.custody import require_custody
 from goldgate.policy import Policy
 from goldgate.policy.dataset import is_any_of
 from goldgate.project import Project
-from goldgate.queues.enqueue import Entry, enqueue, not_yet_queued, remove_items
+from goldgate.queues.enqueue import Entry, enqueue, live_queue_id, not_yet_queued, remove_items
 from goldgate.reviews.rereading import reread_reviews
 from goldgate.tables.session import Row
 
@@ -111,4 +111,4 @@ def send_back(project: Project) -> None:
 def _remove_old_items(project: Project, queue: str, run_ids: set[str]) -> None:
     rows = project.tables.rows(_QUERIES / "for_rereview.sql")
     old = (row["old_items"] or () for row in rows if row["run_id"] in run_ids)
-    remove_items(project, queue, [item for items in old for item in items])
+    remove_items(project, live_queue_id(project, queue), [item for items in old for item in items])
