@@ -118,3 +118,50 @@ def test_a_date_in_a_printed_row_recurs(redactor, step):
     redacted = str(redactor.redact([step, "It is Dec 1, 1983."], Author.APP))
     assert "1983" not in redacted
     assert re.search(r"datetime\.date\(191\d, [1-9]\d?, [1-9]\d?\)", redacted)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("my account number is 0049218833", "my account number is IBAN"),
+        ("my pin is 4821", "my pin is SECRET"),
+        ("ZELLE PAYMENT TO JAMAL WHITFIELD 40.00", "ZELLE PAYMENT TO NAME NAME 40.00"),
+        ("Signed: E. M. Goodall", "Signed: NAME. NAME. NAME"),
+        ("I, ELSPETH MARY GOODALL, declare", "I, NAME NAME NAME, declare"),
+        ("see C:\\Users\\jkowalczyk\\app.log", "see C:\\Users\\NAME\\app.log"),
+        ("see /home/mlopez2/app.log", "see /home/NAME/app.log"),
+    ],
+)
+@pytest.mark.parametrize("author", [Author.PERSON, Author.MANUAL])
+def test_statements_deeds_and_logs_lose_their_people(redactor, by_kind, text, expected, author):
+    assert redactor.redact(text, author) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "pin 13 is high",
+        "/home/runner/work, /home/ec2-user/app and https://example.com/home/zorblat",
+        "allow 10.1.0.0/16 and 224.0.0.1, with netmask 255.255.255.0 and DNS 8.8.8.8",
+        "Can I carry leave from April to May?",
+        "Was the 2021 High Court decision appealed?",
+    ],
+)
+def test_machines_months_and_law_courts_are_nobody(redactor, text):
+    assert redactor.redact(text) == text
+
+
+def test_a_month_or_a_court_may_still_be_personal(redactor, by_kind):
+    assert redactor.redact("ask April about the June rota").startswith("ask NAME about")
+    assert redactor.redact("I live at 12 Crown Court") == "I live at ADDRESS"
+
+
+def test_a_role_holds_a_name_only_if_its_value_reads_as_one(redactor, by_kind):
+    people = {"approved_by": "Temperance Okafor", "manager": "Wren Baker", "owner": "Kiptoo"}
+    others = {"agent": "Billing Agent", "created_by": "System", "client": "Google Chrome"}
+    hidden = {"approved_by": "NAME NAME", "manager": "NAME NAME", "owner": "NAME"}
+    assert redactor.redact(people | others, Author.APP) == hidden | others
+
+
+def test_a_pin_field_is_secret_only_if_it_is_long_enough(redactor, by_kind):
+    assert redactor.redact([{"pin": 4821}, {"pin": 13}]) == [{"pin": "SECRET"}, {"pin": 13}]

@@ -18,6 +18,8 @@ DATE = (
     rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?"
     rf"|{_MONTH} (?:the )?{_DAY},? \d{{4}}|{_DAY}(?: of |[ -]){_MONTH},?[ -]\d{{4}}"
 )
+IN_ANY_LANGUAGE = r"\d\d?(?:\.|er)? (?:de )?[A-Za-z?]{3,12}\.? (?:de )?\d{4}"
+"""For the outline that shapes are matched against, in which a Cyrillic letter is `?`."""
 IN_PYTHON = r"(?:datetime\.)?date(?:time)?\((\d{4}, ?\d\d?, ?\d\d?)\b"
 """As a database driver's rows are printed."""
 _IN_PYTHON = re.compile(IN_PYTHON)
@@ -25,6 +27,22 @@ _LAYOUTS = (
     *("%m %d %Y", "%d %m %Y", "%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y", "%Y %m %d"),
     *("%m %d %y", "%d %m %y"),
 )
+# How each month begins in German, Dutch, the Nordic and Romance languages, Polish and Russian.
+_MONTH_STEMS = (
+    "jan jän ene gen sty янв",
+    "feb fév fev lut фев",
+    "mar mär maa мар",
+    "apr abr avr kwi апр",
+    "may mai maj mei mag мая",
+    "jun juin giu cze июн",
+    "jul juil lug lip июл",
+    "aug ago aoû aou sie авг",
+    "sep set wrz сен",
+    "oct okt ott out paź окт",
+    "nov lis ноя",
+    "dec dez déc dic des gru дек",
+)
+_DAY_FIRST = re.compile(r"(\d\d?)(?:\.|er)? (?:de )?([^\W\d_]{3,12})\.? (?:de )?(\d{4})")
 _LAST_SHORT_YEAR = 2030
 _WHOLE_DATE = re.compile(rf"(?<![\w./-])(?:{DATE})(?![\w/-]|\.\d)")
 _EARLY_YEAR = re.compile(r"\b(?:19\d\d|20[01]\d)\b")
@@ -40,6 +58,8 @@ def as_date(written: str) -> date | None:
         return date.fromisoformat(written.lstrip()[:10])
     if in_python := _IN_PYTHON.match(written):
         written = in_python[1]
+    elif (parts := _DAY_FIRST.fullmatch(written)) and (month := _month(parts[2])):
+        written = f"{parts[3]} {month} {parts[1]}"
     plain = re.sub(r"(?i)(?<=\d)(?:st|nd|rd|th)| of| the|[-/.,]|(?<=sep)t\b", " ", written)
     for layout in _LAYOUTS:
         with suppress(ValueError):
@@ -47,6 +67,11 @@ def as_date(written: str) -> date | None:
             is_too_late = "%y" in layout and day.year > _LAST_SHORT_YEAR
             return day.replace(year=day.year - 100) if is_too_late else day
     return None
+
+
+def _month(name: str) -> int | None:
+    stems = enumerate(_MONTH_STEMS, 1)
+    return next((n for n, each in stems if name.lower().startswith(tuple(each.split()))), None)
 
 
 def birth_date(text: str, start: int, end: int) -> Span | None:

@@ -13,13 +13,14 @@ from goldgate.redaction.authors import Author
 from goldgate.redaction.dates import early_dates, early_dates_in_rows, is_long_ago
 from goldgate.redaction.decoding import MASK, Decoded
 from goldgate.redaction.fields import KEPT, THING, TOOL, Fields
-from goldgate.redaction.grids import cells_in
+from goldgate.redaction.grids import judged_cells
 from goldgate.redaction.labels import label_pattern, labelled_value
 from goldgate.redaction.markup import cells_in_html, elements_in
 from goldgate.redaction.names.search import find_names
 from goldgate.redaction.presidio import PresidioNames
 from goldgate.redaction.shapes import shapes
 from goldgate.redaction.spans import Span, merged
+from goldgate.redaction.text_tables import tables_in
 from goldgate.redaction.values import value_spans
 
 _ALPHABETIC = re.compile("[\xc0-\u052f\u1e00-\u1eff]")
@@ -104,8 +105,8 @@ class Detector:
         return spans
 
     def _fields_in(self, text: str) -> Iterator[tuple[int, int, str]]:
-        if "|" in text or "\n" in text:
-            yield from cells_in(text, self._fields)
+        for table in tables_in(text):
+            yield from judged_cells(text, table, self._fields)
         if "<" in text:
             yield from elements_in(text, self._fields)
             yield from cells_in_html(text, self._fields)

@@ -6,8 +6,13 @@ from typing import Any
 
 from goldgate.policy.redaction import Redaction
 from goldgate.redaction.context import THING_KEY
-from goldgate.redaction.lexicon import Reading, look_up, words
-from goldgate.redaction.names.alone import could_be_name, is_a_thing, is_full_name
+from goldgate.redaction.lexicon import UNACCENTED, Reading, look_up, words
+from goldgate.redaction.names.alone import (
+    could_be_name,
+    has_a_listed_name,
+    is_a_thing,
+    is_full_name,
+)
 from goldgate.redaction.placeholders import fits
 from goldgate.redaction.spans import PSEUDONYM
 
@@ -20,47 +25,62 @@ TOOL = "_tool"
 KEY = "_key"
 _BUSINESS = "_business"
 _PERSON = "_person"
+_ROLE = "_role"
+"""Often a person, but it may be a firm, a team or a program."""
 _BARE_NAME = "_bare_name"
 _TOKEN = "_token"
 _LICENCE = "_licence"
+_PIN = "_pin"
 _NOT_PERSONAL = "_not_personal"
 _FINAL_VERDICTS = frozenset({None, THING, ANY_ID})
-_JUDGED_BY_VALUE = frozenset({_BARE_NAME, _PERSON, _TOKEN, _LICENCE})
+_JUDGED_BY_VALUE = frozenset({_BARE_NAME, _PERSON, _ROLE, _TOKEN, _LICENCE, _PIN})
 
 _PEOPLE = (
     "account_holder applicant attendee beneficiary buyer caller cardholder contact customer "
     "driver employee guest member passenger patient payee payer person recipient sender student "
     "traveler traveller user guarantor next_of_kin policy_holder"
 )
+_ROLES = (
+    "agent approver assignee attorney author candidate claimant client committer defendant "
+    "dependant dependent doctor guardian landlord manager owner plaintiff recruiter "
+    "reporter requester reviewer signatory spouse supervisor tenant witness"
+)
 _FIELDS = {
     "name": "first_name last_name middle_name full_name given_name family_name maiden_name "
     "legal_name preferred_name surname forename nickname fname lname name_on_card "
-    "holder_name my_name "
+    "holder_name my_name vorname nachname familienname prenom nom_de_famille apellido "
+    "nombre_completo cognome sobrenome nome_completo voornaam achternaam "
     + " ".join(f"{person}_name" for person in _PEOPLE.split() if person != "user"),
     "address": "address addr address_line street street_name house_number zip zip_code postcode "
-    "postal_code ship_to bill_to",
-    "birth_date": "dob date_of_birth birth_date birthday",
+    "postal_code ship_to bill_to adresse anschrift strasse postleitzahl plz code_postal "
+    "codigo_postal indirizzo endereco adres",
+    "birth_date": "dob date_of_birth birth_date birthday geburtsdatum date_de_naissance "
+    "date_naissance fecha_de_nacimiento fecha_nacimiento data_di_nascita data_nascita "
+    "data_de_nascimento data_nascimento geboortedatum",
     "email": "email email_address",
     "phone": "phone phone_number phone_no telephone tel mobile mobile_number cell_phone fax msisdn "
-    "contact_number callback_number caller_id wa_id",
+    "contact_number callback_number caller_id wa_id telefon telefonnummer telefono telefone "
+    "telefoon telefoonnummer movil celular",
     "card": "card_number credit_card_number cc_number cvv cvc security_code",
-    "iban": "iban bank_account_number",
+    "iban": "iban account_number account_no sort_code kontonummer",
     "national_id": "ssn social_security_number national_id tax_id passport passport_number "
     "drivers_license driver_license drivers_license_number national_insurance_number "
     "driving_licence driving_licence_number drivers_licence licence_number license_number",
     "secret": "password passwd passphrase secret api_key secret_key access_key private_key "
     "access_token refresh_token auth_token api_token session_token id_token",
     _PERSON: _PEOPLE,
+    _ROLE: " ".join(f"{role} {role}_name" for role in _ROLES.split()) + " assigned_to holder",
+    _PIN: "pin pin_code passcode otp otp_code",
     _BUSINESS: "business company hotel merchant organization restaurant shop store vendor",
     KEPT: "city town country province brand plan product_name item_name plan_name brand_name "
     "store_name shop_name company_name business_name merchant_name hotel_name city_name "
     "restaurant_name venue manufacturer airline carrier model model_name",
     TOOL: "tool tool_name function_name",
     _NOT_PERSONAL: "ip_address mac_address web_address server_address memory_address "
-    "contract_address bind_address remote_addr",
+    "contract_address bind_address remote_addr package_manager user_agent",
 }
 _EXACT = {
-    **dict.fromkeys(("name", "displayname"), _BARE_NAME),
+    **dict.fromkeys(("name", "displayname", "nom", "nombre", "nome", "naam"), _BARE_NAME),
     **dict.fromkeys(("token", "authorization", "cookie"), _TOKEN),
     **dict.fromkeys(("licence", "license", "licenceno", "licenseno"), _LICENCE),
     **dict.fromkeys(("id", "ids", "reference"), ANY_ID),
@@ -90,13 +110,18 @@ _SCHEMA_WORDS = words(
 _KEY_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_a-zA-Z]+")
 IDENTIFIER = re.compile(r"[A-Za-z_$][\w.:/-]{0,79}", re.ASCII)
 _NAME_LIKE = re.compile(r"[^\W\d_]+(?:[ ,.'\u2019-]{1,2}[^\W\d_]+){0,5}\.?")
-_LICENCE_NUMBER = re.compile(r"(?=(?:\D*\d){5})[A-Z\d -]{5,24}")
+# Software has a licence too, and a circuit has pins.
+_NUMBERS = {
+    _LICENCE: ("national_id", re.compile(r"(?=(?:\D*\d){5})[A-Z\d -]{5,24}")),
+    _PIN: ("secret", re.compile(r"\d{4,8}")),
+}
+_DONE_BY = re.compile(r"(?:(?<!sort)(?<!order)(?<!group)ed|written|sent|paid|seen)by$")
 _LONGEST_KEY, _MOST_WORDS = 80, 4
 
 
 def key_words(key: str) -> list[str]:
     """`billingAddress2`, `billing-address` and `BILLING_ADDRESS` have the same words."""
-    return [word.lower() for word in _KEY_WORD.findall(key)]
+    return [word.lower() for word in _KEY_WORD.findall(key.translate(UNACCENTED))]
 
 
 def _is_schema(value: Any) -> bool:
@@ -123,8 +148,7 @@ def _is_label(value: Any) -> bool:
 class Fields:
     def __init__(self, settings: Redaction) -> None:
         self._finds_names = "name" in settings.detectors
-        self._finds_secrets = "secret" in settings.detectors
-        self._finds_ids = "national_id" in settings.detectors
+        self._detectors = settings.detectors
         self.kinds = {
             name: kind
             for kind, names in _FIELDS.items()
@@ -146,12 +170,17 @@ class Fields:
                     return self._by_ending[singular]
         if THING_KEY.search("_".join(parts)):
             return THING
+        if parts[-1:] == ["by"] and _DONE_BY.search("".join(parts)):
+            return _ROLE
         return _EXACT.get("".join(parts)) or (ANY_ID if parts[-1:] in (["id"], ["ids"]) else None)
 
     def is_field(self, label: str) -> bool:
         """Whether a table's heading or a tag names something that may be personal."""
         verdict = self.of_key(label) if label.count(" ") < _MOST_WORDS else None
         return verdict is not None and (verdict in _JUDGED_BY_VALUE or not verdict.startswith("_"))
+
+    def is_kept(self, label: str) -> bool:
+        return self.of_key(label) in (KEPT, _BUSINESS)
 
     def of_label(self, label: str) -> str | None:
         """The kind of personal data that follows this label in a text."""
@@ -192,7 +221,7 @@ class Fields:
             is_credential = isinstance(value, str) and re.fullmatch(
                 r"(?=.*\d)(?:\w+ )?\S{16,}.*", value
             )
-            return "secret" if is_credential and self._finds_secrets else None
+            return "secret" if is_credential and "secret" in self._detectors else None
         if kind in (_BUSINESS, KEPT):
             return KEPT if _is_label(value) else _BUSINESS
         if kind or around is None or around.startswith("_"):
@@ -201,12 +230,14 @@ class Fields:
 
     def of_leaf(self, value: str, kind: str) -> str | None:
         """The kind of personal data that this value is as a whole, under a key of that kind."""
-        if kind == _PERSON:
-            is_name = _is_name_like(value) and value.istitle() and could_be_name(value)
+        if kind in (_PERSON, _ROLE):
+            is_name = _is_name_like(value) and value[0].isupper() and could_be_name(value)
             is_plain = is_name and (" " in value or look_up(value).reading == Reading.NAME)
+            is_plain = is_plain and (kind == _PERSON or has_a_listed_name(value))
             return "name" if is_plain and self._finds_names else None
-        if kind == _LICENCE:  # Software has one too.
-            return "national_id" if self._finds_ids and _LICENCE_NUMBER.fullmatch(value) else None
+        if kind in _NUMBERS:
+            kind, shape = _NUMBERS[kind]
+            return kind if kind in self._detectors and shape.fullmatch(value) else None
         return None if kind.startswith("_") or not fits(kind, value) else kind
 
     def _of_bare_name(self, record: dict[str, Any], value: Any, around: str | None) -> str | None:
@@ -231,6 +262,8 @@ class Fields:
             or any(_OF_A_PERSON.fullmatch("_".join(key_words(key))) for key in record)
         ):
             return "name" if could_be_name(value) or _is_in_email(value, record) else None
+        if around == _ROLE:
+            return _ROLE
         if around == THING or "price" in record or "quantity" in record:
             return None if is_full_name(value) and look_up(value.split()[0]).is_common else KEPT
         return "name" if is_full_name(value) else None

@@ -1,22 +1,16 @@
 """Tables, whose fields are named by a header or by the cell to their left."""
 
-import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 from typing import Any
 
 from goldgate.redaction.fields import Fields, key_words
 from goldgate.redaction.lexicon import Reading, look_up
+from goldgate.redaction.text_tables import Table
 
 HEADERS = frozenset({"columns", "headers", "header", "fields", "cols", "column_names", "keys"})
 Verdicts = tuple[str | None, ...]
 Row = Sequence[Any]
-Place = tuple[int, int]
 
-_LINE = re.compile(r"[^\n]+")
-_CELLS = {mark: re.compile(rf' *(?:"((?:[^"]|"")*+)" *|([^{mark}]*))') for mark in "|\t,;"}
-_COLUMN_NAME = re.compile(r"[a-z]+(?:_[a-z]+|[A-Z][a-z]+)+\r?")
-_RULE = re.compile(r"[\s|:+=-]+")
 _WIDEST_HEADING = 60
 
 
@@ -68,7 +62,8 @@ def _is_header(row: Row, fields: Fields) -> bool:
         return False
     others = [cell for cell in row if not fields.is_field(cell)]
     if len(others) == len(row):
-        return False
+        # Nothing in it is personal, but its shops and towns are then known for what they are.
+        return len(row) > 2 and any(map(fields.is_kept, row)) and all(map(_is_heading, row))
     # Two cells may as well be a label and its value.
     return len(row) != 2 or all(map(_is_heading, others))
 
@@ -79,33 +74,8 @@ def _is_heading(cell: str) -> bool:
     return (bool(readings) and is_wordy and not cell[0].isdigit()) or not cell
 
 
-def cells_in(text: str, fields: Fields) -> Iterator[tuple[int, int, str]]:
-    """The start, end and verdict of each cell of a Markdown, CSV or tab-separated table."""
-    lines = [line for line in _LINE.finditer(text) if not _RULE.fullmatch(line[0])]
-    if len(lines) > 1 and _COLUMN_NAME.fullmatch(lines[0][0]):
-        yield from judged_cells(text, [_cells(line, "\t")[:1] for line in lines], fields)
-    for mark in filter(text.__contains__, _CELLS):
-        for is_marked, group in groupby(lines, key=lambda line: mark in line[0]):
-            if is_marked and (len(block := list(group)) > 1 or mark == "|"):
-                rows = (_cells(line, mark) for line in block)
-                for _, table in groupby(rows, key=len):
-                    yield from judged_cells(text, list(table), fields)
-
-
-def _cells(line: re.Match[str], mark: str) -> list[Place]:
-    row = line[0].rstrip().removesuffix("|")
-    cells, position = [], int(row.startswith("|"))
-    while position <= len(row) and (cell := _CELLS[mark].match(row, position)):
-        start, content = line.start() + cell.start(cell.lastindex or 0), cell[cell.lastindex or 0]
-        padding = len(content) - len(content.lstrip("*"))
-        cells.append((start + padding, start + len(content.rstrip("* "))))
-        position = cell.end() + 1
-    return cells
-
-
-def judged_cells(
-    text: str, table: list[list[Place]], fields: Fields
-) -> Iterator[tuple[int, int, str]]:
+def judged_cells(text: str, table: Table, fields: Fields) -> Iterator[tuple[int, int, str]]:
+    """The start, end and verdict of each cell."""
     # Sentences have commas too, and their clauses are no headings.
     first = [text[start:end] for start, end in table[0]]
     if len(first) > 2 and any(cell.count(" ") > 4 or cell.endswith((".", "?")) for cell in first):

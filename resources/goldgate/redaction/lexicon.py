@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import unicodedata
 from enum import Enum, auto
 from functools import cache, lru_cache
 from itertools import chain, islice
@@ -12,9 +13,13 @@ from typing import NamedTuple
 LISTS = Path(__file__).parent / "words" / "lists.json.gz"
 _KNOWN_WORDS = 60_000
 _FAMOUS_WORDS = 12_000
-_FOREIGN_GRAMMAR = 150
 _SHORTEST_TYPO, _LONGEST_TYPO = 6, 20
 _FOREIGN_WORDS, _LANGUAGES = 1_000, ("de", "es", "fr", "it", "nl", "pt", "ru")
+UNACCENTED = {
+    code: plain
+    for code in (*range(0xC0, 0x250), *range(0x1E00, 0x1F00))
+    if (plain := unicodedata.normalize("NFD", chr(code))[0]).isascii()
+} | dict(zip(map(ord, "łøđ\u0131"), "lodi", strict=True))
 
 
 def words(listed: str) -> frozenset[str]:
@@ -85,30 +90,31 @@ class _Lists(NamedTuple):
     known: frozenset[str]
     famous: frozenset[str]
     foreign: frozenset[str]
-    foreign_grammar: frozenset[str]
     everyday: frozenset[str]
     people: frozenset[str]
     things: frozenset[str]
 
 
-def _most_frequent(language: str, count: int, size: str = "small") -> list[str]:
-    from wordfreq import get_frequency_list
+def most_frequent(language: str, count: int, size: str = "small") -> list[str]:
+    from wordfreq import available_languages, read_cBpack
 
-    return list(islice(chain.from_iterable(get_frequency_list(language, size)), count))
+    # `get_frequency_list` would keep the whole list in memory.
+    return list(
+        islice(chain.from_iterable(read_cBpack(available_languages(size)[language])), count)
+    )
 
 
 @cache
 def _lists() -> _Lists:
     shipped = json.loads(gzip.decompress(LISTS.read_bytes()))
     shipped["common_given"] += _ALSO_NAMES
-    english = _most_frequent("en", _KNOWN_WORDS, "large")
-    others = [_most_frequent(language, _FOREIGN_WORDS) for language in _LANGUAGES]
+    english = most_frequent("en", _KNOWN_WORDS, "large")
+    others = [most_frequent(language, _FOREIGN_WORDS) for language in _LANGUAGES]
     return _Lists(
         **{name: frozenset(entries) for name, entries in shipped.items()},
         known=frozenset(english),
         famous=frozenset(english[:_FAMOUS_WORDS]),
         foreign=frozenset(chain(*others)),
-        foreign_grammar=frozenset(chain(*(each[:_FOREIGN_GRAMMAR] for each in others))),
     )
 
 
@@ -153,19 +159,9 @@ def _hyphenated(parts: list[Word], is_a_place: bool) -> Word:
     )
 
 
-def is_foreign(word: str) -> bool:
-    """Frequent in another language, and neither a word nor a name in English."""
-    return look_up(word).reading == Reading.PROPER and word.lower() in _lists().foreign
-
-
-def is_foreign_grammar(word: str) -> bool:
-    """Such as "una" or "Sie", which the lists have as names too."""
-    return word.lower() in _lists().foreign_grammar and not look_up(word).is_common
-
-
 def is_little_known(word: str) -> bool:
     """Seen in print, though seldom and in no dictionary, as most unlisted surnames are."""
-    is_proper = look_up(word).reading == Reading.PROPER and not is_foreign(word)
+    is_proper = look_up(word).reading == Reading.PROPER and word.lower() not in _lists().foreign
     return is_proper and word.lower() not in _lists().famous
 
 

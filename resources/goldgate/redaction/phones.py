@@ -23,10 +23,6 @@ ANY_COUNTRY = (
 )
 EXTENSION = re.compile(r"( ?(?:x|ext\.?) ?)(\d{1,5})\b")
 
-_WORD_IN_OTHER_SCRIPT = re.compile(
-    r"(?i)(?:电话|手机|電話|手機|携帯|전화|휴대폰|телефон|(?<!\w)тел(?!\w)|τηλ|फ़?ोन|मोबाइल|ফোন"
-    r"|هاتف|جوال|טלפון|โทร)[^\d\n]{0,8}\Z"
-)
 _GROUP = re.compile(r"\d+")
 _DATE_OR_AMOUNT = re.compile(
     r"\d{4}[-/.]\d\d?[-/.]\d\d?(?![-/.]?\d)|\d\d?[-/.]\d\d?[-/.](?:19|20)\d\d\b|\+?\d+\.\d+$"
@@ -123,11 +119,6 @@ def check_called_phone(region: str, text: str, start: int, end: int) -> Span | N
     if known and (known.end >= end or text[start] != "0"):
         return known._replace(is_doubtful=False)
     return _span(region, text, start, end, False) if context.ends_alone(text, end) else None
-
-
-def check_called_in_other_script(region: str, text: str, start: int, end: int) -> Span | None:
-    is_called = _WORD_IN_OTHER_SCRIPT.search(text, max(0, start - 20), start)
-    return check_called_phone(region, text, start, end) if is_called else None
 
 
 def check_foreign_phone(region: str, text: str, start: int, end: int) -> Span | None:

@@ -12,6 +12,9 @@ _BLANKS = words(
 _TYPE = re.compile(
     r"(?:Optional|List|list|Union|Annotated|Mapped|VARCHAR|varchar)[\[(<].*|str \| None"
 )
+_OF_A_MACHINE = re.compile(
+    r"0x[\da-fA-F]{1,16}|\d{1,3}(?:\.\d{1,3}){3}[:/]\d+|[a-z][\w.-]*:\d{2,5}"
+)
 _WORD = re.compile(r"[^\W_]+")
 _INSTRUCTION = words("enter your required provided invalid missing characters digits too must")
 _FIELD_WORDS = words("name names surname address field number")
@@ -22,6 +25,8 @@ def fits(kind: str, value: str) -> bool:
     """False for what a field holds in place of data: `"email": "sent"`, `"dob": "unknown"`."""
     value = value.strip()
     if value.lower() in _BLANKS or not any(map(str.isalnum, value)) or _TYPE.fullmatch(value):
+        return False
+    if kind == "address" and _OF_A_MACHINE.fullmatch(value):
         return False
     if kind == "email":
         return "@" in value and len(value.split()) == 1

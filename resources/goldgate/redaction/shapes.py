@@ -18,6 +18,7 @@ from stdnum.mx import curp
 from stdnum.us import itin, ssn
 
 from goldgate.redaction import context, dates, phones
+from goldgate.redaction.lexicon import Reading, look_up, words
 from goldgate.redaction.spans import Span
 
 Check = Callable[[str, int, int], Span | None]
@@ -54,6 +55,18 @@ _OTHER_SCRIPT = "[\u0370-\u052f]"
 _AMID_OTHER_SCRIPT = re.compile(
     rf"(?:{_OTHER_SCRIPT}+(?=[A-Za-z]))?(.+?)(?:(?<=[A-Za-z]){_OTHER_SCRIPT}+)?"
 )
+_NETWORK = re.compile(r"\.0/\d\d?\b")
+_PUBLIC_RESOLVERS = words("8.8.8.8 8.8.4.4 1.1.1.1 1.0.0.1 9.9.9.9")
+_MACHINE_LOGIN = re.compile(r"(?i)user|name|admin|jovyan|jenkins|linuxbrew|vscode|\.\w{1,4}$")
+_IN_OTHER_SCRIPTS = {
+    kind: re.compile(rf"(?i)(?:{called})[^\d\n]{{0,8}}\Z")
+    for kind, called in {
+        "phone": r"电话|手机|電話|手機|携帯|전화|휴대폰|телефон|(?<!\w)тел(?!\w)|τηλ"
+        r"|फ़?ोन|मोबाइल|ফোন|هاتف|جوال|טלפון|โทร",
+        "national_id": "паспорт|снилс|护照|護照|身份证|身分證|여권|パスポート",
+        "birth_date": "родил|рождения|生日|出生|生年月日|생년월일",
+    }.items()
+}
 
 
 def _email(text: str, start: int, end: int) -> Span | None:
@@ -136,6 +149,25 @@ def _called(kind: str, fewest_digits: int, text: str, start: int, end: int) -> S
     return Span(start, end, kind, number)
 
 
+def _called_in_other_script(
+    kind: str, check: Check, text: str, start: int, end: int
+) -> Span | None:
+    is_called = _IN_OTHER_SCRIPTS[kind].search(text, max(0, start - 24), start)
+    return check(text, start, end) if is_called else None
+
+
+def _home_folder(text: str, start: int, end: int) -> Span | None:
+    """A login is made from its owner's name, unless it is a machine's, such as `runner`."""
+    parts = map(look_up, re.findall(r"[^\W\d_]+", text[start:end]))
+    is_named = any(
+        (part.is_given or part.reading in (Reading.NAME, Reading.RARE)) and not part.is_thing
+        for part in parts
+    )
+    if not is_named or _MACHINE_LOGIN.search(text, start, end):
+        return None
+    return Span(start, end, "name", text[start:end])
+
+
 def _ip_address(text: str, start: int, end: int) -> Span | None:
     written = text[start:end]
     try:
@@ -144,12 +176,12 @@ def _ip_address(text: str, start: int, end: int) -> Span | None:
         return None
     if address.version == 4:
         is_longer = re.search(rf"\d\.{written}|{written}\.\d", text[max(0, start - 2) : end + 2])
-        is_other = (
-            bool(is_longer) or written.endswith(".0.0.0") or context.follows_version(text, start)
-        )
+        is_network = written.endswith(".0.0.0") or _NETWORK.match(text, end - 2) is not None
+        is_nobodys = is_network or address.is_reserved or written in _PUBLIC_RESOLVERS
+        is_other = bool(is_longer) or is_nobodys or context.follows_version(text, start)
     else:  # `items[1::2]` and `Face::add` parse as addresses too
         is_other = not re.search(r"\d", written) or not re.search(r"\w{4}", written)
-    if is_other or address.is_loopback or address.is_unspecified:
+    if is_other or address.is_loopback or address.is_unspecified or address.is_multicast:
         return None
     return Span(start, end, "ip_address", str(address))
 
@@ -188,7 +220,7 @@ _CALLED_NATIONAL_ID = (
 _LINK = (
     r"(?:[\s:#=*\"'(),.?>-]|\b(?i:numbers?|num|nr|no|is|was|it|s|which|reads|to|at|on|me|us|him"
     r"|her|them|back|my|his|their|our|the|this|new|old|now|still|directly|anytime|please|here"
-    r"|as|on file|listed|recorded)\b){1,12}?"
+    r"|as|on file|listed|recorded|es|est|ist|lautet)\b){1,12}?"
 )
 _CALLED_PHONE = (
     r"\b(?i:(?:tele|cell)?phones?|tel|ph|mobile|mob|cell|fax|whatsapp|landline|hotline|sms"
@@ -202,19 +234,29 @@ _CALLED_CARD = (
 )
 _CALLED_LICENCE = (
     r"\b(?:(?i:licen[cs]e|permit|passport|(?:id|identity|health|insurance) card|medicare"
-    r"|tax file)|DL|NI|NINO)"
+    r"|tax file|dni|pasaporte|passeport|passaporto|passaporte|\w*ausweis(?:nummer)?)"
+    r"|DL|NI|NINO|NIE|NIF)"
     rf"{_LINK}\b([A-Za-z\d]*\d[A-Za-z\d]*(?:-[A-Za-z\d]+| \d{{2,}}[A-Z]*\b)*"
     rf"|[A-Z]{{1,5}}[ -]\d[\dA-Z-]*(?: \d{{2,}}\b)*)"
 )
 _CALLED_ACCOUNT = (
-    rf"\b(?i:(?:bank|checking|savings|current) account|routing|sort code|iban){_LINK}"
+    r"\b(?i:(?:bank|checking|savings|current) account|account (?:number|no)|acct|a/c|routing"
+    rf"|sort code|iban|konto(?:nummer)?){_LINK}"
     r"(\d(?:[ -]?\d){5,19})"
 )
 _CALLED_CARD_AFTER = r"\b([3-6]\d{3}(?:[ -]?\d{4}){3}) (?i:(?:is )?(?:my |the )?card)\b"
 _CALLED_SECURITY_CODE = rf"\b(?i:cv[vc]2?|security code){_LINK}(\d{{3,4}})\b"
+_CALLED_PIN = (
+    r"\b(?i:pin|passcode|otp|geheimzahl|(?:one-time|verification) code)(?: code)?"
+    rf"{_LINK}(\d{{4,8}})\b"
+)
+_HOME_FOLDER = (
+    r"(?:(?:^|[^\w.])/(?:home|Users)/|\b[A-Z]:[\\/]+Users[\\/\n\r\t]+)([A-Za-z][\w.-]{1,30}\w)"
+)
 _BIRTH = (
     r"\b(?i:born|birthday|b-?day|birth ?date|date of birth|dob|d\.o\.b|geboren|geburts(?:tag|datum)"
-    r"|geboortedatum|naci\w+|nasc(?:i em|im\w+|id[oa]|ita)|nat[oa] il|naissance|nXe? le|fXdd)"
+    r"|geboortedatum|naci\w+|nasc(?:i em|im\w+|id[oa]|ita)|nat[oa] il|naissance|nXe? le|fXd[dt]"
+    r"|urodz\w+)"
 )
 _CARD = (
     r"(?:[2-6]\d{3}|1800)"
@@ -229,6 +271,8 @@ _HEX = "[0-9A-Fa-f]"
 def shapes(region: str) -> list[Shape]:
     """Where two match the same text, the earlier names its kind."""
     phone = partial(phones.check_phone, region)
+    called_phone = partial(phones.check_called_phone, region)
+    any_date = f"{dates.DATE}|{dates.IN_ANY_LANGUAGE}"
     return [
         Shape("email", r"\w[\w.+%-]*(?:'[\w.+-]+)?@(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,}", _email),
         *(Shape("secret", pattern, _secret) for pattern in _SECRETS),
@@ -244,6 +288,8 @@ def shapes(region: str) -> list[Shape]:
         ),
         Shape("card", _CALLED_CARD_AFTER, partial(_called, "card", 16), sign=_THIRTEEN_DIGITS),
         Shape("card", _CALLED_SECURITY_CODE, partial(_called, "card", 3)),
+        Shape("secret", _CALLED_PIN, partial(_called, "secret", 4)),
+        Shape("name", _HOME_FOLDER, _home_folder),
         Shape("iban", _CALLED_ACCOUNT, partial(_called, "iban", 6)),
         Shape("national_id", _CALLED_LICENCE, partial(_called, "national_id", 5)),
         Shape("national_id", _CALLED_NATIONAL_ID, partial(_national_id, bool)),
@@ -261,20 +307,23 @@ def shapes(region: str) -> list[Shape]:
         Shape("birth_date", rf"{_BIRTH}{_LINK}({dates.DATE})", dates.birth_date, sign=_BIRTH),
         Shape(
             "birth_date",
-            rf"{_BIRTH}[^\d.!?\n]{{1,40}}?({dates.DATE})",
+            rf"{_BIRTH}[^\d.!?\n]{{1,40}}?({any_date})",
             dates.early_birth_date,
             sign=_BIRTH,
         ),
         Shape("birth_date", rf"(?i:\bdob|birth\w*)\W{{1,4}}{dates.IN_PYTHON}", dates.birth_date),
         # In the outline that patterns are matched against, a letter of another script is `?`.
-        Shape(
-            "phone",
-            rf"\?[ :.]{{0,3}}({phones.GROUPED})",
-            partial(phones.check_called_in_other_script, region),
+        *(
+            Shape(
+                kind, rf"\?[ :.]{{0,3}}({pattern})", partial(_called_in_other_script, kind, check)
+            )
+            for kind, pattern, check in (
+                ("birth_date", any_date, dates.birth_date),
+                ("national_id", r"[A-Z]{0,2}\d(?:[ -]?\d){6,17}", partial(_national_id, bool)),
+                ("phone", phones.GROUPED, called_phone),
+            )
         ),
-        Shape(
-            "phone", _CALLED_PHONE, partial(phones.check_called_phone, region), sign=_SEVEN_DIGITS
-        ),
+        Shape("phone", _CALLED_PHONE, called_phone, sign=_SEVEN_DIGITS),
         Shape("phone", phones.INTERNATIONAL, phone, True),
         Shape("phone", phones.national_shape(region), phone, True),
         Shape("phone", phones.ANY_COUNTRY, partial(phones.check_foreign_phone, region)),

@@ -1,10 +1,10 @@
 """A personal value: what identifies it, and the spellings in which it may recur."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 
 from goldgate.redaction.dates import as_date, date_spellings
+from goldgate.redaction.lexicon import UNACCENTED
 from goldgate.redaction.phones import phone_identity
 from goldgate.redaction.shapes import compact
 from goldgate.redaction.spans import Span
@@ -23,18 +23,13 @@ _STREET_TYPES = {
 }
 _STREET_TYPES |= {short: full for full, short in _STREET_TYPES.items()}
 _ONE_FOR_ONE = {"İ": "i", "\u2019": "'", "+": " ", "_": " ", "\n": " "}
-_UNACCENTED = {
-    code: plain
-    for code in (*range(0xC0, 0x250), *range(0x1E00, 0x1F00))
-    if (plain := unicodedata.normalize("NFD", chr(code))[0]).isascii()
-} | dict(zip(map(ord, "łøđ\u0131"), "lodi", strict=True))
 
 
 def fold(text: str) -> str:
     """The text as it is compared, without case or accents. Every character keeps its position."""
     for character, plain in _ONE_FOR_ONE.items():
         text = text.replace(character, plain)
-    return text.lower() if text.isascii() else text.lower().translate(_UNACCENTED)
+    return text.lower() if text.isascii() else text.lower().translate(UNACCENTED)
 
 
 def value_spans(text: str, start: int, end: int, kind: str, region: str) -> Iterator[Span]:

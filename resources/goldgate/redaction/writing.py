@@ -4,7 +4,8 @@ import re
 from bisect import bisect_right
 from functools import cached_property
 
-from goldgate.redaction.lexicon import GRAMMAR, Reading, is_foreign, is_foreign_grammar, look_up
+from goldgate.redaction.languages import is_grammar, language_of
+from goldgate.redaction.lexicon import GRAMMAR, Reading, look_up
 
 CAPITAL = f"[{''.join(filter(str.isupper, map(chr, range(0x2000))))}]"
 # Scripts without case have no spaces either, so a word ends where one of them begins.
@@ -17,6 +18,7 @@ LETTERS = (
 CASELESS = re.compile("[\u0590-\u1dff\u2e80-\ud7ff]")
 
 _SMALL_WORD = re.compile(r"\b[^\W\d_A-Z]{2,}\b")
+_WORD = re.compile(r"(?<![\w.@/-])[^\W\d_]{2,}(?![\w@/-]|\.\w)")
 _CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]+`", re.DOTALL)
 _OF_CODE = re.compile(r"[(){}\[\]=_<>]")
 _SAMPLE = 600
@@ -27,9 +29,14 @@ class Style:
         self._sample = text[:_SAMPLE]
 
     @cached_property
+    def language(self) -> str | None:
+        """None for English, and for a language that is not known."""
+        return language_of(_WORD.findall(self._sample))
+
+    @cached_property
     def is_english(self) -> bool:
         """In code or another language, a word that English lacks is no sign of a name."""
-        if len(_OF_CODE.findall(self._sample)) > max(6, len(self._sample) // 40):
+        if len(_OF_CODE.findall(self._sample)) > max(6, len(self._sample) // 40) or self.language:
             return False
         found = filter(str.islower, _SMALL_WORD.findall(self._sample))
         small = [word for word in found if look_up(word).reading != Reading.NAME]
@@ -39,12 +46,9 @@ class Style:
         )
 
     def is_grammar(self, word: str) -> bool:
-        """Whether this is a small word of another language that the text uses."""
-        return is_foreign_grammar(word) and self._has_foreign_words
-
-    @cached_property
-    def _has_foreign_words(self) -> bool:
-        return any(map(is_foreign, _SMALL_WORD.findall(self._sample)))
+        """Whether this is a small word of the text's language, where that is not English."""
+        is_small = self.language is not None and is_grammar(word, self.language)
+        return is_small and not look_up(word).is_common
 
     @cached_property
     def is_uncapitalised(self) -> bool:

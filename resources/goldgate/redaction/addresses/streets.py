@@ -30,6 +30,7 @@ _COMPOUND = re.compile(
     r"|gränd|veien|vegen|vej|gade|stræde|katu|[ai]ntie|kuja|-ring|ufer|braut|vegur|stræti)$"
 )
 _DIRECTIONS = words("n s e w ne nw se sw north south east west")
+_OF_LAW = words("supreme high district county circuit crown family federal superior appeals")
 _MEASURES = words(
     "am pm mp gb mb kb mah hz ghz mhz mm cm km kg mph hpa usd eur gbp hour hours minute minutes "
     "min day days week weeks month months year years mile miles star lane way"
@@ -126,7 +127,8 @@ def _street_after(text: str, start: int, is_loose: bool) -> Street | None:
         if names[at] in TYPES and is_written_so and TYPES.isdisjoint(names[at + 1 : at + 2]):
             last = at + (at + 1 < count and names[at + 1] in _DIRECTIONS)
             is_plain = at < count or names[at] in ("street", "road", "avenue", "lane", "st", "rd")
-            return Street(start, found[last].end(), is_plain)
+            is_of_law = names[at] == "court" and names[at - 1] in _OF_LAW
+            return Street(start, found[last].end(), is_plain and not is_of_law)
     while count and names[count - 1] in PARTICLES:
         count -= 1
     if not count:

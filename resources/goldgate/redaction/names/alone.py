@@ -22,6 +22,13 @@ def could_be_name(value: str) -> bool:
     return not everyday or (len(everyday) == 1 and first.is_given and not first.is_everyday)
 
 
+def has_a_listed_name(value: str) -> bool:
+    """One that is nothing else, or two that are everyday words too."""
+    words = [token.word for token in tokens_in(value, 0, len(value)) if not token.word.is_thing]
+    readings = [word.reading for word in words]
+    return Reading.NAME in readings or readings.count(Reading.EITHER) > 1
+
+
 def is_a_thing(value: str) -> bool:
     """Plainly no person, whatever key it is under: "Acme Corp", "Track My Parcel"."""
     *others, last = parts = value.lower().replace(".", " ").split() or [""]

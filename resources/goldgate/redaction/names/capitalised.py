@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from goldgate.redaction.authors import Author
 from goldgate.redaction.lexicon import (
     GRAMMAR,
     Reading,
     Word,
     is_place,
+    is_region,
     look_up,
 )
 from goldgate.redaction.names import cues
@@ -36,6 +38,8 @@ _RUN = re.compile(
 _INNER_CAPITAL = re.compile(
     r"(?!Ma?c|D[eiau]|L[ae]|Van|Fitz)[^-'\u2019]*(?:[a-z][A-Z]|[A-Z]{2}[a-z])"
 )
+_ENTRY_START = re.compile(r"(?:^|[\n\t|*;\"(]|[-:] ) ?\Z")
+_GIVEN_AFTER = re.compile(rf", ({CAPITAL}{LETTERS})(?= ?(?:$|[\r\n\t|*;\"()<]))")
 
 
 def capitalised_names(prose: Prose) -> tuple[list[Span], set[str]]:
@@ -47,6 +51,8 @@ def capitalised_names(prose: Prose) -> tuple[list[Span], set[str]]:
             # Even an everyday word is a name in "my surname is Bundle".
             if _may_be_introduced(run):
                 spans.append(prose.name(start, end))
+        elif given_end := _after_surname(prose, start, end):
+            spans.append(prose.name(start, given_end))
         elif _is_somewhere(prose, start, end):
             places.update(run.split())
         else:
@@ -64,6 +70,18 @@ def _runs(text: str) -> list[tuple[int, int]]:
 
 def _may_be_introduced(word: str) -> bool:
     return word.lower() not in GRAMMAR and word.lower() not in cues.NOT_NAMES
+
+
+def _after_surname(prose: Prose, start: int, end: int) -> int | None:
+    """The end of a list's entry such as "Okoro, Chidi"."""
+    found = _GIVEN_AFTER.match(prose.text, end)
+    if not found or prose.author == Author.MANUAL or not _ENTRY_START.search(prose.before(start)):
+        return None
+    last, first = look_up(prose.text[start:end]), look_up(found[1])
+    is_surname = last.is_family and _is_usual_name(last) and not last.is_everyday
+    is_given = _is_usual_name(first) if first.is_given else first.reading == Reading.RARE
+    is_other = first.is_thing or last.is_thing or is_region(found[1])
+    return found.end() if is_surname and is_given and not is_other else None
 
 
 def _is_somewhere(prose: Prose, start: int, end: int) -> bool:

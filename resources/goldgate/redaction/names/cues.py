@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 import re2
 
 from goldgate.redaction.authors import Author
+from goldgate.redaction.dates import MONTHS
 from goldgate.redaction.lexicon import words
 from goldgate.redaction.writing import CAPITAL
 
@@ -38,7 +39,8 @@ _RELATIONS = (
     "sister|aunt|uncle|cousin|niece|nephew|grand(?:ma|pa|mother|father|son|daughter)|friend|"
     "(?:girl|boy)friend|fianc[eé]e?|colleague|coworker|neighbou?r|boss|landlord|tenant|roommate|"
     "doctor|nurse|patient|passenger|guest|customer|client|guardian|companion|cardholder|nanny|"
-    "(?:flat|house)mate|carer|(?:guy|man|woman|lady|someone) (?:call|nam)ed"
+    "(?:flat|house)mate|carer|(?:guy|man|woman|lady|someone) (?:call|nam)ed|"
+    "hij[oa]|espos[oa]|marido|herman[oa]|filh[oa]|figli[oa]|moglie|marito|fils|fille|zoon|dochter"
 )
 _INTRODUCTION = re2.compile(
     r"(?i)(?:\b(?:(?:my|his|her|first|last|full|middle|maiden|family|given|legal) name|surname)"
@@ -46,13 +48,14 @@ _INTRODUCTION = re2.compile(
     r"|\bcalls me|\bnamed (?:him|her)|\bin the name of"
     r"|\b(?:mr|mrs|mx|herr|frau|mme|señora?|sra|prof|(?-i:Ms|Dr))\.?"
     "|je m['\u2019]appelle|mon nom est|me llamo|mi nombre es|mein name ist|ich hei(?:ß|ss)e"
-    "|meu nome é|me chamo|mi chiamo|mijn naam is|ik heet|jag heter|nazywam się|меня зовут) "
+    "|meu nome é|me chamo|mi chiamo|mijn naam is|ik heet|jag heter|nazywam się|меня зовут"
+    "|jeg hed?[dt]er|mam na imię|jmenuji se|nimeni on|mă numesc|benim adım|nama saya) "  # noqa: RUF001
 )
 _STREET = re.compile(r"\d+ (?:\w+ ){1,3}Dr\.? \Z")
 _ADDRESSED = re.compile(
     rf"(?:\b(?:hi|hello|hey|dear|thanks|thank you|sorry|good (?:morning|afternoon|evening)|hola"
     rf"|bonjour|hallo|ciao|olá|{_RELATIONS})[,:]? |\b(?:call me|i am|i['\u2019]?m|sir|miss"
-    r"|soy|sou|sono|je suis|ich bin|hier ist|ik ben"
+    r"|soy|sou(?: [ao])?|sono|je suis|ich bin|hier ist|ik ben"
     r"|(?:speak|spoke|speaking|talk|talked|talking) (?:to|with)"
     r"|(?:assigned|escalated|forwarded|handed)(?: \w+){0,2} to"
     r"|ask for|attn:?|signed|c/o) "
@@ -62,7 +65,7 @@ _ADDRESSED = re.compile(
 )
 _ROLE_LABEL = re.compile(
     r"\b(?:(?:emergency contact|contact person|next of kin|guarantor|guardian|patient|passenger"
-    r"|spouse|(?:policy|card|account) ?holder)(?:\**:[ *]{0,4}| is )"
+    r"|spouse|signed|signature|witness|(?:policy|card|account) ?holder)(?:\**:[ *]{0,4}| is )"
     r"|name on (?:the |my )?(?:card|account)(?:\**:[ *]{0,4}| is | ))\Z",
     re.IGNORECASE,
 )
@@ -96,7 +99,7 @@ _TOOL = words(
     "through support supports accept accepts sell sells "
     "deploy take takes taking took prescribe prescribed refill stock"
 )
-_MODEL = re.compile(r" (?:[A-Za-z]{0,3}\d\w*\b(?![ -]?\d|[:/])|[A-Z]{2,}\b)")
+_MODEL = re.compile(r" (?:[A-Za-z]{0,3}\d\w*\b(?![ -]?\d|[:/]|[.,]\d\d)|[A-Z]{2,}\b)")
 _PRODUCT = re.compile(
     r" (?:app|api|plan|card|store|shop|phone|server|cluster|model|software|subscription|brand"
     r"|key|screws?|screwdriver|wrench|bed|chair|sofa|line|branch|office|area|region|airport)s?\b"
@@ -124,6 +127,12 @@ _LISTED_BEFORE = re.compile(rf"({CAPITAL}\w+)(?:['\u2019]s)?{_JOINT}\Z")
 _LISTED_AFTER = re.compile(rf"(?:['\u2019]s)?{_JOINT}({CAPITAL}\w+)")
 _SIGNED = re.compile(r"(?:[.!?] |\n)[-~] ?\Z")
 _DATE = re.compile(r",? \d")
+_MONTH = re.compile(rf"\b(?:{'|'.join(MONTHS)})\b")
+_MONTH_AFTER = re.compile(rf"(?:,| (?:and|or|to|through|until)) {_MONTH.pattern}")
+_MAYBE_WHEN = re.compile(r"(?i)\b(?:from|to|through|for|of|by|and|or) \Z")
+_WHEN = re.compile(
+    r"(?i)\b(?:until|till|since|during|early|late|mid|last|next|(?:end|start) of) \Z"
+)
 
 
 @lru_cache(maxsize=4)
@@ -145,16 +154,18 @@ def starts_sentence(before: str) -> bool:
 class Around:
     """The text on either side of what may be a name."""
 
-    def __init__(self, before: str, after: str, author: Author = Author.APP) -> None:
+    def __init__(
+        self, before: str, after: str, author: Author = Author.APP, is_abroad: bool = False
+    ) -> None:
         self.before, self.after = before, after
         last = _WORDS.findall(before[-14:].lower())[-1:] if before.endswith(" ") else []
         previous = last[0] if last else ""
         self.is_where, self.is_origin = previous in _WHERE, previous in _ORIGIN
         self.is_tool, self.is_for = previous in _TOOL, previous == "for"
         means_it_is = previous == "its" and author == Author.PERSON
-        self.is_thing = (previous in _DETERMINERS and not means_it_is) or bool(
-            _PRODUCT.match(after)
-        )
+        means_to = is_abroad and previous in ("a", "an")
+        is_determined = previous in _DETERMINERS and not (means_it_is or means_to)
+        self.is_thing = is_determined or bool(_PRODUCT.match(after))
         self.has_model_number = bool(_MODEL.match(after))
 
     @cached_property
@@ -219,6 +230,14 @@ class Around:
     @property
     def starts_sentence(self) -> bool:
         return starts_sentence(self.before)
+
+    @property
+    def is_in_a_calendar(self) -> bool:
+        """Placed as a month is: "until May", "from April to June"."""
+        if _WHEN.search(self.before) or _MONTH_AFTER.match(self.after):
+            return True
+        is_led = _MAYBE_WHEN.search(self.before) is not None
+        return is_led and _MONTH.search(f"{self.before} {self.after}") is not None
 
     @property
     def is_date(self) -> bool:

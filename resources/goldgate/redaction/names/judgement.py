@@ -3,6 +3,7 @@
 import re
 
 from goldgate.redaction.authors import Author
+from goldgate.redaction.dates import MONTHS
 from goldgate.redaction.lexicon import (
     CALENDAR,
     GRAMMAR,
@@ -55,6 +56,8 @@ def is_name(prose: Prose, run: list[Token], at: int, stop: int) -> bool:
         return False
     if around.is_addressed:
         return word.reading != Reading.PROPER
+    if tokens[0].text in MONTHS and around.is_in_a_calendar and not around.acts:
+        return False
     in_a_phrase = (following and following[0] not in GRAMMAR and len(following[0]) > 1) or (
         at > 0 and not (at == 1 and cues.starts_sentence(prose.before(run[0].start)))
     )
@@ -107,7 +110,8 @@ def _is_full(
         return False
     if author == Author.MANUAL:
         is_unlisted = last.reading == Reading.RARE and not last.is_thing
-        is_given = first.is_given and first.reading == Reading.NAME
+        is_given = any(t.word.is_given and t.word.reading == Reading.NAME for t in tokens[:-1][:2])
+        is_given &= first.reading == Reading.NAME
         return is_given and (last.reading == Reading.NAME or (is_unlisted and not is_somewhere))
     if has_initial and not last.is_everyday and (last.is_family or len(tokens) > 1):
         return True
@@ -129,7 +133,11 @@ def _is_lone_name(word: Word, around: cues.Around, author: Author, style: Style)
         is_plain = (word.is_common or word.is_personal) and not word.is_place
         is_plain &= around.is_subject or not around.starts_sentence
         return is_plain or around.acts or (word.is_common and around.is_spoken_to)
-    if word.reading == Reading.PROPER or not style.is_english:
+    if not style.is_english:
+        # German gives every noun a capital.
+        is_marked = style.language not in (None, "de") and not around.starts_sentence
+        return is_marked and author == Author.PERSON and word.reading == Reading.NAME
+    if word.reading == Reading.PROPER:
         return False
     if author < Author.PERSON:
         return around.acts and word.reading == Reading.NAME

@@ -18,7 +18,8 @@ class Prose:
         return self.text[max(0, start - _LOOK) : start]
 
     def around(self, start: int, end: int) -> cues.Around:
-        return cues.Around(self.before(start), self.text[end : end + _LOOK], self.author)
+        after, is_abroad = self.text[end : end + _LOOK], self.style.language is not None
+        return cues.Around(self.before(start), after, self.author, is_abroad)
 
     def name(self, start: int, end: int) -> Span:
         """It is doubtful unless the text itself says that it is a name."""

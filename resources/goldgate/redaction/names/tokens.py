@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from goldgate.redaction.authors import Author
+from goldgate.redaction.languages import PARTICLES
 from goldgate.redaction.lexicon import (
     Reading,
     Word,
@@ -11,7 +12,7 @@ from goldgate.redaction.lexicon import (
 )
 from goldgate.redaction.names import cues
 
-PARTICLE = "(?:van|von|der|den|de|del|della|di|da|dos|das|du|la|le|el|al|bin|binti|ibn|ter|ten)"
+PARTICLE = f"(?:{'|'.join(sorted(PARTICLES))})"
 _TOKEN = re.compile(r"[^\s.]+")
 is_particle = re.compile(PARTICLE, re.IGNORECASE).fullmatch
 LONGEST_NAME = 5

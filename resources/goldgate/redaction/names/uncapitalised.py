@@ -7,6 +7,7 @@ from itertools import chain
 
 from ahocorasick_rs import AhoCorasick, Implementation
 
+from goldgate.redaction.languages import is_frequent, is_grammar
 from goldgate.redaction.lexicon import (
     Reading,
     Word,
@@ -33,11 +34,17 @@ def uncapitalised_names(prose: Prose) -> Iterator[Span]:
         is_introduced = start in prose.introduced and (word.is_common or not word.is_everyday)
         if start < position:
             continue
-        is_given = word.is_given and word.is_common and not word.is_everyday
-        end, last = _rest_of_name(text, found.end(), expects_surname=is_introduced or is_given)
-        is_possible = (last or word.reading == Reading.NAME) and style.is_english
-        is_possible = is_possible and not style.is_grammar(found[0])
-        if is_introduced or (is_possible and _is_name(word, last, prose.around(start, end), style)):
+        is_given = (
+            word.is_given and not word.is_everyday and (word.is_common or bool(style.language))
+        )
+        end, last = _rest_of_name(prose, found.end(), expects_surname=is_introduced or is_given)
+        if is_introduced or not (last or word.reading == Reading.NAME):
+            is_name = is_introduced
+        elif style.language:
+            is_name = _is_name_abroad(found[0], last, prose.around(start, end), style.language)
+        else:
+            is_name = style.is_english and _is_name(word, last, prose.around(start, end), style)
+        if is_name:
             yield prose.name(start, end)._replace(is_doubtful=not is_introduced)
             position = end
 
@@ -63,8 +70,8 @@ def _may_open(written: str) -> bool:
     return look_up(written).reading != Reading.WORD
 
 
-def _rest_of_name(text: str, end: int, expects_surname: bool) -> tuple[int, Word | None]:
-    last, position = None, end
+def _rest_of_name(prose: Prose, end: int, expects_surname: bool) -> tuple[int, Word | None]:
+    text, last, position = prose.text, None, end
     for _ in range(LONGEST_NAME - 1):
         if not (found := _NEXT_WORD.match(text, position)):
             break
@@ -74,12 +81,28 @@ def _rest_of_name(text: str, end: int, expects_surname: bool) -> tuple[int, Word
         if not found[1].islower():  # The search for capitalised names has seen it.
             break
         is_surname = word.reading == Reading.EITHER and word.is_common and word.is_family
-        is_surname |= expects_surname and is_little_known(found[1])
-        if word.reading in (Reading.NAME, Reading.RARE) or (is_surname and last is None):
+        is_surname |= expects_surname and (is_little_known(found[1]) or word.is_personal)
+        is_next = word.reading in (Reading.NAME, Reading.RARE) or (is_surname and last is None)
+        if is_next and (language := prose.style.language) and is_frequent(found[1], language):
+            is_next = (word.is_family or word.is_personal) and not prose.style.is_grammar(found[1])
+        if is_next:
             end, last = position, word
         elif len(found[1]) > 1 and not is_particle(found[1]):
             break
     return end, last
+
+
+def _is_name_abroad(written: str, last: Word | None, around: cues.Around, language: str) -> bool:
+    """That English lacks a word says nothing here, so it takes a listed name."""
+    first, is_a_word = look_up(written), is_frequent(written, language)
+    if around.is_thing or is_grammar(written, language):
+        return False
+    has_surname = last is not None and (last.is_family or last.is_personal)
+    if first.is_given and (has_surname or around.is_addressed):
+        return first.is_common or first.is_personal or not is_a_word
+    is_plain = first.is_given and first.is_personal
+    is_usual = (is_plain and first.is_common) if is_a_word else (is_plain or first.is_common)
+    return is_usual and first.reading == Reading.NAME and not first.is_place
 
 
 def _is_name(first: Word, last: Word | None, around: cues.Around, style: Style) -> bool:
