@@ -125,6 +125,7 @@ def test_a_date_in_a_printed_row_recurs(redactor, step):
     [
         ("my account number is 0049218833", "my account number is IBAN"),
         ("my pin is 4821", "my pin is SECRET"),
+        ("psql --password Tr0ub4dor3 fails", "psql --password SECRET fails"),
         ("ZELLE PAYMENT TO JAMAL WHITFIELD 40.00", "ZELLE PAYMENT TO NAME NAME 40.00"),
         ("Signed: E. M. Goodall", "Signed: NAME. NAME. NAME"),
         ("I, ELSPETH MARY GOODALL, declare", "I, NAME NAME NAME, declare"),
@@ -141,6 +142,7 @@ def test_statements_deeds_and_logs_lose_their_people(redactor, by_kind, text, ex
     "text",
     [
         "pin 13 is high",
+        "Terraform says the state is locked",
         "/home/runner/work, /home/ec2-user/app and https://example.com/home/zorblat",
         "allow 10.1.0.0/16 and 224.0.0.1, with netmask 255.255.255.0 and DNS 8.8.8.8",
         "Can I carry leave from April to May?",

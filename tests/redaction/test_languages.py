@@ -32,6 +32,7 @@ def test_personal_values_are_found(redactor, by_kind, text, expected):
     [
         "zu lang",
         "Antwort zu lang",
+        "Het mag niet te lang duren",
         "der koch hat das essen versalzen und die suppe war kalt",
         "tengo una duda sobre la luz y el gas",
         "Quiero pagar con Bizum",

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cache
 
-from goldgate.redaction.lexicon import GRAMMAR, Reading, look_up, most_frequent, words
+from goldgate.redaction.lexicon import look_up, most_frequent, words
 
 _LANGUAGES = sorted(words("de es fr it nl pt ru sv da nb fi pl cs ro hu tr id"))
-_FREQUENT, _TELLING, _GRAMMAR = 3_000, 1_000, 150
+_FREQUENT, _GRAMMAR = 3_000, 150
 PARTICLES = words("van von der den de del della di da dos das du la le el al bin binti ibn ter ten")
 """The small words inside names, which say nothing of the language around them."""
 
@@ -17,25 +17,15 @@ def _ranks(language: str) -> dict[str, int]:
     return {word: rank for rank, word in enumerate(most_frequent(language, _FREQUENT))}
 
 
-def _is_english(word: str) -> bool:
-    return word in GRAMMAR or look_up(word).is_everyday
-
-
-def _tells(word: str, language: str) -> bool:
-    """Names are frequent too, and are at home in any text."""
-    if look_up(word).reading == Reading.NAME:
-        return is_grammar(word, language) and not look_up(word).is_common
-    return _ranks(language)[word] < _TELLING
-
-
 def language_of(written: Iterable[str]) -> str | None:
     """The one in which more of these words are at home than in English."""
     found = {word.lower() for word in written} - PARTICLES
-    signs = [word for word in found if not _is_english(word)]
+    # Names are at home in any text, so it takes a small word that English lacks.
+    signs = [word for word in found if not (look_up(word).is_everyday or look_up(word).is_common)]
     leads: Counter[str] = Counter()
     for language in _LANGUAGES if signs else ():
         ranks, english = _ranks(language), _ranks("en")
-        if any(_tells(word, language) for word in signs if word in ranks):
+        if any(ranks.get(word, _FREQUENT) < _GRAMMAR for word in signs):
             for word in found:
                 here, there = ranks.get(word, _FREQUENT), english.get(word, _FREQUENT)
                 leads[language] += (here < there) - (there < here)

@@ -195,6 +195,7 @@ _SECRETS = (
     r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:[^-\x00]|-[^-\x00])*(?:-----END [A-Z ]+-----)?",
     r"\b(?i:bearer|authorization\W{1,4}(?:basic|token)) +([\w.~+/-]{12,}=*)",
     r"\b(?i:token|cookie) ?[:=] ?(?:\w+=)?([A-Za-z]*\d[\w.~+/-]{8,})",
+    r"--(?:password|passwd|api-key|token) ['\"]?([A-Za-z]*\d[^\s'\"\x00]{4,})",
     r"://[^\s:/@\x00]*:([^\s/@\x00]+)@",
 )
 _NATIONAL_IDS: dict[str, Callable[[str], bool]] = {

@@ -65,7 +65,8 @@ def is_name(prose: Prose, run: list[Token], at: int, stop: int) -> bool:
     if in_a_phrase or is_a_thing or is_located or around.is_forecast:
         return False
     is_lone_name = _is_lone_name(word, around, author, style)
-    return is_lone_name and (around.acts or not _reads_as_a_thing(tokens[0], around))
+    acts = around.acts and not (word.is_thing and around.after.startswith(" says"))
+    return is_lone_name and (acts or not _reads_as_a_thing(tokens[0], around))
 
 
 def _reads_as_a_thing(token: Token, around: cues.Around) -> bool:

@@ -99,7 +99,7 @@ def _is_name_abroad(written: str, last: Word | None, around: cues.Around, langua
         return False
     has_surname = last is not None and (last.is_family or last.is_personal)
     if first.is_given and (has_surname or around.is_addressed):
-        return first.is_common or first.is_personal or not is_a_word
+        return (first.is_common and around.is_addressed) or first.is_personal or not is_a_word
     is_plain = first.is_given and first.is_personal
     is_usual = (is_plain and first.is_common) if is_a_word else (is_plain or first.is_common)
     return is_usual and first.reading == Reading.NAME and not first.is_place
