@@ -40,6 +40,11 @@ class Suite:
     examples: Examples
 
 
+def splits_run(split: str) -> set[str]:
+    """Adopted examples run with the regression split."""
+    return {split, CURATED} if split == "regression" else {split}
+
+
 def published_split(project: Project, split: str | None, version: str | None) -> Suite:
     """`version` is a tag or a moment. It is resolved once, so that a publish cannot move it."""
     policy, datasets = project.policy, Datasets(project.api.client)
@@ -57,8 +62,7 @@ def published_split(project: Project, split: str | None, version: str | None) ->
         raise UsageError(
             f"The dataset {name!r} has no version {version!r}. Give one of its tags, or a time."
         )
-    also = [CURATED] if split == "regression" else []
-    examples = datasets.split(dataset_id, split, as_of, also)
+    examples = datasets.split(dataset_id, split, as_of, splits_run(split))
     return Suite(dataset_id, format_time(pinned), split, examples)
 
 

@@ -3,7 +3,7 @@
 from goldgate.api.datasets import Datasets
 from goldgate.errors import UsageError
 from goldgate.experiments.results import Experiment, Setup
-from goldgate.experiments.suite import UNPUBLISHED
+from goldgate.experiments.suite import UNPUBLISHED, splits_run
 from goldgate.mirror.identity import content_hash
 from goldgate.project import Project
 from goldgate.trajectories.reference import METADATA_KEY
@@ -36,5 +36,5 @@ def _contents(project: Project, setup: Setup) -> dict[str, str]:
     return {
         id_: content_hash(each.inputs, each.outputs, each.metadata.get(METADATA_KEY))
         for id_, each in examples
-        if setup.split in each.splits
+        if each.splits & splits_run(setup.split)
     }
