@@ -250,5 +250,14 @@ def test_an_app_with_tools_is_evaluated_on_adopted_examples_alone(stage):
     assert set(careful.values()) == {"1/1"}
     assert careful.keys() >= {"replay", "answer", "invariant.verify_before_refund"}
     assert "path" not in careful
+    # The dataset moves, and the example that stayed is still compared.
+    client.create_example(
+        {"question": "Hi"}, reference_outputs={"answer": "Hi."}, dataset_name="ours"
+    )
+    staged.goldgate("dataset", "adopt", "ours")
+    assert "With 2 adopted, the dataset has 2." in staged.goldgate("status").output
     hasty = scores("hasty", "--baseline", "main", exit_code=1)
-    assert hasty["invariant.verify_before_refund"] == "0/1"
+    assert hasty["invariant.verify_before_refund"].startswith("0/")
+    assert "compared on the 1 that both ran" in staged.goldgate(
+        "compare", "adopter.hasty", "--baseline", "main", exit_code=1
+    ).stdout.replace("\n", " ")

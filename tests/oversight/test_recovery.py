@@ -111,6 +111,8 @@ def test_a_lost_lake_loses_no_example(stage):
     for _ in range(2):
         assert publish(staged.ingest().project).halt is None
         assert approved(staged) == before
+    counts = staged.rows("select n_examples, n_adopted, n_recovered from overview")
+    assert counts == [{"n_examples": 1, "n_adopted": 0, "n_recovered": 6}]
 
     staged.use_policy(story.policy | {"redaction": {"patterns": {"code": "answer of run"}}})
     forget(staged.project, [old[2]["id"]])

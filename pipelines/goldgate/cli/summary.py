@@ -15,8 +15,8 @@ _MOST_FINDINGS = 10
 def print_summary(policy: Policy) -> None:
     out = console()
     with open_warehouse(policy.data_dir) as warehouse:
-        [(headline, runs, queued, examples)] = warehouse.sql(
-            "select headline, n_runs, n_in_review, n_examples from overview"
+        [(headline, runs, queued, examples, adopted, recovered)] = warehouse.sql(
+            "select headline, n_runs, n_in_review, n_examples, n_adopted, n_recovered from overview"
         ).fetchall()
         held = warehouse.sql(
             "select n_runs, hold_reason from hold_reasons where n_runs > 0 order by position"
@@ -33,6 +33,10 @@ def print_summary(policy: Policy) -> None:
     out.print(f"{shown(policy.project)}, as of {built_at:%Y-%m-%d %H:%M} UTC", style="bold")
     out.print(f"  {shown(headline)}.")
     out.print(f"  {runs:,} runs, {queued:,} in review, {examples:,} approved as examples.")
+    if adopted or recovered:
+        others = (("adopted", adopted), ("taken back by a recovery", recovered))
+        counts = " and ".join(f"{count:,} {how}" for how, count in others if count)
+        out.print(f"  With {counts}, the dataset has {examples + adopted + recovered:,}.")
     if held:
         out.print("  Held: " + ", ".join(f"{count:,} {reason}" for count, reason in held) + ".")
     out.print(f"  {used:,} of {total:,} feedback rows are used; the report accounts for all.")

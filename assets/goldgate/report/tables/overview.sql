@@ -12,6 +12,8 @@ detail = ["text", "What it rests on, or why it is unknown."]
 n_runs = ["bigint", "Rows of runs."]
 n_in_review = ["integer", "Rows of review_states."]
 n_examples = ["integer", "Those that the gate lets through."]
+n_adopted = ["integer", "The dataset's further examples that come from an adopted dataset."]
+n_recovered = ["integer", "Its further examples that a recovery took back. The three add up to the rows of examples."]
 last_run_at = ["timestamptz", "When the newest run started."]
 audited_at = ["timestamptz", "When the last audit ended. Null if none is on record."]
 url = ["text", "Its page in LangSmith. Null if it is read only from files."]
@@ -27,6 +29,8 @@ with totals as (
     from review_states
 ),
 
+dataset as (select count(*) as n_all, count(*) filter (state in ('curated', 'synthetic')) as n_adopted from examples),
+
 changes as (
     select
         list(key order by difference, key) filter (is_headline and verdict = 'worse') as worse,
@@ -40,6 +44,8 @@ changes as (
 select
     setting('project') as project,
     totals.*,
+    n_adopted,
+    n_all - n_examples - n_adopted as n_recovered,
     case
         when worse is not null then 'worse'
         when better is not null then 'better'
@@ -64,4 +70,4 @@ select
     end as detail,
     (select max(observed_at) from raw_audits) as audited_at,
     (select arg_max(url, observed_at) from raw_projects) as url
-from totals, changes
+from totals, dataset, changes
