@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from http import HTTPStatus
+from pathlib import Path
 
 from goldgate.api.failures import LangSmithFailure
 from goldgate.errors import GoldgateError, UsageError
@@ -20,15 +21,8 @@ from goldgate.tables.session import Row
 from goldgate.traces.turn import Turn
 
 _UNMEASURED: Row = {"verdict": "unmeasured", "tpr": None, "tnr": None}
-# The live commit is taken as it is now, which may be drifting. Any other, over its whole life.
-_MEASURED = """
-    select verdict, tpr, tnr, true as is_live from judges
-    where key = $key and judge = $name and verdict != 'unmeasured'
-    union all
-    select verdict, tpr, tnr, false from judge_agreement
-    where key = $key and judge_version = $commit and n_items > 0
-    order by is_live desc
-"""
+_MEASURED = Path(__file__).with_name("queries") / "measured_judge.sql"
+_DISCREDITED = ("unreliable", "drifting", "reversed")
 
 
 @dataclass(frozen=True)
@@ -139,7 +133,7 @@ def _member(
         before = (earlier.get(kind + question.key) for kind in (RUBRIC, ASSERTION))
         found += [dict(each) for each in before if each and each["model"] == model.name]
         measured = found[0] if found and is_as_online else _UNMEASURED
-        is_critical = rules.assertion and measured["verdict"] != "unreliable"
+        is_critical = rules.assertion and measured["verdict"] not in _DISCREDITED
         key = (ASSERTION if is_critical else RUBRIC) + question.key
         questions[key] = question
         records[key] = JudgeRecord(
