@@ -134,7 +134,7 @@ def test_a_pass_needs_most_answers_and_every_critical_check_judged(key, before, 
     [
         ("rubric.tone", "unmeasured", 50, "passed"),
         ("rubric.tone", "reliable", 50, "inconclusive"),
-        ("assertion.polite", "not graded", 0, "passed"),
+        ("assertion.polite", "unmeasured", 1, "inconclusive"),
     ],
 )
 def test_only_a_judge_that_could_block_is_missed(key, verdict, n_unjudged, outcome):
@@ -144,7 +144,6 @@ def test_only_a_judge_that_could_block_is_missed(key, verdict, n_unjudged, outco
     new = replace(new, setup=replace(new.setup, judges=judges))
     comparison = compare(old, new, ALL, Evaluation())
     assert comparison.outcome == outcome
-    assert (f"there is no model: {key}." in markdown(comparison)) == (verdict == "not graded")
     gone = markdown(compare(new, old, ALL, Evaluation()))
     assert (f"only the baseline has them: {key}" in gone) == key.startswith("rubric")
 

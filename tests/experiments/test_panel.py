@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from datetime import UTC, datetime
 
 import pytest
 from langchain_core.load import dumpd
@@ -13,6 +14,7 @@ from goldgate.experiments import records
 from goldgate.experiments.cases import Case
 from goldgate.experiments.comparison import compare
 from goldgate.experiments.panel import convene
+from goldgate.experiments.results import Experiment, Result, Setup
 from goldgate.experiments.scoring import Scorer
 from goldgate.experiments.target import Attempt
 from goldgate.ingest.prompts import read_versions
@@ -32,9 +34,9 @@ def vague(inputs):
 """
 
 
-def prompt(name, *texts):
+def prompt(name, *texts, age=4):
     commit = {"manifest": dumpd(ChatPromptTemplate(texts)), "tags": ["production"]}
-    return {"name": name, "commits": [commit | {"created_at": days_ago(4).isoformat()}]}
+    return {"name": name, "commits": [commit | {"created_at": days_ago(age).isoformat()}]}
 
 
 def with_model(staged, policy):
@@ -88,6 +90,57 @@ def test_a_reliable_judge_blocks_what_words_cannot_judge(stage, monkeypatch):
         assert compare(old, other, old.by_example().keys(), settings).outcome == "inconclusive"
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("named", [{}, {"judge_version": "v1"}])
+def test_a_drifting_or_reversed_judge_only_informs(stage, monkeypatch, named):
+    keys = ("steady", "drifting", "reversed")
+    rubric = {key: {"scale": "binary", "assertion": True} for key in keys}
+    drift = {"baseline_days": 7, "baseline_runs": 30}
+    story = Story(rubric, days=16, calibration={"drift": drift})
+    story.queue("Sample", role="calibration", reviewers=2)
+    for age in range(15, 0, -1):
+        for number in range(12):
+            run, truth = story.run(age=age), number % 2
+            for key, score in zip(keys, (truth, truth or int(age < 3), 1 - truth), strict=True):
+                story.feedback(run, key, score, source="auto_eval", metadata=named)
+                for name in ("ann", "bob"):
+                    story.feedback(run, key, truth, by=name)
+            story.item(run, ["ann", "bob"], "Sample")
+    story.scenario.prompts.append(prompt("app-judge", "{input} {output}", age=20))
+    staged = stage(story)
+    with_model(staged, story.policy)
+    project = staged.ingest().project
+    read_versions(project)
+    monkeypatch.setattr(
+        model, "reply", lambda said, _: {k: k == "steady" or "Bad" not in str(said) for k in keys}
+    )
+
+    def verdicts(pinned=None):
+        return {key: each["verdict"] for key, each in convene(project, pinned).records.items()}
+
+    def experiment(reply):
+        scores = scored(staged, Case("id", {"q": "?"}, {"answer": reply}, None, False), reply)
+        results = [Result(str(n), "id", False, scores) for n in range(9)]
+        setup = Setup("dataset", "v1", "regression", 1, 9, "app", judges=convene(project).records)
+        return Experiment(reply, reply, datetime.now(UTC), setup, results)
+
+    standing = {"assertion.steady": "reliable"} | {f"rubric.{key}": key for key in keys[1:]}
+    assert verdicts() == standing
+    old, new = experiment("Good."), experiment("Bad.")
+    comparison = compare(old, new, {"id"}, project.policy.evaluation)
+    assert comparison.outcome == "passed"
+    dropped = {s.key: s.only_informs for s in comparison.soft_scores if s.candidate < s.baseline}
+    assert dropped == {"rubric.drifting": "drifting", "rubric.reversed": "reversed"}
+
+    # A new commit inherits nothing, and the one that a baseline pins stays as it last stood.
+    hub, [edited] = Prompts(project.api), prompt("", "{output}")["commits"]
+    hub.move_tag("app-judge", "production", hub.commit("app-judge", edited["manifest"], ""))
+    read_versions(project)
+    assert set(verdicts().values()) == {"unmeasured"}
+    before = {key: each | {"verdict": "reliable"} for key, each in old.setup.judges.items()}
+    assert verdicts(old.setup.judges if named else before) == standing
+
+
 def test_assertions_are_graded_one_by_one_and_are_unjudged_without_a_model(stage, monkeypatch):
     rubric = {"polite": {"scale": "binary", "assertion": True, "description": "It is polite."}}
     story = Story(rubric)
@@ -96,7 +149,7 @@ def test_assertions_are_graded_one_by_one_and_are_unjudged_without_a_model(stage
     case = Case("id", {}, {"assertions": claims}, None, False)
 
     unjudged = {key for key, score in scored(staged, case).items() if score.is_unjudged}
-    assert unjudged == {"assertion.fee", "assertion.day"}
+    assert unjudged == {"assertion.fee", "assertion.day", "assertion.polite"}
 
     def reply(messages, _):
         return {"score": json.loads(messages[-1]["content"])["requirement"] != "Names the fee."}
@@ -110,6 +163,8 @@ def test_assertions_are_graded_one_by_one_and_are_unjudged_without_a_model(stage
         "assertion.fee": 0,
         "assertion.day": 1,
     }
+    both = scored(staged, Case("id", {}, {"answer": "Hello.", "assertions": claims}, None, False))
+    assert [both[key].value for key in ("answer", "assertion.fee", "assertion.day")] == [1, 0, 1]
 
 
 def test_a_path_that_differs_goes_to_the_production_trajectory_judge(stage, monkeypatch):

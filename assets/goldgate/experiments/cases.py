@@ -53,19 +53,29 @@ class Case:
 
     @property
     def claims(self) -> dict[str, str]:
-        """A lead's assertions by key, where they stand in for a reference reply."""
+        """A lead's assertions by key, in place of a reference reply or beside one."""
         match self.reference_outputs:
-            case {assertions.ASSERTIONS: [*listed]} if len(self.reference_outputs) == 1:
+            case {assertions.ASSERTIONS: [*listed]}:
                 claims = [c for c in listed if isinstance(c, dict) and {"key", "comment"} <= {*c}]
                 return {str(c["key"]): str(c["comment"] or c["key"]) for c in claims}
         return {}
+
+    @property
+    def expected_outputs(self) -> dict[str, Any]:
+        """What the app should return. Assertions describe that, and are no part of it."""
+        left_out = assertions.ASSERTIONS if self.claims else None
+        return {name: value for name, value in self.reference_outputs.items() if name != left_out}
+
+    @property
+    def has_answer(self) -> bool:
+        return bool(self.expected_outputs or not self.claims)
 
     @property
     def reference_reply(self) -> str:
         inputs, _ = split_history(self.inputs)
         # The reference to a resume holds only what followed it, so there is no pause to look for.
         asked = None if is_resume(inputs) else inputs
-        return Turn({"inputs": asked, "outputs": self.reference_outputs}).reply
+        return Turn({"inputs": asked, "outputs": self.expected_outputs}).reply
 
 
 def load_cases(examples: Examples, policy: Policy) -> dict[str, Case]:

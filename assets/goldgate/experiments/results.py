@@ -70,7 +70,7 @@ class JudgeRecord(TypedDict):
     tnr: float | None
 
 
-RELIABLE, NOT_GRADED = "reliable", "not graded"
+RELIABLE = "reliable"
 
 
 @dataclass(frozen=True)

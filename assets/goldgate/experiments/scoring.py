@@ -14,7 +14,6 @@ from goldgate.experiments.results import (
     ASSERTION,
     COMPLETED,
     INVARIANT,
-    NOT_GRADED,
     PATH,
     RELIABLE,
     REPLAY,
@@ -57,13 +56,14 @@ class Scorer:
     @property
     def records(self) -> dict[str, JudgeRecord]:
         """Who grades each rubric key."""
-        model = self.model.name if self.model else None
+        if not self.model:
+            return {}
         plain = JudgeRecord(
-            judge=model or "none, as there is no model",
+            judge=self.model.name,
             prompt=None,
             commit=None,
-            model=model,
-            verdict="unmeasured" if model else NOT_GRADED,
+            model=self.model.name,
+            verdict="unmeasured",
             tpr=None,
             tnr=None,
         )
@@ -80,7 +80,7 @@ class Scorer:
         if is_path_judged := is_path_judged and not self._path_judge:
             self._judges.require_path_judge()
         n_claims = len(self._claims(case)) if self.model else 0
-        is_answer_judged = self._settings.answer == "judge" and not case.claims
+        is_answer_judged = self._settings.answer == "judge" and case.has_answer
         return is_path_judged + is_answer_judged + n_claims + len(self.panel.members)
 
     def score(self, case: Case, run: Attempt) -> dict[str, Score]:
@@ -95,7 +95,7 @@ class Scorer:
         for member in () if run.failure else self.panel.members:
             judged |= member.scores(case, run)
         scorers: dict[str, Callable[[], Score]] = {}
-        if not case.claims:
+        if case.has_answer:
             scorers[ANSWER] = partial(self._answer, case, run)
         if case.reference:
             scorers[PATH] = partial(self._path, case, run, judged)
@@ -104,14 +104,14 @@ class Scorer:
         scorers |= {key: partial(judged.__getitem__, key) for key in self.panel.records}
         for key, scorer in scorers.items():
             try:
-                scores[key] = self._after_crash(key, run) if run.failure else scorer()
+                scores[key] = _after_crash(key, case, run) if run.failure else scorer()
             except Exception as error:  # No score, which no comparison takes for a pass.
                 cause = error if isinstance(error, GoldgateError) else type(error).__name__
                 scores[key] = Score(None, f"the scorer failed: {cause}")
         return scores
 
     def _claims(self, case: Case) -> dict[str, str]:
-        return (self._assertions if self.model else {}) | case.claims
+        return self._assertions | case.claims
 
     def _claim(self, claim: str, case: Case, run: Attempt) -> Score:
         if not self.model:
@@ -119,12 +119,6 @@ class Scorer:
         reply = run.trajectory.reply or run.outputs
         is_met = self._judges.is_met(claim, case.inputs, run.trajectory.calls, reply)
         return Score.unless(None if is_met else "the judge found that it does not hold")
-
-    def _after_crash(self, key: str, run: Attempt) -> Score:
-        """A rubric's assertion covers every example, and must not make each crash critical."""
-        if key.startswith(ASSERTION) and key in self.records:
-            return Score.unjudged("the run did not complete")
-        return Score.unless(run.failure)
 
     def _failure(self, case: Case, run: Attempt) -> str | None:
         if not run.message:
@@ -150,30 +144,37 @@ class Scorer:
 
     def _answer(self, case: Case, run: Attempt) -> Score:
         if self._own_scorer:
-            value = float(self._own_scorer(run.outputs, case.reference_outputs))
+            value = float(self._own_scorer(run.outputs, case.expected_outputs))
             if not 0 <= value <= 1:
                 raise UsageError(f"{self._settings.answer} must return a score from 0 to 1.")
             return Score(round(value, 4))
         reply = run.trajectory.reply
         expected = case.reference_reply
-        if not expected and awaited_calls(case.reference_outputs):
+        if not expected and awaited_calls(case.expected_outputs):
             is_waiting = bool(awaited_calls(run.outputs))
             return Score.unless(None if is_waiting else "goes on where the reference waits")
         if self._settings.answer == "judge":
-            texts = (reply or run.outputs, expected or case.reference_outputs)
+            texts = (reply or run.outputs, expected or case.expected_outputs)
             is_right = self._judges.is_right_answer(case.inputs, *texts)
             return Score.unless(
                 None if is_right else "the judge found that it differs in substance"
             )
         if self._settings.answer == "words" and expected:
             score = score_reply(reply, expected)
-            if score.value == 1 and _figures(run.outputs) != _figures(case.reference_outputs):
+            if score.value == 1 and _figures(run.outputs) != _figures(case.expected_outputs):
                 return Score.unjudged("has the same words, but another number or flag beside them")
             return score
-        is_same = equal(without_envelopes(run.outputs), without_envelopes(case.reference_outputs))
+        is_same = equal(without_envelopes(run.outputs), without_envelopes(case.expected_outputs))
         if self._settings.answer == "exact" and expected:
             is_same = reply.split() == expected.split()
         return Score.unless(None if is_same else "differs from the reference")
+
+
+def _after_crash(key: str, case: Case, run: Attempt) -> Score:
+    """A rubric's assertion covers every example, and must not make each crash critical."""
+    if key.startswith(ASSERTION) and key.removeprefix(ASSERTION) not in case.claims:
+        return Score.unjudged("the run did not complete")
+    return Score.unless(run.failure)
 
 
 def _path_by(judge: Member, judged: Mapping[str, Score], difference: str) -> Score:

@@ -6,14 +6,7 @@ from collections.abc import Iterable, Sequence
 from statistics import fmean, median
 
 from goldgate.experiments.comparison import Comparison, Finding, SoftScore
-from goldgate.experiments.results import (
-    COMPLETED,
-    NOT_GRADED,
-    RUBRIC,
-    Experiment,
-    JudgeRecord,
-    pass_hat,
-)
+from goldgate.experiments.results import COMPLETED, RUBRIC, Experiment, JudgeRecord, pass_hat
 from goldgate.experiments.spending import Spending
 
 _MOST_ROWS = 20  # GitHub refuses a comment of over 65,536 characters.
@@ -79,9 +72,6 @@ def verdict(comparison: Comparison) -> str:
     unjudged = {finding.example_id for finding in comparison.unjudged}
     if unjudged and comparison.outcome != "inconclusive":
         text += f" {len(unjudged)} of {total} examples are unjudged in part, and may hide a fault."
-    judges = comparison.candidate.setup.judges
-    if ungraded := [key for key, judge in judges.items() if judge["verdict"] == NOT_GRADED]:
-        text += f" Not graded, as there is no model: {_text(', '.join(ungraded))}."
     return text
 
 
