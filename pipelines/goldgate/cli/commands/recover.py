@@ -1,6 +1,6 @@
 import click
 
-_STEPS = ("golden_dataset", "exports", "warehouse", "report")
+_STEPS = ("raw_judge_versions", "golden_dataset", "exports", "warehouse", "report")
 
 
 @click.command("recover", short_help="Bring a lost or restored lake level with the dataset.")
