@@ -23,8 +23,8 @@ def judge_exports(run: Run) -> Result:
     folder = export_sets(run.project)
     if "choose_again" in run.options:
         sizes = run.project.tables.query(
-            "select count(*) filter (split = 'few-shot'), count(*) filter (split = 'held-out') "
-            "from judge_sets"
+            "select count(distinct run_id) filter (split = 'few-shot'), "
+            "count(distinct run_id) filter (split = 'held-out') from judge_sets"
         )
         [(few_shot, held_out)] = sizes.fetchall()
         run.say(f"Sets: {few_shot:,} few-shot and {held_out:,} held-out runs, in {folder}.")

@@ -74,8 +74,12 @@ def _promote(project: Project, name: str) -> str:
             )
         _move(project, hub, commit)
         said = f"Promoted {name}:{commit[:8]}. `goldgate judge rollback` undoes this."
-        unused = " No online evaluator uses this prompt, so only code that pulls the tag changes."
-        return said if hub.evaluator else said + unused
+        # No refusal: a team's own code may pull the tag, and a key may not list evaluators.
+        unseen = (
+            " Goldgate sees no online evaluator of this project that uses the prompt, so check "
+            "that your judge pulls this tag."
+        )
+        return said if hub.evaluator else said + unseen
 
 
 def promote_if_automatic(project: Project, trial: Row) -> str | None:
@@ -97,8 +101,8 @@ def _rollback(project: Project, name: str) -> str:
         won = (t for t in trials if t["verdict"] == "promote" and t["candidate_commit"] == live)
         if not (live and (trial := next(won, None))):
             raise GoldgateError(
-                f"The live commit of {hub.name} was not promoted by Goldgate, so there is nothing "
-                "to undo. Move its tag in the Prompt Hub."
+                f"This lake has no trial that promoted the live commit of {hub.name}, so there is "
+                "nothing to undo. Move its tag in the Prompt Hub."
             )
         _move(project, hub, trial["production_commit"])
         return f"Rolled {hub.name} back from {live[:8]} to {trial['production_commit'][:8]}."
