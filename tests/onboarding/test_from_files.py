@@ -107,6 +107,21 @@ def test_init_finds_a_judge_s_column_beside_each_key_s(tmp_path):
     }
 
 
+@pytest.mark.parametrize(
+    ("columns", "judged"),
+    [
+        ("ok,gpt_judge", {("ok", "gpt_judge")}),
+        ("ok,tone,Tone (LLM)", {("tone", "LLM")}),
+        ("ok,tone,gpt-4o", {("gpt-4o", "gpt-4o")}),
+        ("ok,llm_was_polite", set()),
+    ],
+)
+def test_init_finds_a_judge_s_column_on_reviewers_rows(tmp_path, columns, judged):
+    rows = [f"{n},{who}" + f",{n % 2}" * len(columns.split(",")) for n in range(6) for who in "AB"]
+    _, found = drafted(tmp_path, "\n".join([f"id,reviewer,{columns}", *rows]))
+    assert {(key, rater) for key, rater, kind in found if kind == "judge"} == judged
+
+
 def test_init_takes_no_measurement_prose_or_average_for_a_rater(tmp_path):
     text = (
         "id,ann,bob,Average,judge_score,judge_reasoning,latency_ms\n"
@@ -173,6 +188,21 @@ def test_a_lead_settles_a_dispute_in_a_file(tmp_path):
     with read(tmp_path) as query:
         assert query("select state, hold_reason from review_states") == [("adjudicated", None)]
         assert query("select reviewer from reviews order by all") == [("ann",), ("bob",)]
+
+
+def test_a_failure_mode_needs_no_text_beside_it(tmp_path):
+    (tmp_path / "labels.csv").write_text("id,reviewer,ok,mode\n1,Ann,no,made_up\n2,Ann,no,Zoltan\n")
+    (tmp_path / "goldgate.yaml").write_text(
+        "files: [{path: labels.csv}]\nrubric: {ok: {scale: binary}}\n"
+        "failure_modes: {made_up: It invents a fact.}\n"
+    )
+    with read(tmp_path) as rows:
+        assert rows("select run_id, modes from failures order by all") == [
+            ("1", ["made_up"]),
+            ("2", []),
+        ]
+        assert rows("from feedback where value ilike '%zoltan%'") == []
+        assert rows("select distinct status, latency_seconds from runs") == [(None, None)]
 
 
 def test_an_id_that_is_personal_is_replaced(tmp_path):

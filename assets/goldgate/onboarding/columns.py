@@ -20,6 +20,7 @@ from goldgate.policy.files import RatingsFile
 _A_MODEL = re.compile(
     r"judge|(?<![a-z])(llm|gpt|chatgpt|gemini|llama|mistral|qwen|deepseek)|claude.?(\d|[ohs])"
 )
+_OF_A_MODEL = re.compile(r"v?\d.*|as|a|ai|mini|pro|flash|score|rating|label|grade|verdict")
 _A_MEASURE = re.compile(
     r"#|no|nr|row|index|unnamed\d+|cost|costusd|.*(latency|tokens|duration|seconds).*"
     r"|agree|agreement|match|diff|difference|std|stdev|total|sum"
@@ -52,7 +53,8 @@ def read_by_guesswork(given: Record, folder: Path) -> tuple[Ratings, Guess, list
     crossed = {keys: read(keys) for keys in _possible_keys(found)}
     keys = min(crossed, key=lambda each: _discord(crossed[each].ratings), default=())
     found = crossed.get(keys, found)
-    if "kind" not in found.layout.parts and (judges := list(filter(is_a_model, _raters(found)))):
+    judges = [*filter(is_a_model, _raters(found)), *_judges_among_keys(found)]
+    if "kind" not in found.layout.parts and judges:
         entry["judges"] = judges
         found = read(keys)
     doubts = [doubt for name, doubt in _DOUBTS.items() if name in entry]
@@ -68,6 +70,21 @@ def is_a_model(name: str) -> bool:
 def _raters(read: Ratings) -> list[str]:
     in_header = [said["rater"] for said in read.layout.spread.values() if "rater" in said]
     return list(dict.fromkeys(in_header or read.ratings["rater"].unique()))
+
+
+def _judges_among_keys(read: Ratings) -> list[str]:
+    """`gpt_judge` and `tone_llm` beside `tone`. People may answer `llm_was_right`."""
+    if "rater" not in read.layout.parts:
+        return []
+    keys = [name for name in read.layout.spread if not is_a_model(name)]
+    of_keys = {word for key in keys for word in words_of(key)}
+    return [
+        name
+        for name in read.layout.spread
+        if keys
+        and name not in keys
+        and all(w in of_keys or is_a_model(w) or _OF_A_MODEL.fullmatch(w) for w in words_of(name))
+    ]
 
 
 def _without_ratings(read: Ratings) -> list[str]:

@@ -16,7 +16,7 @@ from goldgate.policy.rubric import RubricKey, is_question
 _SAMPLED_ITEMS = 2000
 _MOSTLY = 0.9
 _SLIPS = 0.01
-_IF_A_JUDGE = "that people answer this. A judge needs rows of its own, with its name as the rater"
+_IF_A_JUDGE = "that people answer this. If a judge does, list it in the file's `judges`"
 
 
 def draft_from_file(given: Record, folder: Path) -> str:

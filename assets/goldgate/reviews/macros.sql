@@ -92,10 +92,11 @@ create macro is_needed(asked, given, moment) as
     and coalesce(condition_holds((asked).visible_if, given), true)
     and coalesce(condition_holds((asked).required_if, given), (asked).is_required);
 
--- A feedback value that is safe in a public table without its trace: a label or one word, not prose.
+-- A feedback value that is safe in a public table without its trace: a label, failure modes or one word, not prose.
 create macro short_label(value, is_label) as case
     when value is null or length(value ->> '$') > 60 then null
     when is_label then redact(value ->> '$')
+    when len(modes_named(value ->> '$')) = len(regexp_split_to_array(value ->> '$', '[,+]')) then value ->> '$'
     when not regexp_matches(value ->> '$', '[\s\pZ]') then redact_whole('feedback_value', value ->> '$')
 end;
 

@@ -125,8 +125,19 @@ class Layout:
         if "key" in parts:
             return cls(parts, sliced, {name: {"rater": name} for name in others})
         if "rater" in parts:
-            return cls(parts, sliced, {name: {"key": name} for name in others})
+            return cls(parts, sliced, _keys_and_judges(others, file))
         return cls(parts, sliced, _raters_and_keys(others, keys))
+
+
+def _keys_and_judges(names: Sequence[str], file: RatingsFile) -> dict[str, dict[str, str]]:
+    """A judge's column is for the key in its name, or the only key, or else a key of its own."""
+    judges = [name for name in names if folded(name) in map(folded, file.judges)]
+    keys = [name for name in names if name not in judges]
+    judged = {
+        name: {"key": keys[0] if len(keys) == 1 else name} | said
+        for name, said in _raters_and_keys(judges, keys).items()
+    }
+    return {name: {"key": name} for name in keys} | judged
 
 
 def _raters_and_keys(names: Sequence[str], keys: Collection[str]) -> dict[str, dict[str, str]]:

@@ -212,9 +212,13 @@ def _without_repeats(found: pd.DataFrame, rubric: Mapping[str, RubricKey]) -> pd
     is_repeated = found.duplicated(_VOTE, keep=False) & found["fault"].isna()
     if not is_repeated.any():
         return found
-    votes = found[is_repeated].groupby(_VOTE, sort=False)
+    # A judge's score is often copied onto the row of each of the item's reviewers.
+    by_time = found[is_repeated].sort_values("time", kind="stable")
+    said = by_time.drop_duplicates([*_VOTE, "score", "value", "note"], keep="last").sort_index()
+    differs = said.duplicated(_VOTE, keep=False)
+    votes = said[differs].groupby(_VOTE, sort=False)
     kept = [_one_vote(rows, rubric.get(str(rows["key"].iloc[0]))) for _, rows in votes]
-    return pd.concat([found[~is_repeated], *kept])
+    return pd.concat([found[~is_repeated], said[~differs], *kept])
 
 
 def _one_vote(rows: pd.DataFrame, rules: RubricKey | None) -> pd.DataFrame:

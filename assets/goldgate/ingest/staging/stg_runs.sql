@@ -47,7 +47,6 @@ select
     id as trace_id,
     setting('project') as name,
     'CHAIN' as run_type,
-    'SUCCESS' as status,
     true as is_root,
     start_time,
     start_time as end_time,

@@ -14,12 +14,12 @@ trace_id = ["text", "Its trace."]
 thread_id = ["text", "Its thread, if it has one. A pseudonym if it might hold a name."]
 name = ["text", "Its name. A pseudonym if it might hold a person's."]
 run_type = ["text", "CHAIN, LLM, TOOL and so on."]
-status = ["text", "SUCCESS, ERROR, PENDING, INTERRUPTED or CANCELLED."]
+status = ["text", "SUCCESS, ERROR, PENDING, INTERRUPTED or CANCELLED. Null for an item of a file."]
 is_root = ["boolean", "Whether it is the top of its trace."]
 is_finished = ["boolean", "Whether it has an end time."]
 start_time = ["timestamptz", "When it started."]
 end_time = ["timestamptz", "When it ended."]
-latency_seconds = ["double", "From start to end."]
+latency_seconds = ["double", "From start to end. Null for an item of a file."]
 category = ["text", "From the metadata field that the policy's category_field names."]
 agent_version = ["text", "From the metadata field that the policy's version_field names."]
 segments = ["map(text, text)", "The metadata fields that the policy's segments name: `segments['user_tier']`."]
@@ -48,7 +48,7 @@ select
     end_time is not null as is_finished,
     start_time,
     end_time,
-    (epoch_us(end_time) - epoch_us(start_time)) / 1e6 as latency_seconds,
+    if(source = 'file', null, (epoch_us(end_time) - epoch_us(start_time)) / 1e6) as latency_seconds,
     redact(category) as category,
     redact(agent_version) as agent_version,
     map(map_keys(segments), [redact(each) for each in map_values(segments)]) as segments,

@@ -29,10 +29,9 @@ select
     min(start_time) as first_seen,
     max(start_time) as last_seen,
     count(*) as n_runs,
-    -- A file says neither how long a run took, nor how it ended.
-    avg((status = 'ERROR')::integer) filter (source != 'file') as error_rate,
-    median(latency_seconds) filter (source != 'file') as median_latency_seconds,
-    quantile_cont(latency_seconds, 0.95) filter (source != 'file') as p95_latency_seconds,
+    avg((status = 'ERROR')::integer) as error_rate,
+    median(latency_seconds) as median_latency_seconds,
+    quantile_cont(latency_seconds, 0.95) as p95_latency_seconds,
     avg(total_tokens) as mean_tokens,
     round(avg(cost_usd), 9) as mean_cost_usd,
     -- `runs` counts tool runs, and an app need not trace its tools.
