@@ -63,6 +63,8 @@ _TOKEN = regex.compile(
     # A dash is a sign only where it does not join two things, as in A-100 or 3-5.
     rf"(?<sign>(?<![[\w%)]--[{_UNSPACED}]])-)?(?:(?<currency>\p{{Sc}}) ?(?<sign>-)?)?"
     r"(?<digits>\d{1,3}(?: \d{3})+\b(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<!\w)\.\d+)"
+    # "3-5" is not "3, 5", and accountants write -30 as (30).
+    r"|(?<=\d)-(?=\d)|\((?=\p{Sc}?[\d.,]{1,20}\))"
     rf"|(?<spelt>(?<!-|ty |and )\b(?i:{'|'.join(_SMALL_NUMBERS)})\b)"
     rf"|[{_UNSPACED}]\p{{M}}*|[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]+|[\p{{S}}%?/\x00--[`]]",
     regex.VERSION1,
@@ -104,8 +106,14 @@ def _tokens(text: str) -> Iterator[Token]:
             yield _number(match, is_label=bool(_LABEL.search(before)))
         elif match["spelt"]:
             yield Number(Decimal(_SMALL_NUMBERS.index(word) + 2))
-        elif word not in _FILLER or (match[0] == "A" and before):  # as in "plan A"
+        elif word not in _FILLER or _is_meant(match[0], before):
             yield NOT if word == "\x00" else word
+
+
+def _is_meant(filler: str, before: str) -> bool:
+    """As in "plan A" and "9 am"."""
+    is_time = filler.casefold() == "am" and before.rstrip()[-1:].isdigit()
+    return is_time or (filler == "A" and bool(before))
 
 
 def _number(match: "regex.Match[str]", *, is_label: bool) -> Token:
