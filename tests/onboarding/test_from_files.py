@@ -205,6 +205,14 @@ def test_a_failure_mode_needs_no_text_beside_it(tmp_path):
         assert rows("select distinct status, latency_seconds from runs") == [(None, None)]
 
 
+@pytest.mark.slow
+def test_versions_in_no_known_order_are_compared_and_raise_no_alarm(tmp_path):
+    lines = [f"{n},{'blue' if n < 40 else 'green'},{int(n < 45)}" for n in range(80)]
+    drafted(tmp_path, "\n".join(["id,version,Ann", *lines]), "--random-sample")
+    assert "It is not known which version is the latest" in goldgate(tmp_path, "run")
+    assert "worse" in goldgate(tmp_path, "quality")
+
+
 def test_an_id_that_is_personal_is_replaced(tmp_path):
     (file := tmp_path / "labels.csv").write_text("id,ann\nmia@example.org,1\nQuestion 2,0\n")
     goldgate(tmp_path, "init", "--from", str(file))

@@ -96,12 +96,7 @@ states as (
         replaced_by is null as is_current,
         coalesce(present.drifts, []) as drifts,
         coalesce(len(present.drifts) > 0, false) as is_drifting,
-        case
-            when coalesce(n_items, 0) = 0 then 'unmeasured'
-            when looks_reversed then 'reversed'
-            when is_drifting then 'drifting'
-            else agreement.verdict
-        end as standing,
+        judge_standing(n_items, looks_reversed, is_drifting, agreement.verdict) as standing,
         if(is_drifting, coalesce(recent_since, present.since), null) as since,
         replaced_by,
         replaced_on,

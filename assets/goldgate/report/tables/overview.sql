@@ -37,7 +37,10 @@ changes as (
         list(key order by -difference, key) filter (is_headline and verdict = 'better') as better,
         arg_min(reading, (verdict != 'worse', -abs(difference), key)) filter (is_headline) as largest,
         arg_min(reading, (dimension != 'version', difference, key))
-            filter (is_current and least(n_reviewed, n_baseline_reviewed) >= 10) as likeliest
+            filter (is_current and least(n_reviewed, n_baseline_reviewed) >= 10) as likeliest,
+        -- As in a file without dates, whose versions all start together.
+        bool_or(dimension = 'version' and not is_current)
+            and (select count(distinct first_seen) from app_versions) = 1 as has_unordered_versions
     from quality_changes
 )
 
@@ -57,12 +60,14 @@ select
         when direction = 'better' then 'Quality is up on ' || listed(better)
         when direction = 'steady' then 'No clear change in quality'
         when n_runs = 0 then 'No data yet'
+        when has_unordered_versions then 'It is not known which version is the latest'
         when n_sampled > 0 then 'Too early to tell which way quality is going'
         else 'Quality is not measured yet'
     end as headline,
     case
         when direction != 'unknown' then coalesce(largest, likeliest)
         when n_runs = 0 then format('No run of {} has been found since start_date, {}.', setting('project'), setting('start_date'))
+        when has_unordered_versions then 'Neither dates nor names put the versions in order. `goldgate quality` compares them all the same.'
         when n_sampled > 0 then 'There is a pass rate, but no two weeks or versions with ten sampled reviews each to compare.'
         when not has_sample then 'Nothing in the policy is a random sample, and only that can tell how often the app fails.'
         when not exists (from quality) then 'No key of the rubric can fail, so there is no pass rate.'

@@ -6,10 +6,9 @@ select
     judge_key as writes,
     key as "measured by",
     n_scores as scores,
-    if(is_biased, 'blind_spot', coalesce(present.verdict, judges.verdict)) as verdict,
+    if(is_biased, 'blind_spot', verdict) as verdict,
     format('{:.0f}%', 100 * tpr) as "TPR",
     format('{:.0f}%', 100 * tnr) as "TNR"
 from judges
-left join (select distinct on (key, judge) key, judge, verdict from judge_status where is_current) as present using (key, judge)
 left join (select distinct * from blind_spots) using (key, judge)
 order by judge_key, key
