@@ -12,6 +12,7 @@ from goldgate.redaction.detector import Findings
 from goldgate.redaction.document import Leaf
 from goldgate.redaction.fields import ANY_ID, KEPT, KEY, THING, TOOL
 from goldgate.redaction.lexicon import Reading, look_up
+from goldgate.redaction.names.usage import used_as_things
 from goldgate.redaction.spans import Span
 
 _WORD = re.compile(r"[^\W_]+")
@@ -48,6 +49,8 @@ class Evidence:
             return True
         if span.how == "town":
             return written in self._towns_named_elsewhere
+        if span.kind == "name" and written in self._used_as_things:
+            return True
         is_a_guess = span.kind == "name" and " " not in written and not look_up(written).is_common
         is_unlisted = is_a_guess and look_up(written).reading != Reading.NAME
         return is_unlisted and written.lower() in self._words_of_manuals
@@ -66,6 +69,17 @@ class Evidence:
     def _things(self) -> set[tuple[str, ...]]:
         """Products, shops, towns and tools, as the trace's own fields name them."""
         return phrases_within(self._values(KEPT, TOOL))
+
+    @cached_property
+    def _used_as_things(self) -> set[str]:
+        names = {
+            found.written(span)
+            for found in self._findings.values()
+            for span in found.spans
+            if span.kind == "name" and span.is_doubtful
+        }
+        texts = ((found.decoded.text, leaf[2]) for leaf, found in self._findings.items())
+        return used_as_things(names, texts)
 
     @cached_property
     def _words_of_manuals(self) -> set[str]:

@@ -41,6 +41,7 @@ class Recurrences:
                 )
                 if is_new and len(spelling) <= _LONGEST:
                     by_spelling[spelling] = span._replace(identity=identity)
+        self._initials = {name[:1] for name in self._names}
         self._spans = list(by_spelling.values())
         self._search = (
             AhoCorasick(by_spelling, implementation=Implementation.NoncontiguousNFA)
@@ -87,10 +88,11 @@ class Recurrences:
         is_open_left, is_open_right = _joins(text, start), _joins(text, end)
         if is_open_left and is_open_right:
             return False
-        if is_open_left or is_open_right:  # as in the handle `miali`
+        if is_open_left or is_open_right:  # as in the handles `miali` and `hlarsen`
             handle = _letters_before(folded, end) if is_open_left else _letters_after(folded, start)
             rest = handle.removesuffix(word) if is_open_left else handle.removeprefix(word)
-            return rest in self._names and len(handle) >= 5
+            is_initial = rest in self._initials and look_up(handle).reading == Reading.RARE
+            return (rest in self._names or is_initial) and len(handle) >= 5
         if len(word) <= 3 and _IN_A_CODE.search(_around(text, start, end)):
             return False
         if not look_up(text[start:end]).is_everyday:

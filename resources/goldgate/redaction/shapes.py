@@ -245,6 +245,11 @@ _CALLED_ACCOUNT = (
     rf"|sort code|iban|konto(?:nummer)?){_LINK}"
     r"(\d(?:[ -]?\d){5,19})"
 )
+# A bare "account" may be a shop's or a cloud's, but after a bank's code it is the bank's.
+_ACCOUNT_AFTER_BANK = (
+    rf"\b(?i:sort code|routing|bsb){_LINK}\d[\d -]{{5,10}}\W{{0,3}}"
+    rf"(?i:(?:and )?acc(?:ount)?){_LINK}(\d{{6,17}})\b"
+)
 _CALLED_CARD_AFTER = r"\b([3-6]\d{3}(?:[ -]?\d{4}){3}) (?i:(?:is )?(?:my |the )?card)\b"
 _CALLED_SECURITY_CODE = rf"\b(?i:cv[vc]2?|security code){_LINK}(\d{{3,4}})\b"
 _CALLED_PIN = (
@@ -291,6 +296,7 @@ def shapes(region: str) -> list[Shape]:
         Shape("card", _CALLED_SECURITY_CODE, partial(_called, "card", 3)),
         Shape("secret", _CALLED_PIN, partial(_called, "secret", 4)),
         Shape("name", _HOME_FOLDER, _home_folder),
+        Shape("iban", _ACCOUNT_AFTER_BANK, partial(_called, "iban", 6)),
         Shape("iban", _CALLED_ACCOUNT, partial(_called, "iban", 6)),
         Shape("national_id", _CALLED_LICENCE, partial(_called, "national_id", 5)),
         Shape("national_id", _CALLED_NATIONAL_ID, partial(_national_id, bool)),

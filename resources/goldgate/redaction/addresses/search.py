@@ -32,10 +32,13 @@ _IN_OTHER_SCRIPTS = re.compile(
     r"|\b(?:ул\.|улица|проспект|пр-т) ?[\u0400-\u04ff]{3,20},? д(?:\.|ом) ?\d+\w?(?:,? кв\.? ?\d+)?"
 )
 # The postcodes of the UK and Canada, and those that follow a state, are like nothing else.
+_FINE_POSTCODE = r"[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d"
 _PLAIN_ENDING = re.compile(
-    r"[,\n].*\b(?:[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d|[A-Z]{2},? \d{5}"
+    rf"[,\n].*\b(?:{_FINE_POSTCODE}|[A-Z]{{2}},? \d{{5}}"
     r"|(?:NSW|VIC|QLD|TAS|ACT|WA|SA|NT),? \d{4})\b"
 )
+# One of those stands for a few houses. "M2 8GB" and "Q5 4WD" are models.
+_POSTCODE_ALONE = re.compile(rf"(?<![\w#/-])(?:{_FINE_POSTCODE})(?<!\d[GMT]B|\dWD|2FA)(?![\w/-])")
 
 
 def find_addresses(text: str, author: Author) -> Iterator[Span]:
@@ -58,6 +61,8 @@ def find_addresses(text: str, author: Author) -> Iterator[Span]:
             yield line(text, start, street.end)
             yield from tail
             position = tail[-1].end if tail else street.end
+    if is_loose or (author > Author.MANUAL and "postcode" in text.lower()):
+        yield from (line(text, *found.span()) for found in _POSTCODE_ALONE.finditer(text))
 
 
 def _is_supported(text: str, street: Street, tail: list[Span]) -> bool:

@@ -14,8 +14,10 @@ from goldgate.redaction.lexicon import (
     look_up,
 )
 from goldgate.redaction.names import cues
+from goldgate.redaction.names.alone import could_be_name
 from goldgate.redaction.names.judgement import is_name
 from goldgate.redaction.names.prose import Prose
+from goldgate.redaction.names.series import series_in
 from goldgate.redaction.names.tokens import (
     LONGEST_NAME,
     PARTICLE,
@@ -57,7 +59,22 @@ def capitalised_names(prose: Prose) -> tuple[list[Span], set[str]]:
             places.update(run.split())
         else:
             spans += _in_run(prose, tokens_in(prose.text, start, end))
-    return spans, places
+    return [*spans, *_listed_with(spans, prose)], places
+
+
+def _listed_with(names: list[Span], prose: Prose) -> Iterator[Span]:
+    """A word that is no name by itself is one in a series of people: "Dev and Marta"."""
+    ends = {name.end for name in names}
+    for items, _ in series_in(prose.text) if ends and prose.author > Author.MANUAL else ():
+        others = [item for item in items if item.end not in ends]
+        if len(others) * 2 <= len(items):
+            yield from (prose.name(*item[:2]) for item in others if _may_be_listed(item.text))
+
+
+def _may_be_listed(item: str) -> bool:
+    word = look_up(item.split()[0])
+    is_possible = word.is_given or (word.reading == Reading.RARE and " " not in item)
+    return is_possible and not (word.is_thing or word.is_place) and could_be_name(item)
 
 
 @lru_cache(maxsize=4)

@@ -7,8 +7,7 @@ import re2
 
 from goldgate.redaction.authors import Author
 from goldgate.redaction.dates import MONTHS
-from goldgate.redaction.lexicon import words
-from goldgate.redaction.writing import CAPITAL
+from goldgate.redaction.lexicon import GRAMMAR, words
 
 TITLES = words(
     "mr mrs ms mx miss dr prof professor sir madam dame rev herr frau mme mlle monsieur madame "
@@ -30,7 +29,7 @@ THINGS = words(
     "town village county island beach bay valley falls springs heights river lake club foundation "
     "plan plans bundle pack package tier edition series collection kit set pro plus max mini lite "
     "ultra premium basic card account api sdk cloud app award prize act day bed chair sofa table "
-    "desk lamp jacket dress boots key"
+    "desk lamp jacket dress boots key bot"
 )
 """A phrase that ends in one of these names a business, a place or a product."""
 
@@ -57,7 +56,7 @@ _ADDRESSED = re.compile(
     rf"|bonjour|hallo|ciao|olá|{_RELATIONS})[,:]? |\b(?:call me|i am|i['\u2019]?m|sir|miss"
     r"|soy|sou(?: [ao])?|sono|je suis|ich bin|hier ist|ik ben"
     r"|(?:speak|spoke|speaking|talk|talked|talking) (?:to|with)"
-    r"|(?:assigned|escalated|forwarded|handed)(?: \w+){0,2} to"
+    r"|(?:assigned|escalated|forwarded|handed)(?: \w+){0,2} to|(?:you\W?re|you|me|put) through to"
     r"|ask for|attn:?|signed|c/o) "
     r"|\b(?:regards|sincerely|cheers|thanks|thank you|best|wishes|yours)[,.!]?\s*[\n,]\s*"
     r"|(?:^|\n)\W{0,4}name\W{0,2}: ?\**\s?(?=\Z))\Z",
@@ -115,16 +114,25 @@ _OWNED = re.compile(r" (?:account|booking|reservation|order|family|case|file|tic
 _SENTENCE_START = re.compile(r"(?:^|[.!?\n:|\"\u201c*#>-])[\s\"'(\u201c\u2018*]*\Z")
 _DESCRIBED = re.compile(
     r"(?i)(?:\b\d[\d,.]*|\b(?:a|an|the|my|your|our) (?:wrong|right|old|new|same|latest|last|first"
-    r"|next|other|free|current|whole)|\b(?:pay|paid|paying|works|compatible|integrat\w+|sync\w*"
+    r"|next|other|free|current|whole)|\b(?:pay|paid|paying|works|sync\w*"
     r"|(?:log|sign)\w* ?in) with) \Z|[=(] ?'\Z"
 )
 _RATED = re.compile(
-    r"(?: is| are| isn['\u2019]?t| not)? (?:cheaper|supported|accepted|compatible|included"
-    r"|installed|enabled|disabled|broken|down|in stock|crash(?:es|ed)|works with|integration)\b"
+    r"(?: is| are| isn['\u2019]?t| not)? (?:cheaper|supported|accepted|included"
+    r"|enabled|disabled|broken|down|crash(?:es|ed)|works with)\b"
 )
-_JOINT = r"(?:,? (or|vs\.?|and|&)|,) "
-_LISTED_BEFORE = re.compile(rf"({CAPITAL}\w+)(?:['\u2019]s)?{_JOINT}\Z")
-_LISTED_AFTER = re.compile(rf"(?:['\u2019]s)?{_JOINT}({CAPITAL}\w+)")
+_HANDLED = re.compile(
+    r"(?i)\b(?:(?:(?:un|re)?install|restart|reboot)(?:ed|ing)?|(?:compatible|integrat\w+) with"
+    r"|(?:plugin|sdk)s? for|powered by|(?:bottle|glass|tub|pack|version)e?s? of) \Z"
+)
+_MADE = re.compile(
+    r"(?: is| are| isn['\u2019]?t| not)? (?:compatible|installed|built in|in stock|deprecated"
+    r"|integration|plugin|pipeline|server|cluster|v?\d+\.\d+\.\d)s?\b|(?:['\u2019]s)? (?:Law|Act)\b"
+)
+# "Is there a Ruiz?" and "the Claimant Ruiz" are people, but "the Eggs Benedict" is not.
+_ARTICLE = re.compile(r"\b[Tt]he (?:[A-Z][a-z]+[^\Ws]s )?\Z")
+_UNQUALIFIED = re.compile(r"[.?!]| (?:is|was|(?:and|or) the)\b")
+_NO_NOUN = re.compile(rf"$|[.,?!]| (?:{'|'.join(sorted(GRAMMAR))})\b")
 _SIGNED = re.compile(r"(?:[.!?] |\n)[-~] ?\Z")
 _DATE = re.compile(r",? \d")
 _MONTH = re.compile(rf"\b(?:{'|'.join(MONTHS)})\b")
@@ -145,6 +153,14 @@ def introductions(text: str) -> set[int]:
 def is_somewhere(before: str, capitalised: str) -> bool:
     """As in "near Eforie Nord" or "Santa Rosa"."""
     return bool(_SOMEWHERE.search(before[-24:]) or _PLACE_NAME.match(capitalised))
+
+
+def is_inanimate(before: str, after: str) -> bool:
+    """Placed as no person is: "install Julia", "the Eggs Benedict was cold"."""
+    # Not "the Ruiz who called", "the Ruiz booking" or "restart Julia's laptop".
+    is_counted = _UNQUALIFIED.match(after) and _ARTICLE.search(before[-24:])
+    is_handled = _NO_NOUN.match(after) and _HANDLED.search(before[-24:])
+    return bool(is_counted or is_handled or _MADE.match(after))
 
 
 def starts_sentence(before: str) -> bool:
@@ -185,13 +201,8 @@ class Around:
         return bool(_DESCRIBED.search(self.before[-24:]) or _RATED.match(self.after))
 
     @property
-    def companions(self) -> list[tuple[str, bool]]:
-        """The capitalised words listed beside it, and whether each is an alternative to it."""
-        before, after = _LISTED_BEFORE.search(self.before), _LISTED_AFTER.match(self.after)
-        pairs = [(before[1], before[2])] if before else []
-        pairs += [(after[2], after[1])] if after else []
-        # One comma makes no list: "Not in Leeds, Tendai."
-        return [(w, joint in ("or", "vs", "vs.")) for w, joint in pairs if joint or len(pairs) > 1]
+    def is_human(self) -> bool:
+        return self.is_addressed or self.acts or self.is_spoken_to
 
     @property
     def is_eponym(self) -> bool:

@@ -5,15 +5,14 @@ import re
 from goldgate.redaction.authors import Author
 from goldgate.redaction.dates import MONTHS
 from goldgate.redaction.lexicon import (
-    CALENDAR,
     GRAMMAR,
     Reading,
     Word,
     is_brand,
+    is_little_known,
     is_misspelt,
     is_place,
     is_region,
-    look_up,
 )
 from goldgate.redaction.names import cues
 from goldgate.redaction.names.prose import Prose
@@ -72,20 +71,10 @@ def is_name(prose: Prose, run: list[Token], at: int, stop: int) -> bool:
 def _reads_as_a_thing(token: Token, around: cues.Around) -> bool:
     """Most of the odd capitalised words that customers type are brands, and name nobody."""
     word = token.word
-    is_unlisted = word.reading == Reading.RARE
-    if word.is_thing or (is_unlisted and is_misspelt(token.text)):
+    if word.is_thing or (word.reading == Reading.RARE and is_misspelt(token.text)):
         return True
     is_used = around.is_described or (around.is_tool and not around.is_for)
-    if is_used and not (word.is_personal or (word.is_common and word.is_given)):
-        return True
-    for written, is_alternative in around.companions:
-        other = look_up(written)
-        is_plain = other.reading == Reading.WORD and written.lower() not in GRAMMAR | CALENDAR
-        if other.is_thing and (is_alternative or is_unlisted):
-            return True
-        if is_alternative and ((is_plain and is_unlisted) or (word.is_place and other.is_place)):
-            return True
-    return False
+    return is_used and not (word.is_personal or (word.is_common and word.is_given))
 
 
 def _is_full(
@@ -114,7 +103,8 @@ def _is_full(
         is_given = any(t.word.is_given and t.word.reading == Reading.NAME for t in tokens[:-1][:2])
         is_given &= first.reading == Reading.NAME
         return is_given and (last.reading == Reading.NAME or (is_unlisted and not is_somewhere))
-    if has_initial and not last.is_everyday and (last.is_family or len(tokens) > 1):
+    is_surname = last.is_family or (author == Author.PERSON and is_little_known(tokens[-1].text))
+    if has_initial and not last.is_everyday and (is_surname or len(tokens) > 1):
         return True
     if not style.is_english or any(token.text.isupper() for token in tokens):
         return (first.is_given or last.is_family) and looks_full(first, last, Author.APP)

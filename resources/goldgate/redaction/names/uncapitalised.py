@@ -25,6 +25,7 @@ from goldgate.redaction.writing import LETTERS, Style
 
 _ANY_WORD = re.compile(rf"(?<![\w@/\\#$.'\u2019-])[^\W\d_](?:{LETTERS})?(?![\w@]|[./:]\w)")
 _NEXT_WORD = re.compile(rf"\.? ([^\W\d_](?:{LETTERS})?)(?![\w@]|[./:]\w)")
+_PRESENTS = ("this is ", "its ", "it's ", "it\u2019s ")
 
 
 def uncapitalised_names(prose: Prose) -> Iterator[Span]:
@@ -110,7 +111,9 @@ def _is_name(first: Word, last: Word | None, around: cues.Around, style: Style) 
         return False
     is_listed = first.reading == Reading.NAME
     if last is None:
-        is_in_a_sentence = style.is_uncapitalised and bool(around.before or around.after)
+        # Whoever gives a brand its capital may still give their own name none.
+        is_hurried = style.is_uncapitalised or around.before.lower().endswith(_PRESENTS)
+        is_in_a_sentence = is_hurried and bool(around.before or around.after)
         is_likely = first.is_given and (first.is_common or around.is_subject)
         is_likely |= first.is_personal and is_in_a_sentence
         is_likely &= not (around.is_origin and first.is_place)
