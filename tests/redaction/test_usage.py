@@ -74,3 +74,20 @@ def test_a_login_made_of_an_initial_and_a_known_name_loses_the_name(redactor, by
         "full_name": "NAME NAME",
         "note": "Ask NAME NAME for marks",
     }
+
+
+@pytest.mark.parametrize(
+    ("text", "author", "expected"),
+    [
+        ("Delivered. Driver: Costel", Author.APP, "Delivered. Driver: NAME"),
+        ("Hi Rosalind, it is fixed. Cheers, Mikkel", Author.MANUAL, "Hi NAME, it is fixed. Cheers, NAME"),
+        ("Say: I am Clara, your assistant.", Author.MANUAL, "Say: I am Clara, your assistant."),
+        ("@dmitri and @priya.shah, see @property", Author.PERSON, "@NAME and @NAME.NAME, see @property"),
+        ("my temp password Wint3r!2025 fails", Author.PERSON, "my temp password SECRET fails"),
+        ("password requirements, password Argon2id", Author.PERSON, "password requirements, password Argon2id"),
+        ("It is me from 19 Canal Walk again", Author.PERSON, "It is me from ADDRESS again"),
+        ("Is Crohn's covered? I have Crohn's disease.", Author.PERSON, "Is Crohn's covered? I have Crohn's disease."),
+    ],
+)  # fmt: skip
+def test_the_marks_of_letters_chats_and_forms_count(redactor, by_kind, text, author, expected):
+    assert redactor.redact(text, author) == expected

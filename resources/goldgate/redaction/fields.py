@@ -13,6 +13,7 @@ from goldgate.redaction.names.alone import (
     is_a_thing,
     is_full_name,
 )
+from goldgate.redaction.names.cues import PEOPLE
 from goldgate.redaction.placeholders import fits
 from goldgate.redaction.spans import PSEUDONYM
 
@@ -35,11 +36,6 @@ _NOT_PERSONAL = "_not_personal"
 _FINAL_VERDICTS = frozenset({None, THING, ANY_ID})
 _JUDGED_BY_VALUE = frozenset({_BARE_NAME, _PERSON, _ROLE, _TOKEN, _LICENCE, _PIN})
 
-_PEOPLE = (
-    "account_holder applicant attendee beneficiary buyer caller cardholder contact customer "
-    "driver employee guest member passenger patient payee payer person recipient sender student "
-    "traveler traveller user guarantor next_of_kin policy_holder"
-)
 _ROLES = (
     "agent approver assignee attorney author candidate claimant client committer defendant "
     "dependant dependent doctor guardian landlord manager owner plaintiff recruiter "
@@ -50,7 +46,7 @@ _FIELDS = {
     "legal_name preferred_name surname forename nickname fname lname name_on_card "
     "holder_name my_name vorname nachname familienname prenom nom_de_famille apellido "
     "nombre_completo cognome sobrenome nome_completo voornaam achternaam "
-    + " ".join(f"{person}_name" for person in _PEOPLE.split() if person != "user"),
+    + " ".join(f"{person}_name" for person in PEOPLE.split() if person != "user"),
     "address": "address addr address_line street street_name house_number zip zip_code postcode "
     "postal_code ship_to bill_to adresse anschrift strasse postleitzahl plz code_postal "
     "codigo_postal indirizzo endereco adres",
@@ -68,7 +64,7 @@ _FIELDS = {
     "driving_licence driving_licence_number drivers_licence licence_number license_number",
     "secret": "password passwd passphrase secret api_key secret_key access_key private_key "
     "access_token refresh_token auth_token api_token session_token id_token",
-    _PERSON: _PEOPLE,
+    _PERSON: PEOPLE,
     _ROLE: " ".join(f"{role} {role}_name" for role in _ROLES.split()) + " assigned_to holder",
     _PIN: "pin pin_code passcode otp otp_code",
     _BUSINESS: "business company hotel merchant organization restaurant shop store vendor",

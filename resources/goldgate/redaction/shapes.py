@@ -156,6 +156,13 @@ def _called_in_other_script(
     return check(text, start, end) if is_called else None
 
 
+def _password(text: str, start: int, end: int) -> Span | None:
+    value = text[start:end]
+    fewest_digits = 2 if value.isalnum() else 1  # "password Argon2id" names a method.
+    is_mixed = not value.isupper() and sum(map(str.isdigit, value)) >= fewest_digits
+    return Span(start, end, "secret", value) if is_mixed else None
+
+
 def _home_folder(text: str, start: int, end: int) -> Span | None:
     """A login is made from its owner's name, unless it is a machine's, such as `runner`."""
     parts = map(look_up, re.findall(r"[^\W\d_]+", text[start:end]))
@@ -252,6 +259,8 @@ _ACCOUNT_AFTER_BANK = (
 )
 _CALLED_CARD_AFTER = r"\b([3-6]\d{3}(?:[ -]?\d{4}){3}) (?i:(?:is )?(?:my |the )?card)\b"
 _CALLED_SECURITY_CODE = rf"\b(?i:cv[vc]2?|security code){_LINK}(\d{{3,4}})\b"
+# With no "is" or colon before it, only a mix of letters, digits and signs marks a password.
+_CALLED_PASSWORD = r"\b(?i:password|passwd|pwd?) ([A-Za-z][A-Za-z\d!@#$%^&*]{7,63})"
 _CALLED_PIN = (
     r"\b(?i:pin|passcode|otp|geheimzahl|(?:one-time|verification) code)(?: code)?"
     rf"{_LINK}(\d{{4,8}})\b"
@@ -295,6 +304,7 @@ def shapes(region: str) -> list[Shape]:
         Shape("card", _CALLED_CARD_AFTER, partial(_called, "card", 16), sign=_THIRTEEN_DIGITS),
         Shape("card", _CALLED_SECURITY_CODE, partial(_called, "card", 3)),
         Shape("secret", _CALLED_PIN, partial(_called, "secret", 4)),
+        Shape("secret", _CALLED_PASSWORD, _password),
         Shape("name", _HOME_FOLDER, _home_folder),
         Shape("iban", _ACCOUNT_AFTER_BANK, partial(_called, "iban", 6)),
         Shape("iban", _CALLED_ACCOUNT, partial(_called, "iban", 6)),

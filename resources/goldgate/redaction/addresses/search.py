@@ -78,6 +78,8 @@ def _is_supported(text: str, street: Street, tail: list[Span]) -> bool:
         return False
     if (is_typed or is_odd) and (_ANNOUNCED.search(before) or _FLAT_BEFORE.search(before)):
         return True
+    if is_typed and before.endswith((" from ", " at ")):
+        return True
     if tail and ANY_UNIT.fullmatch(text, tail[0].start, tail[0].end):
         return is_typed or is_odd or len(tail) > 1
     if tail and _PLAIN_ENDING.search(text, street.end, tail[-1].end):

@@ -7,7 +7,7 @@ import re2
 
 from goldgate.redaction.authors import Author
 from goldgate.redaction.dates import MONTHS
-from goldgate.redaction.lexicon import GRAMMAR, words
+from goldgate.redaction.lexicon import GRAMMAR, look_up, words
 
 TITLES = words(
     "mr mrs ms mx miss dr prof professor sir madam dame rev herr frau mme mlle monsieur madame "
@@ -32,6 +32,12 @@ THINGS = words(
     "desk lamp jacket dress boots key bot"
 )
 """A phrase that ends in one of these names a business, a place or a product."""
+PEOPLE = (
+    "account_holder applicant attendee beneficiary buyer caller cardholder contact customer "
+    "driver employee guest member passenger patient payee payer person recipient sender student "
+    "traveler traveller user guarantor next_of_kin policy_holder"
+)
+"""As a key or a label, each holds a person."""
 
 _RELATIONS = (
     "wife|husband|partner|spouse|son|daughter|child|kid|baby|mother|father|mum|mom|dad|brother|"
@@ -51,14 +57,17 @@ _INTRODUCTION = re2.compile(
     "|jeg hed?[dt]er|mam na imię|jmenuji se|nimeni on|mă numesc|benim adım|nama saya) "  # noqa: RUF001
 )
 _STREET = re.compile(r"\d+ (?:\w+ ){1,3}Dr\.? \Z")
+_GREETED = re.compile(
+    r"(?i)\b(?:(?:hi|hello|dear)[,:]? "
+    r"|(?:regards|sincerely|cheers|thanks|thank you|best|wishes|yours)[,.!]?\s*[\n,]\s*)\Z"
+)
 _ADDRESSED = re.compile(
-    rf"(?:\b(?:hi|hello|hey|dear|thanks|thank you|sorry|good (?:morning|afternoon|evening)|hola"
+    rf"(?:\b(?:hey|thanks|thank you|sorry|good (?:morning|afternoon|evening)|hola"
     rf"|bonjour|hallo|ciao|olá|{_RELATIONS})[,:]? |\b(?:call me|i am|i['\u2019]?m|sir|miss"
     r"|soy|sou(?: [ao])?|sono|je suis|ich bin|hier ist|ik ben"
     r"|(?:speak|spoke|speaking|talk|talked|talking) (?:to|with)"
     r"|(?:assigned|escalated|forwarded|handed)(?: \w+){0,2} to|(?:you\W?re|you|me|put) through to"
     r"|ask for|attn:?|signed|c/o) "
-    r"|\b(?:regards|sincerely|cheers|thanks|thank you|best|wishes|yours)[,.!]?\s*[\n,]\s*"
     r"|(?:^|\n)\W{0,4}name\W{0,2}: ?\**\s?(?=\Z))\Z",
     re.IGNORECASE,
 )
@@ -68,6 +77,8 @@ _ROLE_LABEL = re.compile(
     r"|name on (?:the |my )?(?:card|account)(?:\**:[ *]{0,4}| is | ))\Z",
     re.IGNORECASE,
 )
+_PERSON_LABEL = re.compile(rf"(?i)\b(?:{PEOPLE.replace(' ', '|').replace('_', ' ')})\**:[ *]+\Z")
+_LINE_END = re.compile(r"[. ]*(?:$|[\r\n|;)])")
 _ACTS = re.compile(
     r"(?:['\u2019]s (?:wife|husband|son|daughter|mother|father|birthday|passport)"
     r"| (?:here|speaking|said|says|told|asked|wrote|phoned|emailed|lives|lived|wants|thinks|"
@@ -155,12 +166,13 @@ def is_somewhere(before: str, capitalised: str) -> bool:
     return bool(_SOMEWHERE.search(before[-24:]) or _PLACE_NAME.match(capitalised))
 
 
-def is_inanimate(before: str, after: str) -> bool:
+def is_inanimate(before: str, name: str, after: str) -> bool:
     """Placed as no person is: "install Julia", "the Eggs Benedict was cold"."""
     # Not "the Ruiz who called", "the Ruiz booking" or "restart Julia's laptop".
     is_counted = _UNQUALIFIED.match(after) and _ARTICLE.search(before[-24:])
     is_handled = _NO_NOUN.match(after) and _HANDLED.search(before[-24:])
-    return bool(is_counted or is_handled or _MADE.match(after))
+    is_eponym = _EPONYM.match(after) and " " not in name and not look_up(name).is_given
+    return bool(is_counted or is_handled or is_eponym or _MADE.match(after))
 
 
 def starts_sentence(before: str) -> bool:
@@ -188,7 +200,18 @@ class Around:
     def is_addressed(self) -> bool:
         """After a greeting, a sign-off, or a word for a person."""
         is_signature = not self.after.strip() and _SIGNED.search(self.before) is not None
-        return is_signature or self.is_labelled or _ADDRESSED.search(self.before) is not None
+        is_led = self.is_greeted or _ADDRESSED.search(self.before) is not None
+        return is_signature or is_led or self.is_labelled
+
+    @property
+    def is_greeted(self) -> bool:
+        """As a letter opens or closes."""
+        return _GREETED.search(self.before) is not None
+
+    @property
+    def is_entry(self) -> bool:
+        """The whole value of a label for a person. In a transcript, more words would follow."""
+        return bool(_LINE_END.match(self.after) and _PERSON_LABEL.search(self.before[-24:]))
 
     @cached_property
     def is_labelled(self) -> bool:
@@ -203,10 +226,6 @@ class Around:
     @property
     def is_human(self) -> bool:
         return self.is_addressed or self.acts or self.is_spoken_to
-
-    @property
-    def is_eponym(self) -> bool:
-        return _EPONYM.match(self.after) is not None
 
     @property
     def opens_question(self) -> bool:

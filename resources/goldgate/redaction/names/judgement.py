@@ -48,10 +48,11 @@ def is_name(prose: Prose, run: list[Token], at: int, stop: int) -> bool:
         is_somewhere |= tokens[0].word.is_place and not tokens[0].word.is_given
         return _is_full(tokens, around, author, style, has_initial, is_somewhere)
     word = tokens[0].word
-    if author == Author.MANUAL:
-        return word.reading == Reading.NAME and around.is_labelled
-    is_a_verb = tokens[0].text in _MODALS and around.opens_question
-    if is_a_verb or (around.is_eponym and not word.is_given):
+    is_given = word.reading == Reading.NAME and word.is_given and not word.is_thing
+    is_marked = is_given and (around.is_entry or around.is_greeted)
+    if is_marked or author == Author.MANUAL:
+        return is_marked or (word.reading == Reading.NAME and around.is_labelled)
+    if tokens[0].text in _MODALS and around.opens_question:
         return False
     if around.is_addressed:
         return word.reading != Reading.PROPER

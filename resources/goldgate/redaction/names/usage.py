@@ -26,11 +26,12 @@ def used_as_things(names: set[str], texts: Iterable[tuple[str, Author]]) -> set[
         for series in series_in(text) if matches else ():
             things.update(_among_things(series, text, author))
         for _, start, end in matches:
+            name = text[start:end]
             before, after = text[max(0, start - _LOOK) : start], text[end : end + _LOOK]
             if not (before[-1:].isalnum() or after[:1].isalnum()):
-                uses[text[start:end]].add((before, after, author))
-                if cues.is_inanimate(before, after):
-                    things.add(text[start:end])
+                uses[name].add((before, after, author))
+                if cues.is_inanimate(before, name, after):
+                    things.add(name)
     return {
         name for name in things & names if not any(cues.Around(*use).is_human for use in uses[name])
     }
