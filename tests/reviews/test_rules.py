@@ -129,6 +129,9 @@ CASES = {
     "lead corrects": (f"{BOTH_FAIL}; ann corrected_output better; lead corrected_output.final best", SETTLED),
     "correction leaves a split key open": (f"{SPLIT}; lead corrected_output.final best", DISPUTED),
     "blank correction": (f"{BOTH_FAIL}; lead corrected_output.final -", FAILED),
+    "a dash is no correction": (f"{BOTH_FAIL}; lead corrected_output.final --", FAILED),
+    "a dash is no assertion": (f"{SPLIT}; lead correctness.final 1; lead assertions.final --", SETTLED),
+    "a dash, and then the text": (f"{BOTH_FAIL}; lead corrected_output.final -- best", SETTLED),
     "non-lead's correction": (f"{BOTH_FAIL}; cat corrected_output.final best", DISPUTED),
     "lead keeps the original": (f"{BOTH_PASS}; ann corrected_output better; lead correctness.final 1", SETTLED),
     "final before the proposal": (f"{BOTH_PASS}; lead correctness.final 1; ann corrected_output better", DISPUTED),
@@ -205,6 +208,7 @@ def staged(tmp_path_factory):
         run = story.run(name)
         play(story, run, script)
         run.update(fields)
+    play(story, story.run("unreviewed"), "ann corrected_trajectory x")
     story.item(story.run("elsewhere", project_id=uid("other")), project_id=uid("other"))
     with Stage(tmp_path_factory.mktemp("rules"), story.scenario, story.policy) as stage:
         yield stage.ingest()
@@ -225,6 +229,11 @@ def test_examples_are_exactly_the_runs_that_nothing_holds(staged):
     assert set(staged.column("select source_run_id from examples")) == approved
 
 
+def test_a_correction_that_no_lead_will_see_is_not_called_used(staged):
+    query = "select outcome, n_rows from feedback_usage where key = 'corrected_trajectory'"
+    assert dict(map(dict.values, staged.rows(query))) == {"proposal": 1, "run_not_reviewed": 1}
+
+
 def test_items_of_other_projects_are_ignored(staged):
     assert of(staged, "elsewhere", "from review_states where run_id = $run") == []
 
@@ -234,6 +243,7 @@ def test_items_of_other_projects_are_ignored(staged):
     [
         ("two passes", {"answer": "answer of two passes"}),
         ("lead corrects", {"answer": "best"}),
+        ("a dash, and then the text", {"answer": "best"}),
         ("lead keeps the original", {"answer": "answer of lead keeps the original"}),
         ("no output, corrected", {"output": "best"}),
     ],

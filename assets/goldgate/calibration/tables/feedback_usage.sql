@@ -25,8 +25,10 @@ by_people as (
         case
             when role = 'adjudicator' then
                 if(feedback_id in (select feedback_id from finals semi join review_items using (run_id) where stands), 'final', 'settles_nothing')
-            when key in (from note_keys) then 'note'
-            when key in ('corrected_output', 'corrected_trajectory') then 'proposal'
+            when key in (from note_keys) or key in ('corrected_output', 'corrected_trajectory') then case
+                when run_id in (select run_id from review_items) then if(key in (from note_keys), 'note', 'proposal')
+                else 'run_not_reviewed'
+            end
             when key not in (select key from rubric) then if(len(modes_named(value)) > 0, 'failure_mode', 'key_not_in_rubric')
             when is_out_of_scale then 'out_of_scale'
             when score is null and value is null then 'note'
@@ -113,6 +115,7 @@ outcomes(outcome, is_used, meaning, line) as (
     ('key_not_asked', false, 'The run''s queue does not ask this key.', 'queues: [{name: <subject>, keys: [..., <key>]}]'),
     ('not_set_by_a_lead', false, 'These finals were not set by a lead.', 'leads: [EMAIL]'),
     ('item_not_completed', false, 'The run is in a queue, and its reviewer has not marked it as done.', null),
+    ('run_not_reviewed', false, 'The run is in no queue, and nobody has answered a rubric key on it.', null),
     ('judge_error', false, 'The judge failed.', null),
     ('settles_nothing', false, 'These finals are blank, replaced, under no rubric key, or on a run that is not in review.', null),
     ('before_rereview', false, 'The run was sent back for review after these were written.', null),

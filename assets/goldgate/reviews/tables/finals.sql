@@ -24,9 +24,12 @@ with recorded as (select run_id, stg_finals.* from stg_finals join review_items 
 written as (
     select
         *,
-        case when key in ('corrected_output', 'corrected_trajectory', 'assertions')
-            then coalesce(correction, value, to_json(comment))
-        end as content
+        -- People put a dash in a field that they mean to leave empty.
+        case when key in ('corrected_output', 'corrected_trajectory', 'assertions') then [
+            field
+            for field in [correction, value, to_json(comment)]
+            if not regexp_full_match(field ->> '$', '[\s\pZ\p{Pd}*•]*')
+        ][1] end as content
     from review_feedback
     where is_final and is_current
 ),
@@ -43,7 +46,10 @@ confirmed as (
         and coalesce(
             written.given_score = recorded.score,
             (written.value ->> '$') = recorded.value,
-            list_has_all(folded(recorded.labels), folded(string_split(written.label, ' + '))),
+            list_has_all(
+                folded(string_split(array_to_string(recorded.labels, ' + '), ' + ')),
+                folded(string_split(written.label, ' + '))
+            ),
             false
         )
     group by all
