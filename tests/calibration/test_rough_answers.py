@@ -10,7 +10,7 @@ from goldgate.judge.questions import Question
 from support.stage import Stage
 from support.story import Story, uid
 
-FLAWS = ["typo", "long", "rude", "vague"]
+FLAWS = ["typo", "long", "rude + curt", "vague"]
 RUBRIC = {
     "correctness": {"scale": "binary"},
     "grounded": {

@@ -39,7 +39,7 @@ class Scale:
             is_categorical=is_categorical,
             can_fail=not is_categorical or bool(key["passing"]),
             lower_is_better=key["lower_is_better"],
-            label_sets={code: frozenset(name.split(" + ")) for code, name in names.items()}
+            label_sets={code: _labels_in(name, key["categories"]) for code, name in names.items()}
             if key["multi_select"]
             else None,
         )
@@ -47,6 +47,11 @@ class Scale:
     @property
     def is_ordered(self) -> bool:
         return self.level != "nominal"
+
+
+def _labels_in(joined: str, categories: list[str]) -> frozenset[str]:
+    """Not by splitting, as a category may itself hold the joiner."""
+    return frozenset(each for each in categories if f" + {each} + " in f" + {joined} + ")
 
 
 def scales(tables: Tables) -> dict[str, Scale]:
