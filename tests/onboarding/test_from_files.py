@@ -11,6 +11,7 @@ from goldgate.cli import main
 from goldgate.datasets.publication import publish
 from goldgate.graph import GATE, ancestors, run_steps
 from goldgate.ingest.files.ratings import read_ratings
+from goldgate.onboarding.effects import unused_feedback
 from goldgate.policy import load_policy
 from goldgate.project import Project
 from goldgate.steps import Run
@@ -156,6 +157,18 @@ def test_init_takes_a_column_that_describes_the_items_for_a_segment(tmp_path, he
     goldgate(tmp_path, "init", "--from", str(file))
     policy = load_policy(tmp_path / "goldgate.yaml")
     assert (policy.segments, len(policy.rubric), policy.files[0].ignore) == (("Clinic",), 1, ())
+
+
+@pytest.mark.slow
+def test_a_column_that_has_become_a_segment_is_no_longer_offered_to_the_rubric(tmp_path):
+    (tmp_path / "labels.csv").write_text("id,reviewer,Clinic,ok\n1,ann,north,yes\n")
+    policy = "files: [{path: labels.csv}]\nrubric: {ok: {scale: binary}}\n"
+    (tmp_path / "goldgate.yaml").write_text(policy)
+    with read(tmp_path), Project(load_policy(tmp_path / "goldgate.yaml")) as project:
+        assert "'Clinic'" in unused_feedback(project)[0]
+    (tmp_path / "goldgate.yaml").write_text(policy + "segments: [clinic]")
+    with Project(load_policy(tmp_path / "goldgate.yaml")) as project:
+        assert unused_feedback(project) == []
 
 
 def test_labels_that_one_reviewer_gives_are_no_segment(tmp_path):
