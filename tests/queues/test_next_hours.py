@@ -10,7 +10,7 @@ from goldgate.automation import decisions
 from goldgate.cli.running import run_job
 from goldgate.policy import Policy
 from goldgate.queues.routing import apply_routing, plan_routing
-from support.story import Story, uid
+from support.story import Story, days_ago, uid
 
 RUBRIC = {"correctness": {"scale": "binary"}}
 
@@ -46,6 +46,20 @@ def test_a_weekly_budget_feeds_the_sample_first_and_stops_at_a_backlog(stage):
     chances = staged.ingest().column("select inclusion_probability from calibration_sample")
     assert len(chances) == 4
     assert min(chances) == max(chances) < 0.1
+
+
+@pytest.mark.slow
+def test_work_that_a_rule_added_comes_out_of_the_budget_even_once_it_is_done(stage):
+    assumed = {"review_minutes": 6, "dispute_rate": 0}
+    story = Story(RUBRIC, write=True, routing={"weekly_hours": 7}, staffing=assumed)
+    story.queue("Flagged", route=["error"])
+    for _ in range(12):
+        story.run(status="ERROR")
+    for age in (1, 1, 1, 2):  # Yesterday's three took 36 of the day's 60 minutes.
+        story.reviewed(age=age)
+
+    [batch] = plan_routing(stage(story).ingest().project)
+    assert len(batch.entries) == 4
 
 
 @pytest.mark.slow
@@ -127,6 +141,9 @@ def test_flagged_runs_leave_room_for_checks_and_pay_for_them_the_next_day(stage)
     shutil.rmtree(staged.project.lake.root / "raw_queueings")
     staged.reopen()
     staged.project.lake.append("raw_queueings", yesterday)
+    for item in items_in(staged, "Second"):
+        staged.workspace.update_item(item["id"], added_at=story.moment(days_ago(1)))
+    staged.ingest()
     assert apply_routing(staged.project) == {"Flagged": 10 - 4, "Second": 0}
 
 
@@ -179,10 +196,43 @@ def test_known_answers_score_each_person_and_touch_nothing_else(stage):
 
     assert apply_routing(staged.project)["Onboarding"] == 2
     assert {item["run_id"] for item in items_in(staged, "Onboarding")} == {
-        runs[1]["id"],
+        runs[0]["id"],
         runs[5]["id"],
     }
     assert apply_routing(staged.project)["Onboarding"] == 0
+
+
+@pytest.mark.slow
+def test_a_run_can_be_a_check_again_after_it_was_sent_back(stage):
+    story = Story(RUBRIC)
+    story.queue("First", route=["known_answer"])
+    story.queue("Next", route=["known_answer"])
+    run = story.reviewed(ann=1, bob=0, age=5)
+    story.feedback(run, "correctness.final", 1, by="lead")
+    for queue, age, by in [("First", 4, "cat"), ("Review", 3, "dan"), ("Next", 2, "eve")]:
+        story.item(run, [by], queue, added_at=story.moment(days_ago(age)))
+        story.feedback(run, "correctness", 1, by=by, age=age)
+
+    scored = stage(story).ingest().column("select reviewer from reviewer_checks order by 1")
+    assert scored == ["cat@example.com", "eve@example.com"]
+
+
+@pytest.mark.slow
+def test_an_item_of_a_file_is_never_looked_for_in_langsmith(stage):
+    files, dataset = [{"path": "labels.csv"}], {"review_after_days": 1}
+    story = Story(RUBRIC, write=True, files=files, dataset=dataset)
+    story.queue("Onboarding", route=["known_answer"])
+    staged = stage(story)
+    (staged.folder / "labels.csv").write_text(
+        "id,output,key,rater,score,date\n"
+        f"ticket-7,It ships today,correctness,ann,0,{days_ago(3):%F}\n"
+        f"ticket-7,It ships today,correctness.final,lead@example.com,1,{days_ago(3):%F}\n"
+    )
+    staged.ingest().steps("routing", "reviews_by_age")
+    said = staged.goldgate("rereview", "--where", "run_id=ticket-7", "--dry-run").output
+
+    assert "as LangSmith has no trace of them" in said
+    assert not [each for each in staged.sandbox.requests if "ticket-7" in str(each.body)]
 
 
 def test_a_check_has_a_queue_of_its_own():

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import floor
+from pathlib import Path
 from typing import Self
 
 from goldgate.policy.queues import Queue
@@ -15,10 +16,7 @@ _DAYS_SINCE_ROUTING = """
 select current_date - max(observed_at)::date from raw_queueings
 where status = 'added' and observed_at < current_date
 """
-_ADDED_BEFORE_TODAY = """
-select count(*) from live(raw_queueings)
-where queue = $queue and status = 'added' and current_date - observed_at::date between 1 and $days
-"""
+_UNPAID = Path(__file__).with_name("queries") / "unpaid_items.sql"
 
 
 @dataclass
@@ -42,7 +40,8 @@ class Budget:
         """A seventh for each day since runs were last routed, while open work is under a week's.
 
         Flagged runs can use up any budget, and a second opinion cannot wait, as its run is about
-        to be published. So checks are queued as they arise, and paid for on the next day.
+        to be published. So checks are queued as they arise, and paid for on the next day. So is
+        the work that no budget can limit: the leads', and what rules and people add.
         """
         tables, queues = project.tables, project.policy.queues
         costs, week = minutes_per_item(tables), 60 * hours
@@ -56,11 +55,10 @@ class Budget:
 
         sampled = [queue for queue in queues if queue.sample_rate]
         checks = [queue for queue in queues if queue.checks_reviewers]
-        owed = sum(
-            costs[queue.name] * tables.value(_ADDED_BEFORE_TODAY, queue=queue.name, days=days)
-            for queue in checks
-        )
-        minutes = left([queue for queue in queues if queue not in checks], queues, owed)
+        on_credit = [each.name for each in queues if each in checks or each.role == "adjudication"]
+        unpaid = tables.rows(_UNPAID, on_credit=on_credit, days=days)
+        owed = sum(costs[row["queue"]] * row["n_items"] for row in unpaid)
+        minutes = left([queue for queue in queues if queue.name not in on_credit], queues, owed)
         basis = f"weekly_hours {hours:g}"
         return cls(minutes, left(sampled, sampled), left(checks, queues), costs, basis)
 

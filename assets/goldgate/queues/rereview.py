@@ -19,6 +19,9 @@ from goldgate.reviews.rereading import reread_reviews
 from goldgate.tables.session import Row
 
 _QUERIES = Path(__file__).with_name("queries")
+_FROM_FILES = """
+select list(distinct run_id) from runs where source = 'file' and run_id in (select unnest($ids))
+"""
 _SINGULARS = {"split": "splits", "reviewer": "reviewers", "tag": "tags", "run_id": "source_run_id"}
 
 
@@ -61,6 +64,8 @@ def _fields(row: Row) -> dict[str, Any]:
 def reviewable(project: Project, examples: Sequence[Row]) -> list[str]:
     """The runs that LangSmith still has. Nobody could review the others again."""
     starts = {example["source_run_id"]: example["start_time"] for example in examples}
+    for run_id in project.tables.value(_FROM_FILES, ids=list(starts)) or ():
+        del starts[run_id]
     return sorted(readable(project.api, project.id, starts))
 
 

@@ -8,13 +8,10 @@ id = ["text", "The feedback."]
 observed_at = ["timestamptz", "When Goldgate read this version."]
 */
 with checks as (
-    select run_id, min(added_at) as began_at, flatten(list(completed_by)) as completed_by
-    from stg_assignments
-    where role = 'known_answer'
-    group by run_id
+    select item_id, run_id, added_at as began_at, completed_by from stg_assignments where role = 'known_answer'
 ),
 
--- A run that is sent back for review is no longer a check.
+-- A run that is sent back for review is no longer a check, until another round takes it.
 periods as (
     select checks.*, min(later.added_at) as ended_at
     from checks
@@ -24,18 +21,18 @@ periods as (
 ),
 
 takers as (
-    select distinct run_id, person
-    from (select run_id, unnest(completed_by) as id from checks)
+    select distinct item_id, person
+    from (select item_id, unnest(completed_by) as id from checks)
     join stg_people using (id)
 )
 
-select said.id, said.observed_at
+select distinct said.id, said.observed_at
 from stg_feedback as said
 join periods using (run_id)
 left join stg_people as people on people.id = author_id
-left join takers using (run_id, person)
+left join takers using (item_id, person)
 where is_by_person
     and not is_final
     -- An edit of an earlier answer is a change of mind, unless its author took the check.
-    and if(takers.run_id is null, created_at, coalesce(modified_at, created_at)) >= began_at
+    and if(takers.item_id is null, created_at, coalesce(modified_at, created_at)) >= began_at
     and coalesce(modified_at, created_at) < coalesce(ended_at, 'infinity')

@@ -41,8 +41,11 @@ def command(conditions: tuple[str, ...], queue: str | None, dry_run: bool) -> No
         run_ids = rereview.reviewable(project, examples)
         for run_id in run_ids:
             click.echo(run_id)
-        if expired := len(examples) - len(run_ids):
-            click.echo(f"Left in the dataset, as their traces have expired: {expired}.")
+        if left := len(examples) - len(run_ids):
+            click.echo(
+                "Left in the dataset, as LangSmith has no trace of them (expired, or from a "
+                f"file): {left}."
+            )
         if dry_run or not run_ids:
             click.echo(f"Would go back to {queue!r}: {len(run_ids)}. Nothing was changed.")
             return
