@@ -99,6 +99,22 @@ def test_init_tells_raters_from_keys_in_one_header(tmp_path, header):
     assert {rater for _, rater, _ in said} == {"ann", "bob"}
 
 
+@pytest.mark.parametrize(
+    ("header", "raters"),
+    [
+        ("ann_tone,bob_tone,avg_tone,ann_fit,bob_fit,avg_fit", {"ann", "bob"}),
+        ("Tone (Ann),Tone (Bob),Tone (final),Fit (Ann),Fit (Bob),Fit (final)", {"ann", "bob"}),
+        ("tone_ann,tone_bob,tone_avg", {"tone_ann", "tone_bob"}),
+        ("ann_draft,bob_draft,cy_draft,ann_final,bob_final,cy_final", {"ann", "bob", "cy"}),
+    ],
+)
+def test_init_takes_no_key_s_average_for_a_reviewer(tmp_path, header, raters):
+    rows = ["1,5,5,5,1,1,1", "2,2,4,3,5,5,5", "3,1,1,1,3,3,3"]
+    cut = [row[: 2 * len(header.split(",")) + 1] for row in rows]
+    _, said = drafted(tmp_path, "\n".join([f"id,{header}", *cut]))
+    assert {rater for _, rater, _ in said} == raters
+
+
 def test_init_finds_a_judge_s_column_beside_each_key_s(tmp_path):
     text = "id,right,tone,right_judge,tone_judge\n1,1,4,1,5\n2,0,3,1,3\n3,0,2,0,2\n"
     assert drafted(tmp_path, text)[1] == {

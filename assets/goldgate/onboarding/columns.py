@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -53,6 +53,10 @@ def read_by_guesswork(given: Record, folder: Path) -> tuple[Ratings, Guess, list
     crossed = {keys: read(keys) for keys in _possible_keys(found)}
     keys = min(crossed, key=lambda each: _discord(crossed[each].ratings), default=())
     found = crossed.get(keys, found)
+    raters = {name: said["rater"] for name, said in found.layout.spread.items() if "rater" in said}
+    if summaries := _summaries(raters):
+        entry["ignore"] = [*entry.get("ignore", ()), *summaries]
+        found = read(keys)
     judges = [*filter(is_a_model, _raters(found)), *_judges_among_keys(found)]
     if "kind" not in found.layout.parts and judges:
         entry["judges"] = judges
@@ -92,11 +96,18 @@ def _without_ratings(read: Ratings) -> list[str]:
     spread = read.layout.spread
     ignored = {name for name in spread if _A_MEASURE.fullmatch(folded(name))}
     ignored |= {name for name, said in spread.items() if "rater" in said and _is_prose(read, name)}
-    summaries = {name for name in spread if _A_SUMMARY.fullmatch(folded(name))}
-    people = [name for name in spread.keys() - ignored - summaries if not is_a_model(name)]
-    if len(people) > 1:
-        ignored |= summaries
+    ignored |= {*_summaries({name: name for name in spread if name not in ignored})}
     return [name for name in spread if name in ignored] if len(ignored) < len(spread) else []
+
+
+def _summaries(raters: Mapping[str, str]) -> list[str]:
+    """The columns whose rater is such as `Average`, or `tone_avg` beside `tone_ann`."""
+    people = {name: words_of(rater) for name, rater in raters.items() if not is_a_model(rater)}
+    shared = {w for words in people.values() for w in words if all(w in o for o in people.values())}
+    own = {name: "".join(w for w in words if w not in shared) for name, words in people.items()}
+    summaries = {rater for rater in own.values() if _A_SUMMARY.fullmatch(rater)}
+    is_of_several = len({*own.values()} - summaries) > 1
+    return [name for name, rater in own.items() if rater in summaries and is_of_several]
 
 
 def _segments(read: Ratings, ignored: list[str], file: RatingsFile, folder: Path) -> list[str]:
