@@ -165,5 +165,12 @@ def test_a_role_holds_a_name_only_if_its_value_reads_as_one(redactor, by_kind):
     assert redactor.redact(people | others, Author.APP) == hidden | others
 
 
+def test_one_word_under_a_persons_key_is_a_name_unless_it_is_something_else(redactor, by_kind):
+    people = {"driver": "Zorvath", "customer": "Grace"}
+    others = {"user": "Guest", "db_driver": "Postgres", "sender": "ShipBot", "member": "Gold"}
+    hidden = dict.fromkeys(people, "NAME")
+    assert redactor.redact(people | others, Author.APP) == hidden | others
+
+
 def test_a_pin_field_is_secret_only_if_it_is_long_enough(redactor, by_kind):
     assert redactor.redact([{"pin": 4821}, {"pin": 13}]) == [{"pin": "SECRET"}, {"pin": 13}]

@@ -21,6 +21,8 @@ from goldgate.redaction import Author, Part
         ("My wife Hope can't log in", "My wife NAME can't log in"),
         ("Siobhan O'Neill's order is late", "NAME NAME's order is late"),
         ("Still waiting.\n\nRegards,\nXolani", "Still waiting.\n\nRegards,\nNAME"),
+        ("Fwd from Hyun-woo Baek, for Kim Min-jun", "Fwd from NAME-NAME NAME, for NAME NAME-NAME"),
+        ("A Ping-pong Table, a Li-po Battery and a Sun-tan Kit", "A Ping-pong Table, a Li-po Battery and a Sun-tan Kit"),
         ("REFUND FOR MARIA LOPEZ", "REFUND FOR NAME NAME"),
         ("Ich heiße Jörg Wendt und warte auf die Rechnung", "Ich heiße NAME NAME und warte auf die Rechnung"),
         ("Меня зовут Иван Петров", "Меня зовут NAME NAME"),

@@ -6,12 +6,13 @@ from typing import Any
 
 from goldgate.policy.redaction import Redaction
 from goldgate.redaction.context import THING_KEY
-from goldgate.redaction.lexicon import UNACCENTED, Reading, look_up, words
+from goldgate.redaction.lexicon import UNACCENTED, look_up, words
 from goldgate.redaction.names.alone import (
     could_be_name,
     has_a_listed_name,
     is_a_thing,
     is_full_name,
+    is_name_by_itself,
 )
 from goldgate.redaction.names.cues import PEOPLE
 from goldgate.redaction.placeholders import fits
@@ -228,7 +229,7 @@ class Fields:
         """The kind of personal data that this value is as a whole, under a key of that kind."""
         if kind in (_PERSON, _ROLE):
             is_name = _is_name_like(value) and value[0].isupper() and could_be_name(value)
-            is_plain = is_name and (" " in value or look_up(value).reading == Reading.NAME)
+            is_plain = is_name and (" " in value or is_name_by_itself(value))
             is_plain = is_plain and (kind == _PERSON or has_a_listed_name(value))
             return "name" if is_plain and self._finds_names else None
         if kind in _NUMBERS:

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import unicodedata
 from enum import Enum, auto
 from functools import cache, lru_cache
@@ -15,6 +16,9 @@ _KNOWN_WORDS = 60_000
 _FAMOUS_WORDS = 12_000
 _SHORTEST_TYPO, _LONGEST_TYPO = 6, 20
 _FOREIGN_WORDS, _LANGUAGES = 1_000, ("de", "es", "fr", "it", "nl", "pt", "ru")
+_SYLLABLE = r"(?:[cs]h|[bcdghjkmnprstw])?[wy]?[aeiou]{1,2}(?:ng|[klmn])?"
+_TWO_SYLLABLES = re.compile(f"{_SYLLABLE}-{_SYLLABLE}")
+"""As Korean and Chinese given names are romanised. "Ping-pong" fits too."""
 UNACCENTED = {
     code: plain
     for code in (*range(0xC0, 0x250), *range(0x1E00, 0x1F00))
@@ -122,9 +126,11 @@ def _lists() -> _Lists:
 def look_up(written: str) -> Word:
     lists, word = _lists(), written.lower().replace("\u2019", "'")
     if "-" in word and word not in lists.given and word not in lists.family:
+        found = _hyphenated([look_up(part) for part in word.split("-")], is_place(word))
         if len(word) <= len("li-po"):
-            return Word(Reading.PROPER, False, False, False, False)
-        return _hyphenated([look_up(part) for part in word.split("-")], is_place(word))
+            found = Word(Reading.PROPER, False, False, False, False)
+        is_given = _TWO_SYLLABLES.fullmatch(word) and found.reading != Reading.NAME
+        return Word(Reading.EITHER, True, False, False, False) if is_given else found
     is_given, is_family = word in lists.given, word in lists.family
     is_common = word in lists.common_given or word in lists.common_family or word in _MOSTLY_NAMES
     is_personal, is_thing = word in lists.people, word in lists.things

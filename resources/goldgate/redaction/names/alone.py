@@ -22,6 +22,15 @@ def could_be_name(value: str) -> bool:
     return not everyday or (len(everyday) == 1 and first.is_given and not first.is_everyday)
 
 
+def is_name_by_itself(written: str) -> bool:
+    """For one word under a person's key: "Grace" and "Zorvath", but not "Guest" or "Selenium"."""
+    word = look_up(written)
+    if word.reading == Reading.EITHER:
+        return word.is_given and word.is_common
+    is_unknown = word.reading == Reading.RARE and written.istitle() and not word.is_thing
+    return is_unknown or word.reading == Reading.NAME
+
+
 def has_a_listed_name(value: str) -> bool:
     """One that is nothing else, or two that are everyday words too."""
     words = [token.word for token in tokens_in(value, 0, len(value)) if not token.word.is_thing]
