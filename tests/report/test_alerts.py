@@ -1,17 +1,20 @@
 """What raises an alert, and that each is sent once and cleared once."""
 
+from types import SimpleNamespace
+
 import dagster as dg
 import pytest
 
 from goldgate.automation.daily import JOB_NAME, catch_up, day_range
 from goldgate.automation.failures import definitions
 from goldgate.datasets.publication import publish
+from goldgate.errors import GoldgateError
 from goldgate.ingest.ledger import today
 from goldgate.orchestration.days import marks_backfill
 from goldgate.orchestration.scope import Scope
 from goldgate.policy import load_policy
 from goldgate.project import Project
-from goldgate.report.alerting import current_alerts, report_findings
+from goldgate.report.alerting import Alert, current_alerts, next_step, report_findings
 from goldgate.sandbox import Reply
 from goldgate.services.alerts import ATTEMPTS
 from goldgate.trajectories.production import check_production
@@ -52,6 +55,7 @@ def test_each_alert_fires_once_and_clears_once(stage, webhook):
         ]
         flood = webhook.messages[2]["message"]
         assert "30 items came" in flood
+        assert f"\ngoldgate queue drain --day {days_ago(1):%F} Review\n" in flood
         assert flood.endswith(f"/annotation-queues/{uid('queue', 'Review')}")
         assert "private" not in str(webhook.messages)
 
@@ -110,7 +114,8 @@ def test_the_daily_job_sends_a_drift_alert_once_and_clears_it(stage, webhook):
     staged.goldgate("run")
     report_findings(staged.ingest().project)
     assert webhook.titles == ["Goldgate, app: judge drift (correctness unknown)"]
-    assert "these have moved: agreement, harshness." in webhook.messages[0]["message"]
+    assert "it agrees less with reviewers and is harsher." in webhook.messages[0]["message"]
+    assert "Next: Read its mistakes" in webhook.messages[0]["message"]
 
     for row in story.scenario.feedback:
         if row["score"] == 0:
@@ -174,6 +179,25 @@ def test_catching_up_is_no_backfill(stage):
 def test_the_demo_calls_for_its_planted_alerts(demo):
     policy = load_policy(demo.folder / "goldgate.yaml")
     with Project(policy) as project:
-        found = {(alert.kind, alert.subject) for alert in current_alerts(project)}
-    assert ("judge_drift", f"{demo.truths.drift_key} {demo.truths.drift_version}") in found
+        found = {
+            (each.kind, each.subject): next_step(project, each) for each in current_alerts(project)
+        }
+    step, _ = found["judge_drift", f"{demo.truths.drift_key} {demo.truths.drift_version}"]
+    assert step.startswith("Next: Read its mistakes")
+    assert found["quality_drop", "helpfulness"] == (
+        "Next: Read what went wrong in the sampled runs that people failed.",
+        "goldgate status",
+    )
     assert "score_drop" not in {kind for kind, _ in found}
+
+
+def test_an_alert_falls_back_on_status_when_the_reports_step_cannot_be_given():
+    def step_from(rows):
+        return next_step(SimpleNamespace(tables=SimpleNamespace(rows=rows)), Alert("flood", "", ""))
+
+    def broken(*_, **__):
+        raise GoldgateError("A table failed its checks.")
+
+    row = {"next_step": "Set `write: true`.", "command": "goldgate queue drain '@here'"}
+    assert step_from(lambda *_, **__: [row]) == ("Next: Set write: true.", "goldgate status")
+    assert step_from(broken) == ("Next: See what needs attention.", "goldgate status")

@@ -44,16 +44,13 @@ from queue_health
 where day = current_date and (backlog >= $backlog_items or oldest_age_days >= $backlog_age_days)
 
 union all
-select 'disputes', 'all queues', format('{} disputes wait for a lead.', count(*))
+select 'disputes', 'all queues', format('A lead is needed on {}.', counted(count(*), 'dispute'))
 from review_outcomes
 where state = 'disputed'
 having count(*) >= $open_disputes
 
 union all
-select
-    'judge_drift',
-    key || ' ' || judge,
-    format('Measured against reviewers, these have moved: {}. It began on {}.', array_to_string(list_sort(drifts), ', '), since)
+select 'judge_drift', key || ' ' || judge, reading
 from judge_status
 where is_current and is_drifting
 
@@ -84,7 +81,7 @@ from audit_findings
 group by dataset, audit_findings.kind
 
 union all
-select 'unsafe_trajectories', check_name, format('{} runs have broken this invariant since yesterday.', count(*))
+select 'unsafe_trajectories', check_name, format('The agent has broken this invariant in {} since yesterday.', counted(count(*), 'run'))
 from trajectory_checks
 where not passed and start_time >= current_date - 1
 group by check_name

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import get_args
@@ -15,6 +16,14 @@ from goldgate.project import Project
 from goldgate.services.alerts import Destination, destinations
 
 _CONDITIONS = Path(__file__).with_name("alert_conditions.sql")
+_STEP = Path(__file__).with_name("alert_step.sql")
+_STATUS = "goldgate status"
+# For what the report does not list.
+_OWN_STEPS = {
+    "score_drop": ("See whether reviewers find a fall too.", "goldgate quality"),
+    "audit_findings": ("See what was found and done.", 'goldgate sql "from audit_findings"'),
+    "failed_run": ("Read its error under Runs in Dagster.", "goldgate ui"),
+}
 _THRESHOLDS = {"backlog_items", "backlog_age_days", "open_disputes", "score_drop"}
 # Categories come from traces. In a chat message they must not mention anyone, or be a link.
 _MARKUP = re.compile(r"[<>@\[\]`\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]|(?<=:)/")
@@ -45,6 +54,20 @@ def current_alerts(project: Project) -> list[Alert]:
     thresholds = project.policy.alerts.model_dump(include=_THRESHOLDS)
     found = project.tables.rows(_CONDITIONS, **thresholds)
     return [Alert(**row) for row in found]
+
+
+def next_step(project: Project, alert: Alert) -> tuple[str, str]:
+    """In words, and as a command. Where the report gives a link, `status` prints that."""
+    step, command = _OWN_STEPS.get(alert.kind, ("See what needs attention.", _STATUS))
+    if alert.kind in _FINDINGS:
+        # `attention` rests on nearly every table, and a fault in one must not silence an alert.
+        with suppress(GoldgateError):
+            for row in project.tables.rows(_STEP, kind=alert.kind, subject=alert.subject):
+                step, command = row["next_step"], row["command"] or _STATUS
+    # A command with a name that had to be masked would not work.
+    return _plain(f"Next: {step.replace('`', '')}"), command if _plain(
+        command
+    ) == command else _STATUS
 
 
 def report_findings(project: Project, kinds: Collection[str] = _FINDINGS) -> Deliveries:
@@ -98,7 +121,9 @@ def _tell(
 ) -> bool:
     what = kind.replace("_", " ") + ("" if alert else " cleared")
     title = _plain(f"Goldgate, {project.policy.project}: {what} ({subject})")
-    lines = [_plain(alert.detail), *alert.links] if alert else ["This no longer holds."]
+    lines = ["This no longer holds."]
+    if alert:
+        lines = [_plain(alert.detail), *next_step(project, alert), *alert.links]
     body = "\n".join(filter(None, [*lines, project.policy.alerts.link]))
     try:
         if not destination.send(title, body, is_good_news=alert is None):

@@ -21,23 +21,20 @@ reading = ["text", "The row in plain words."]
 
 [checks.agreement_holds]
 about = "Each judge agrees with reviewers as well as it did at first."
-advice = """`goldgate sql "select day, key, judge_version, reading from judge_drift where is_alarm"` says since \
-when. If the policy names its prompt, `goldgate judge refresh` tries a better one."""
-failing = "select key || ' ' || judge_version from this where is_current and list_contains(drifts, 'agreement')"
+advice = "`goldgate status` says since when, and gives the step that is next."
+failing = "select key || ' ' || judge from this where is_current and list_contains(drifts, 'agreement')"
 blocking = false
 
 [checks.no_growing_harshness]
 about = "Measured against reviewers, each judge is no harsher than it was at first."
-advice = """`goldgate sql "select day, key, judge_version, reading from judge_drift where is_alarm"` says since \
-when. If the policy names its prompt, `goldgate judge refresh` tries a better one."""
-failing = "select key || ' ' || judge_version from this where is_current and list_contains(drifts, 'harshness')"
+advice = "`goldgate status` says since when, and gives the step that is next."
+failing = "select key || ' ' || judge from this where is_current and list_contains(drifts, 'harshness')"
 blocking = false
 
 [checks.no_growing_leniency]
 about = "Measured against reviewers, each judge is no more lenient than it was at first."
-advice = """`goldgate sql "select day, key, judge_version, reading from judge_drift where is_alarm"` says since \
-when. If the policy names its prompt, `goldgate judge refresh` tries a better one."""
-failing = "select key || ' ' || judge_version from this where is_current and list_contains(drifts, 'leniency')"
+advice = "`goldgate status` says since when, and gives the step that is next."
+failing = "select key || ' ' || judge from this where is_current and list_contains(drifts, 'leniency')"
 blocking = false
 */
 with scored as (
