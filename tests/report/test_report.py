@@ -14,17 +14,17 @@ from goldgate.errors import GoldgateError
 from goldgate.report import page as pages
 from goldgate.report.conversations import read
 from goldgate.tables.warehouse import PAGES, open_warehouse
+from support.story import Story
 
 BENCHMARK = str(Path(__file__).parents[2] / "benchmarks" / "report.py")
-# Follows each link whose text is a count, and gives the two wherever they differ.
+# Follows each link to a list, and gives those that open nothing, or not the count that they show.
 FOLLOW_COUNTS = """() => {
-    const links = [...document.querySelectorAll("main a[href*='=']")]
-        .filter((link) => /^[\\d,]+( sampled runs)?$/.test(link.textContent));
+    const links = [...document.querySelectorAll("main a[href*='=']")];
     const differing = links.map((link) => {
-        const filters = [...new URLSearchParams(link.hash.slice(1))];
-        const found = matching(filters);
-        return [link.hash, parseInt(link.textContent.replaceAll(",", "")), found.length];
-    }).filter(([, figure, listed]) => figure !== listed);
+        const found = matching([...new URLSearchParams(link.hash.slice(1))]);
+        return [link.hash, link.textContent.replaceAll(",", ""), found.length];
+    }).filter(([, text, listed]) =>
+        /^\\d+( sampled runs)?$/.test(text) ? parseInt(text) !== listed : !listed);
     return [links.length, differing];
 }"""
 
@@ -46,6 +46,7 @@ def test_it_opens_with_the_bad_release_and_then_what_to_do(demo, data, browse):
     assert demo.truths.bad_version_mode in page.inner_text(".opening")
     assert page.inner_text("h2 >> nth=0") == "What to do"
     findings = page.text_content("#attention")
+    assert "correctness has fallen. It is also worse on helpfulness." in findings
     for planted in ("verify_before_refund", "more lenient", "is harsh", "Support review was flood"):
         assert planted in findings
     assert "Adjudication was flooded" not in findings
@@ -58,6 +59,31 @@ def test_each_count_is_the_length_of_the_list_that_it_opens(data, browse):
     n_links, differing = browse(data).evaluate(FOLLOW_COUNTS)
     assert n_links > 40
     assert differing == []
+
+
+@pytest.mark.slow
+def test_a_file_with_ties_gets_whole_counts_and_no_empty_parts(stage, browse):
+    key, story = "is `exact`", Story()
+    story.policy = {"rubric": {key: {"scale": "binary"}}, "start_date": story.policy["start_date"]}
+    story.policy["files"] = [{"path": "r.csv", "random_sample": True, "judges": ["gpt"]}]
+    staged = stage(story)
+    pairs = {"v1": ["1,1"] * 40, "v2": ["1,1"] * 7 + ["0,0"] * 30 + ["0,1"] * 3}
+    lines = [
+        f"{version}-{at},{version},Q{version}{at},A,{pair},1"
+        for version in pairs
+        for at, pair in enumerate(pairs[version])
+    ]
+    (staged.folder / "r.csv").write_text(
+        "\n".join(["id,version,question,answer,ann,bob,gpt", *lines])
+    )
+    staged.ingest().steps("warehouse", "report")
+    page = browse(staged.folder / "data")
+
+    assert page.inner_text(".opening h1 + p").startswith(f"{key} is worse in version v2")
+    cells = page.locator(".judge table:has-text('People say') td").all_text_contents()
+    assert cells == ["fail", "pass", "30", "pass", "pass", "47", "tie", "pass", "3"]
+    assert page.evaluate(FOLLOW_COUNTS)[1] == []
+    assert not re.search("Speed and cost|Queues|keeping up", page.inner_text("body"))
 
 
 def test_the_leads_queue_holds_what_this_run_added(demo, data, browse):

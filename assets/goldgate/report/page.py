@@ -54,6 +54,7 @@ def write_report(project: Project) -> Path:
 
 def render(warehouse: DuckDBPyConnection, *, is_simulated: bool = False) -> tuple[str, str]:
     """Each file in `queries/figures/` is a list of rows in the report, under the file's name."""
+    warehouse.execute((QUERIES / "cells.sql").read_text("utf-8"))
     figures: dict[str, Any] = {
         query.stem: rows(warehouse, query) for query in (QUERIES / "figures").glob("*.sql")
     }

@@ -35,6 +35,7 @@ FACETS = REASONS | {
     "week": "Week of",
     "sampled": "Sampled and reviewed on",
     "compared": "Sampled and judged on",
+    "differs": "Differs on",
     "reviewer": "Reviewed by",
     "queued": "Queued on",
     "dataset": "In the split",

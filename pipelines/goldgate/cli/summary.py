@@ -32,7 +32,7 @@ def print_summary(policy: Policy) -> None:
     built_at = datetime.fromtimestamp((policy.data_dir / FILE_NAME).stat().st_mtime, UTC)
     out.print(f"{shown(policy.project)}, as of {built_at:%Y-%m-%d %H:%M} UTC", style="bold")
     out.print(f"  {shown(headline)}.")
-    out.print(f"  {runs:,} runs, {queued:,} in review, {examples:,} approved as examples.")
+    out.print(f"  {runs:,} runs, {queued:,} sent for review, {examples:,} approved as examples.")
     if adopted or recovered:
         others = (("adopted", adopted), ("taken back by a recovery", recovered))
         counts = " and ".join(f"{count:,} {how}" for how, count in others if count)

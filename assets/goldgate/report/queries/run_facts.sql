@@ -14,11 +14,7 @@ own as (
     union all select run_id, 'reviewer', reviewer from answers where is_counted
     union all select run_id, 'misjudged', judged from mistakes
     union all select run_id, if(direction = 'only_judge_passes', 'missed', 'flagged'), judged from mistakes
-    union all
-    select run_id, 'compared', judged
-    from judge_comparisons
-    join judge_status using (key, judge_version)
-    where agreement is not null
+    union all select run_id, unnest(['compared', 'differs']), unnest([judged, difference]) from cells
     union all select run_id, 'broke', check_name from trajectory_checks where not passed
     union all select source_run_id, 'dataset', unnest(splits) from examples
     union all select source_run_id, 'audit', replace(kind, '_', ' ') from audit_findings

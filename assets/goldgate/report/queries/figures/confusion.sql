@@ -1,5 +1,1 @@
-select key, judge_version, human, judge, n_items
-from judge_confusion
--- Pass against fail where the key has them, and otherwise label against label.
-qualify (matrix = 'verdict') = bool_or(matrix = 'verdict') over (partition by key, judge_version)
-order by all
+select judged, people_say, judge_says, difference, count(*) as n_runs from cells group by all order by all

@@ -1,1 +1,4 @@
-from dataset_coverage order by gap desc nulls last, category limit 12
+select * replace (if(category = '(none)', 'unknown', category) as category)
+from dataset_coverage
+order by gap desc nulls last, category
+limit 12
