@@ -42,11 +42,13 @@ def test_it_opens_with_the_bad_release_and_then_what_to_do(demo, data, browse):
     page = browse(data)
 
     assert page.inner_text("h1").startswith("Quality is down on correctness")
-    assert f"in version {demo.truths.bad_version}" in page.inner_text(".opening")
+    assert f"pass in {demo.truths.bad_version}" in page.inner_text(".opening")
     assert demo.truths.bad_version_mode in page.inner_text(".opening")
     assert page.inner_text("h2 >> nth=0") == "What to do"
     findings = page.text_content("#attention")
-    assert "correctness has fallen. It is also worse on helpfulness." in findings
+    fall = f"correctness is worse in version {demo.truths.bad_version}"
+    assert fall in findings
+    assert page.text_content("main").count(fall) == 1
     for planted in ("verify_before_refund", "more lenient", "is harsh", "Support review was flood"):
         assert planted in findings
     assert "Adjudication was flooded" not in findings
@@ -67,7 +69,7 @@ def test_a_file_with_ties_gets_whole_counts_and_no_empty_parts(stage, browse):
     story.policy = {"rubric": {key: {"scale": "binary"}}, "start_date": story.policy["start_date"]}
     story.policy["files"] = [{"path": "r.csv", "random_sample": True, "judges": ["gpt"]}]
     staged = stage(story)
-    pairs = {"v1": ["1,1"] * 40, "v2": ["1,1"] * 7 + ["0,0"] * 30 + ["0,1"] * 3}
+    pairs = {"v2": ["1,1"] * 40, "v1": ["1,1"] * 7 + ["0,0"] * 30 + ["0,1"] * 3}
     lines = [
         f"{version}-{at},{version},Q{version}{at},A,{pair},1"
         for version in pairs
@@ -79,7 +81,7 @@ def test_a_file_with_ties_gets_whole_counts_and_no_empty_parts(stage, browse):
     staged.ingest().steps("warehouse", "report")
     page = browse(staged.folder / "data")
 
-    assert page.inner_text(".opening h1 + p").startswith(f"{key} is worse in version v2")
+    assert page.inner_text(".opening h1 + p").startswith(f"{key} is better in version v2")
     cells = page.locator(".judge table:has-text('People say') td").all_text_contents()
     assert cells == ["fail", "pass", "30", "pass", "pass", "47", "tie", "pass", "3"]
     assert page.evaluate(FOLLOW_COUNTS)[1] == []
