@@ -236,8 +236,8 @@ def test_a_failure_mode_needs_no_text_beside_it(tmp_path):
 
 @pytest.mark.slow
 def test_versions_in_no_known_order_are_compared_and_raise_no_alarm(tmp_path):
-    lines = [f"{n},{'blue' if n < 40 else 'green'},{int(n < 45)}" for n in range(80)]
-    drafted(tmp_path, "\n".join(["id,version,Ann", *lines]), "--random-sample")
+    lines = [f"{n},{'blue' if n < 40 else 'green'},{int(n < 45)},{int(n < 50)}" for n in range(80)]
+    drafted(tmp_path, "\n".join(["id,version,Ann,judge", *lines]), "--random-sample")
     assert "It is not known which version is the latest" in goldgate(tmp_path, "run")
     assert "worse" in goldgate(tmp_path, "quality")
 
@@ -280,6 +280,8 @@ def test_beside_langsmith_a_file_adds_examples_and_reviews_of_real_runs(stage):
     published = golden.approved(staged).values()
     sources = {example.metadata["source_run_id"] for _, example in published}
     assert sources == {queued["id"], traced["id"], "old-1"}
+    [(step,)] = staged.warehouse("select next_step from attention where kind = 'adjudication'")
+    assert "rating goes in a file" in step
     golden.writes(staged)
     publish(staged.ingest().project)
     assert golden.writes(staged) == []

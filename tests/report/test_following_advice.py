@@ -37,7 +37,7 @@ def test_the_demo_from_its_first_run_to_a_promoted_judge(stage, browse):
     demo = simulate()
     staged = stage(demo.scenario, demo.policy)
     # The demo's runs follow the clock, and the candidate's TPR can fall by just over 5 points.
-    staged.use_policy(f"{demo.policy}\n{judge_policy(staged.sandbox.url)}  max_rate_drop: 0.2\n")
+    staged.use_policy(f"{demo.policy}\n{judge_policy(staged.sandbox.url)}")
     data, card = staged.folder / "data", ".judge:has(h3:text('correctness'))"
 
     staged.goldgate("run")

@@ -22,7 +22,8 @@ def judge_slices(comparisons: pa.Table, tables: Tables) -> Iterator[Row]:
         return
     compared = with_slices(comparisons)
     values = slice_columns(compared).drop(columns="day")
-    values["output_length"] = compared["run_id"].map(_lengths(tables, set(compared["run_id"])))
+    lengths = _lengths(tables, set(compared["run_id"]))
+    values["output_length"] = compared["run_id"].map(lengths).astype("str")
     for (key, version), runs in compared.groupby(["key", "judge_version"]):
         own = values.loc[runs.index].fillna("unknown")
         own = own.loc[:, own.nunique() > 1]

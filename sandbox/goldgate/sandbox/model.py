@@ -31,6 +31,7 @@ def judge_policy(sandbox_url: str) -> str:
     return (
         "judge:\n"
         "  held_out_max: 120\n"
+        "  max_rate_drop: 0.2  # The scripted judge starts by passing everything.\n"
         f"  model: {{name: {NAME}, base_url: '{sandbox_url}{BASE_PATH}'}}\n"
     )
 

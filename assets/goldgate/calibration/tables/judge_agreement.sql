@@ -9,7 +9,7 @@ settings = ["min_reliability", "calibration.min_runs", "calibration.reviewer_exp
 shares = "judge_figures.toml"
 metrics = "select concat_ws(' ', 'agreement', key, judge_version), agreement from this"
 preview = """
-select key, judge_version, verdict, n_items, agreement, kappa, tpr, tnr
+select key, judge_version, verdict, is_drifting, n_items, agreement, kappa, tpr, tnr
 from this order by recent_since desc nulls last, key
 """
 

@@ -62,8 +62,10 @@ leads_work as (
         count(*) filter (status != 'expired' and hold_reason = 'disputed') as n_disputed,
         count(*) filter (status = 'queued') as n_queued,
         count(*) filter (status = 'expired') as n_expired,
+        count(*) filter (source = 'file') as n_in_files,
         arg_min(run_id, decided_at, 3) filter (status != 'expired') as run_ids
     from lead_backlog
+    left join (select run_id, source from runs) using (run_id)
 ),
 
 for_leads as (
@@ -76,13 +78,13 @@ for_leads as (
         case
             when n_queued = n_runs then format('Work through the queue {}, which holds them all.', queue)
             when n_queued > 0 then format('Work through the queue {}, which holds {:,} of them.', queue, n_queued)
-            when not exists (from raw_projects)
+            when n_in_files = n_runs
                 then 'Read them. A lead''s rating goes in a file under the key with `.final` added, and their email in `leads`.'
             when queue is null then 'Set finals in LangSmith. To have them queued, give the policy a queue with `role: adjudication`'
                 || if(setting('write')::boolean, '.', ', and `write: true`.')
             when setting('write')::boolean then format('The next run adds them to the queue {}.', queue)
             else format('Set finals in LangSmith, or set `write: true` and the next run adds them to the queue {}.', queue)
-        end,
+        end || if(n_in_files between 1 and n_runs - 1, format(' The {:,} from files are settled there, and not queued.', n_in_files), ''),
         null,
         'conversations.html#' || having_fact('waits', 'a lead'),
         if(n_queued > 0, url, null),
