@@ -25,7 +25,7 @@ SCALES = {"The demo": 1, "Ten times its size": 10}
 
 SETTINGS = """
 ingest: {request_share: 1000000}
-evaluation: {target: 'app:answer', prompt: app, repetitions: 1, max_runs: 100000}
+evaluation: {target: 'app:answer', prompt: app, repetitions: 1, max_runs: 100000, use_judges: false}
 """
 # An app that does what each example recorded, so that it passes the gate and takes no time itself.
 APP = """
