@@ -64,10 +64,9 @@ def next_step(project: Project, alert: Alert) -> tuple[str, str]:
         with suppress(GoldgateError):
             for row in project.tables.rows(_STEP, kind=alert.kind, subject=alert.subject):
                 step, command = row["next_step"], row["command"] or _STATUS
-    # A command with a name that had to be masked would not work.
-    return _plain(f"Next: {step.replace('`', '')}"), command if _plain(
-        command
-    ) == command else _STATUS
+    if _plain(command) != command:  # With a name in it masked, it would not work.
+        command = _STATUS
+    return _plain(f"Next: {step.replace('`', '')}"), command
 
 
 def report_findings(project: Project, kinds: Collection[str] = _FINDINGS) -> Deliveries:

@@ -1,5 +1,7 @@
 -- Each judge with the verdict that the report gives it.
-with blind_spots as (select subject as judge, rubric_keys[1] as key, true as is_biased from judge_findings where kind = 'judge_bias')
+with blind_spots as (
+    select distinct subject as judge, rubric_keys[1] as key, true as is_biased from judge_findings where kind = 'judge_bias'
+)
 
 select
     if(judge = 'unknown', 'unnamed', judge) as judge,
@@ -10,5 +12,5 @@ select
     format('{:.0f}%', 100 * tpr) as "TPR",
     format('{:.0f}%', 100 * tnr) as "TNR"
 from judges
-left join (select distinct * from blind_spots) using (key, judge)
+left join blind_spots using (key, judge)
 order by judge_key, key
