@@ -1,5 +1,6 @@
 """The two pages of the demo after one run, in a browser."""
 
+import json
 import re
 import runpy
 import shutil
@@ -36,6 +37,15 @@ def data(demo):
 
 def count_of(page):
     return int(re.match(r"[\d,]+", page.inner_text("#count"))[0].replace(",", ""))
+
+
+def listed_on_pages(data):
+    with open_warehouse(data) as warehouse:
+        texts = pages.render(warehouse)
+    for text in texts:
+        packed = json.loads(re.search('id="packed">(.*?)</script>', text)[1])
+        facts = {int(number): fact for number, fact in packed["facts"].items()}
+        yield text, [(run[0], *map(facts.get, run[-1])) for run in packed["runs"]]
 
 
 def test_it_opens_with_the_bad_release_and_then_what_to_do(demo, data, browse):
@@ -192,6 +202,16 @@ def test_a_year_of_reviews_stays_within_the_size_limits(data, tmp_path, browse):
         page = browse(tmp_path, f"{name}#mode=asked_for_password")
         assert "This page has room for" in page.text_content("body")
         assert count_of(page) > 0  # A rare kind of run is not crowded out.
+
+
+@pytest.mark.parametrize("room", [1, 20, 100, 400])
+def test_less_room_lists_the_first_of_the_same_runs(data, monkeypatch, room):
+    wholes = list(listed_on_pages(data))
+    monkeypatch.setattr(pages, "MOST_RUNS", room)
+    monkeypatch.setattr(pages, "MOST_CONVERSATIONS", room)
+    for (text, runs), (_, whole) in zip(listed_on_pages(data), wholes, strict=True):
+        assert runs == whole[:room]
+        assert f"room for {room} of {len(whole):,} runs" in text
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@
 
 import shlex
 from base64 import b64encode
+from dataclasses import replace
 from datetime import UTC, date, datetime
 from functools import cache
 from hashlib import sha256
@@ -18,7 +19,7 @@ from markupsafe import Markup
 from goldgate.project import Project
 from goldgate.report import conversations
 from goldgate.report.charts import Timeline
-from goldgate.report.run_lists import FACETS, QUERIES, Listed, RunLists, having, rows
+from goldgate.report.run_lists import QUERIES, Listed, having, list_runs, rows
 from goldgate.tables.atomic import replacing
 from goldgate.tables.limits import within_limits
 from goldgate.tables.warehouse import PAGES, PAGES_LOCK, open_warehouse
@@ -31,9 +32,6 @@ MOST_CONVERSATIONS, MOST_CONVERSATION_BYTES = 1_000, 4_000_000
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _DAYS_WITHOUT_A_YEAR = 300
-_AT_ISSUE = ("waits", "fails", "mode", "split", "proposed", "missed", "flagged")
-# These may have as many values as there are runs, and would crowd out the rest.
-_SHARE_NO_ROOM = {"category", "segment", "queued"}
 
 
 def write_report(project: Project) -> Path:
@@ -68,16 +66,14 @@ def render(warehouse: DuckDBPyConnection, *, is_simulated: bool = False) -> tupl
         "now": datetime.now(UTC),
     }
 
-    lists, pages = RunLists(warehouse), _templates()
-    at_issue = lists.best(_AT_ISSUE, MOST_CONVERSATIONS, MOST_LIST_BYTES)
-    texts = _fitting(warehouse, at_issue)
-    readable = Listed(at_issue.runs[: len(texts)], at_issue.n_all)
-    listed = lists.best(FACETS.keys() - _SHARE_NO_ROOM, MOST_RUNS, MOST_LIST_BYTES)
+    at_issue, listed = list_runs(warehouse, MOST_CONVERSATIONS, MOST_RUNS, MOST_LIST_BYTES)
+    texts, pages = _fitting(warehouse, at_issue), _templates()
+    readable = replace(at_issue, runs=at_issue.runs[: len(texts)])
     report = pages.get_template("report.html").render(
-        both | figures, listed=listed, packed=lists.packed(listed, texts, url)
+        both | figures, listed=listed, packed=listed.packed(texts, url)
     )
     reading = pages.get_template("conversations.html").render(
-        both, listed=readable, packed=lists.packed(readable, (), url), texts=texts
+        both, listed=readable, packed=readable.packed((), url), texts=texts
     )
     return report, reading
 
@@ -103,6 +99,7 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        optimized=False,  # Folding constants takes longer than it saves.
     )
     script, style = ((_TEMPLATES / name).read_text("utf-8") for name in ("lists.js", "pages.css"))
     pages.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}

@@ -1,6 +1,6 @@
 """The runs behind the figures, packed for `lists.js`, which filters and sorts them in the page."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -41,6 +41,20 @@ FACETS = REASONS | {
     "dataset": "In the split",
 }
 
+_AT_ISSUE = ["waits", "fails", "mode", "split", "proposed", "missed", "flagged"]
+# The rest may have as many values as there are runs, and would crowd these out.
+_SHARE_ROOM = [facet for facet in FACETS if facet not in ("category", "segment", "queued")]
+# The more of the newest runs are shortlisted, the fewer facts need older ones.
+_NEWEST_PER_PLACE = 1.5
+_SHORTLIST = """
+    create temporary table shortlist as
+    select run_id from listable_runs order by start_time desc, run_id limit $most
+"""
+_COUNTS = """
+    select count(distinct run_id), (select count(*) from listable_runs)
+    from own_facts where list_contains($wanted, facet)
+"""
+
 
 def rows(warehouse: DuckDBPyConnection, query: str | Path, **values: Any) -> list[Row]:
     result = warehouse.execute(
@@ -62,39 +76,15 @@ class Listed:
 
     runs: list[Row]
     n_all: int
+    facts: Mapping[int, tuple[str, str]]
 
-
-class RunLists:
-    def __init__(self, warehouse: DuckDBPyConnection) -> None:
-        self._warehouse = warehouse
-        query = (QUERIES / "run_facts.sql").read_text("utf-8")
-        warehouse.execute(f"create temporary table facts as {query}")
-        warehouse.execute((QUERIES / "numbered_facts.sql").read_text("utf-8"))
-        numbered = warehouse.execute("select fact, facet, value from numbered_facts").fetchall()
-        self._facts = {number: (facet, value) for number, facet, value in numbered}
-
-    def best(self, facets: Iterable[str], most: int, most_bytes: int) -> Listed:
-        """Runs with a fact of those facets, as many as fit."""
-        found = rows(self._warehouse, QUERIES / "listed_runs.sql", wanted=list(facets), most=most)
-        kept, known = [], set[int]()
-        for run in found:
-            new = set(run["facts"]) - known
-            known |= new
-            # Escaping can make six bytes of one, but names and ids are seldom anything but plain.
-            most_bytes -= len(run["run_id"].encode()) + 24 + len(str(run["facts"]).replace(" ", ""))
-            most_bytes -= sum(len(self._facts[fact][1].encode()) + 28 for fact in new)
-            if most_bytes < 0:
-                break
-            kept.append(run)
-        return Listed(kept, found[0]["n_all"] if found else 0)
-
-    def packed(self, listed: Listed, readable: Collection[str], url: str | None) -> dict[str, Any]:
+    def packed(self, readable: Collection[str], url: str | None) -> dict[str, Any]:
         """Each fact is spelled out once, and runs refer to it by number."""
-        used = {fact for run in listed.runs for fact in run["facts"]}
+        used = {fact for run in self.runs for fact in run["facts"]}
         return {
             "facets": list(FACETS.items()),
             "reasons": list(REASONS),
-            "facts": {fact: self._facts[fact] for fact in used},
+            "facts": {fact: self.facts[fact] for fact in used},
             "runs": [
                 [
                     run["run_id"],
@@ -103,7 +93,58 @@ class RunLists:
                     int(run["run_id"] in readable),
                     run["facts"],
                 ]
-                for run in listed.runs
+                for run in self.runs
             ],
             "url": url,
         }
+
+
+def list_runs(
+    warehouse: DuckDBPyConnection, most_at_issue: int, most: int, most_bytes: int
+) -> tuple[Listed, Listed]:
+    """The runs that are disputed, failed or misjudged, and those of any kind, as many as fit."""
+    warehouse.execute(_sql("run_facts"))
+    [(n_at_issue, n_all)] = warehouse.execute(_COUNTS, {"wanted": _AT_ISSUE}).fetchall()
+    at_issue = {"wanted": _AT_ISSUE, "most": most_at_issue}
+    any_kind = {"wanted": _SHARE_ROOM, "most": most}
+
+    n_newest = round(_NEWEST_PER_PLACE * max(most_at_issue, most))
+    warehouse.execute(_SHORTLIST, {"most": n_newest})
+    warehouse.execute(_sql("numbered_facts"))
+    if n_all > n_newest:
+        added = [_add_older(warehouse, choice) for choice in (at_issue, any_kind)]
+        if any(added):
+            warehouse.execute(_sql("numbered_facts"))
+
+    numbered = warehouse.execute("select fact, facet, value from numbered_facts").fetchall()
+    facts = {number: (facet, value) for number, facet, value in numbered}
+
+    def listed(choice: Row, n_runs: int) -> Listed:
+        found = rows(warehouse, _sql("listed_runs"), **choice)
+        return Listed(found[: _n_fitting(found, facts, most_bytes)], n_runs, facts)
+
+    return listed(at_issue, n_at_issue), listed(any_kind, n_all)
+
+
+def _add_older(warehouse: DuckDBPyConnection, choice: Row) -> int:
+    """Puts on the shortlist the older runs that may deserve room, and counts them."""
+    warehouse.execute(_sql("underserved_facts"), choice)
+    [(n_added,)] = warehouse.execute(_sql("older_runs")).fetchall()
+    return int(n_added)
+
+
+def _n_fitting(runs: Sequence[Row], facts: Mapping[int, tuple[str, str]], room: int) -> int:
+    widths, known = {fact: len(f"{fact},") for fact in facts}, set[int]()
+    for at, run in enumerate(runs):
+        # Escaping can make six bytes of one, but names and ids are seldom anything but plain.
+        room -= len(run["run_id"].encode()) + 25 + sum(map(widths.__getitem__, run["facts"]))
+        if not known.issuperset(run["facts"]):
+            room -= sum(len(facts[new][1].encode()) + 28 for new in set(run["facts"]) - known)
+            known.update(run["facts"])
+        if room < 0:
+            return at
+    return len(runs)
+
+
+def _sql(name: str) -> str:
+    return (QUERIES / f"{name}.sql").read_text("utf-8")

@@ -16,7 +16,7 @@ answered as (
     select
         run_id,
         key,
-        list({'by': reviewer, 'answer': coalesce(label, format('{:g}', score)), 'passes': passes} order by reviewer) as answers
+        list_sort(list({'by': reviewer, 'answer': coalesce(label, format('{:g}', score)), 'passes': passes})) as answers
     from answers
     semi join wanted using (run_id)
     group by all
@@ -25,12 +25,12 @@ answered as (
 at_issue as (
     select
         run_id,
-        list({
+        list_sort(list({
             'key': key,
             'answers': coalesce(answers, []),
             'judges': coalesce(judges, []),
             'final': if(has_final, {'by': final_by, 'answer': coalesce(label, format('{:g}', score)), 'passes': passes}, null)
-        } order by key) as keys
+        })) as keys
     from verdicts
     semi join wanted using (run_id)
     left join answered using (run_id, key)

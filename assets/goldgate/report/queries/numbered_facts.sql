@@ -1,17 +1,21 @@
--- Runs and facts as numbers, which sort several times faster than their names. Run 1 is the newest.
-create temporary table numbered_facts as
-select facet, value, row_number() over (order by facet, value)::integer as fact from facts group by facet, value;
+-- The shortlist's runs and facts as numbers, which sort several times faster than their names. Run 1 is the newest.
+create or replace temporary table numbered_runs as
+select *, row_number() over (order by start_time desc, run_id)::integer as run
+from listable_runs
+semi join shortlist using (run_id);
 
-create temporary table numbered_runs as
-select
-    run_id,
-    start_time,
-    url is not null as has_page,
-    row_number() over (order by start_time desc, run_id)::integer as run
-from (select distinct run_id from facts)
-left join runs using (run_id);
+create or replace temporary table numbered_facts as
+select facet, value, list_sort(list(distinct run)) as runs, row_number() over (order by facet, value)::integer as fact
+from facts_of(numbered_runs)
+join numbered_runs using (run_id)
+group by facet, value;
 
-create temporary table run_facts as
-select distinct run, fact from facts join numbered_facts using (facet, value) join numbered_runs using (run_id);
-
-drop table facts
+-- A page has room for only so many runs, so every fact gets its newest run in before any gets its second.
+create or replace temporary macro places(wanted) as table
+select run, min(place) as place
+from (
+    select unnest(runs) as run, generate_subscripts(runs, 1) as place
+    from numbered_facts
+    where list_contains(wanted, facet)
+)
+group by run

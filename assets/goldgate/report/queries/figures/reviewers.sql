@@ -6,6 +6,6 @@ select
     sum(final_agreement * n_finals) / sum(n_finals) filter (final_agreement is not null) as final_agreement,
     coalesce(list({'key': key, 'leaning': leaning} order by key) filter (is_outlier), []) as leanings
 from reviewer_bias
-join (select reviewer, count(distinct run_id) as n_runs from answers where is_counted group by reviewer) using (reviewer)
+join (select reviewer, count(*) as n_runs from reviews where is_counted group by reviewer) using (reviewer)
 group by reviewer
 order by len(leanings) = 0, n_runs desc, reviewer
