@@ -10,7 +10,7 @@ import pandas as pd
 from goldgate.api.client import Record
 from goldgate.ingest.files.cells import read_cells
 from goldgate.ingest.files.layout import folded, words_of
-from goldgate.ingest.files.ratings import Ratings, read_ratings
+from goldgate.ingest.files.ratings import Ratings, ratings_in
 from goldgate.jsontext import loads
 from goldgate.onboarding.fields import useful_segments
 from goldgate.onboarding.judges import number_in
@@ -38,13 +38,14 @@ _DOUBTS = {
 def read_by_guesswork(given: Record, folder: Path) -> tuple[Ratings, Guess, list[str]]:
     """The ratings, the file's entry in the policy, and segments. The user stated `given`."""
     entry, segments = dict(given), list[str]()
+    cells = read_cells(RatingsFile(**given), folder)
 
     def read(keys: Collection[str] = ()) -> Ratings:
-        return read_ratings(RatingsFile(**entry), folder, {}, segments, keys)
+        return ratings_in(cells, RatingsFile(**entry), {}, segments, keys)
 
     found = read()
     ignored = _without_ratings(found)
-    segments = _segments(found, ignored, RatingsFile(**entry), folder)
+    segments = _segments(found, ignored, cells)
     if unused := [name for name in ignored if name not in segments]:
         entry["ignore"] = unused
     if ignored or {*segments} & found.layout.spread.keys():
@@ -110,7 +111,7 @@ def _summaries(raters: Mapping[str, str]) -> list[str]:
     return [name for name, rater in own.items() if rater in summaries and is_of_several]
 
 
-def _segments(read: Ratings, ignored: list[str], file: RatingsFile, folder: Path) -> list[str]:
+def _segments(read: Ratings, ignored: list[str], cells: pd.DataFrame) -> list[str]:
     """Columns of a few words that describe the item, as all of its rows have the same one."""
     layout = read.layout
     keys = {name for name, said in layout.spread.items() if "rater" not in said}
@@ -123,7 +124,7 @@ def _segments(read: Ratings, ignored: list[str], file: RatingsFile, folder: Path
     ]
     if not (names and (item := layout.parts.get("item") or layout.parts.get("output"))):
         return []
-    cells, seen = read_cells(file, folder), {}
+    seen = {}
     # A question can only be told from a description where reviewers had the chance to differ.
     could_differ = cells[item].duplicated().sum() >= _FEWEST_REPEATED
     for name in names:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import asdict, astuple, dataclass
 from datetime import UTC, datetime
+from pathlib import Path
 from types import TracebackType
 from typing import Self
 from uuid import uuid4
@@ -177,30 +178,37 @@ def store_snapshot(tables: Tables, name: str, records: Iterable[Record]) -> Coun
     return loading.counts + Counts(deleted=len(gone or []))
 
 
-def store_table(tables: Tables, name: str, query: str) -> Counts:
-    """As `store_snapshot`, for a collection that is already typed, and is given by a query."""
+def store_table(tables: Tables, name: str, given: pa.Table, query: Path) -> Counts:
+    """As `store_snapshot`, for a collection that is already typed.
+
+    `query` full-joins `given` to the live rows, so that the lake is read once. It gives the table's
+    columns, with a null id where `given` has no such row, and the live row as the struct `stored`.
+    """
     table = catalog()[name]
     types = {n: column.type for n, column in table.columns.items() if n not in LAKE_COLUMNS}
-    tables.query(
-        f"create or replace table wanted as from (select {typed_columns(types)} from ({query})) "
-        f"where ({is_forgotten_sql(table)}) is not true"
-    )
-    stored = f"(select {typed_columns(types)} from live({name}))"
-    changes = tables.arrow(
-        f"""
-        select *, $now as observed_at, false as is_deleted
-        from wanted
-        anti join {stored} as old on old.id = wanted.id and old is not distinct from wanted
-        union all
-        select *, $now, true from {stored} anti join wanted using (id)
-        """,
-        now=datetime.now(UTC),
-    )
-    n_read = tables.value("select count(*) from wanted")
-    tables.database.execute("drop table wanted")
+    nothing = f"select * replace (null as id), stored from live({name}) as stored"
+    is_gone = f"id is null or ({is_forgotten_sql(table)}) is true"
+    kept = ", ".join(f'if(is_gone, stored."{n}", "{n}") as "{n}"' for n in types)
+    differs = " or ".join(f'"{n}" is distinct from stored."{n}"' for n in types)
+    tables.database.register("given", given)
+    try:
+        changes = tables.arrow(
+            f"""
+            with paired as (
+                select {typed_columns(types)}, stored
+                from ({query.read_text("utf-8") if given.num_rows else nothing})
+            )
+            select {kept}, $now as observed_at, is_gone as is_deleted
+            from (select *, {is_gone} as is_gone from paired)
+            where if(is_gone, stored.id is not null, {differs})
+            """,
+            now=datetime.now(UTC),
+        )
+    finally:
+        tables.database.unregister("given")
     tables.lake.append(name, changes)
     n_deleted = int(changes["is_deleted"].to_numpy().sum())
-    return Counts(read=n_read, stored=changes.num_rows - n_deleted, deleted=n_deleted)
+    return Counts(read=given.num_rows, stored=changes.num_rows - n_deleted, deleted=n_deleted)
 
 
 def tombstone(tables: Tables, name: str, ids: list[str]) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook
 
 from goldgate.errors import UsageError, suggest
@@ -18,6 +19,7 @@ from goldgate.policy.files import RatingsFile
 
 _HEADER_WITHIN = 50
 _LONGEST_CELL = 2**28
+_TEXT = pd.ArrowDtype(pa.large_string())  # Asked for `str`, pandas makes an object of each cell.
 
 
 def read_cells(file: RatingsFile, folder: Path) -> pd.DataFrame:
@@ -70,12 +72,12 @@ def _delimited(path: Path, file: RatingsFile) -> pd.DataFrame:
         encoding="utf-8-sig",
         names=range(max(map(len, tops[separator])) + 1),
         index_col=False,
-        dtype=str,
+        dtype=_TEXT,
         na_filter=False,
         skip_blank_lines=False,
         skipinitialspace=True,
     )
-    return _under_header(grid.fillna(""), file)
+    return _under_header(grid.astype(str).fillna(""), file)
 
 
 def _workbook(path: Path, file: RatingsFile) -> pd.DataFrame:

@@ -6,14 +6,16 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from goldgate.ingest.files.ratings import Ratings, is_among, read_ratings
+from goldgate.ingest.files.ratings import Ratings, read_ratings
 from goldgate.jsontext import decoded, dumps
 from goldgate.lake.loading import Counts, load, store, store_table, tombstone
 from goldgate.project import Project
+from goldgate.stats.arrays import Flags
 
 BESIDE_RATINGS = ("raw_rated_items", "raw_payloads")
 """The other lake tables that `read_files` writes."""
@@ -33,9 +35,10 @@ def read_files(project: Project) -> Counts:
         file.name: read_ratings(file, policy.folder, policy.rubric, policy.segments)
         for file in policy.files
     }
-    ratings = _joined(project, [each.ratings.assign(file=name) for name, each in read.items()])
-    items = _joined(project, [_items(each) for each in read.values()])
-    faults = _joined(project, [each.faults for each in read.values()])
+    hidden = _stand_ins(project, [each.items["item"] for each in read.values()])
+    ratings = _joined([_in_file(each.ratings, name) for name, each in read.items()], hidden)
+    items = _joined([_items(each) for each in read.values()], hidden)
+    faults = _joined([each.faults for each in read.values()], hidden)
     if len(read) > 1:
         items = items.groupby("item", as_index=False).first()
 
@@ -47,6 +50,10 @@ def read_files(project: Project) -> Counts:
     return _store(project, "raw_ratings", ratings) + Counts(rejected=len(faults))
 
 
+def _in_file(ratings: pd.DataFrame, name: str) -> pd.DataFrame:
+    return ratings.assign(file=pd.Series(name, ratings.index, pd.CategoricalDtype([name])))
+
+
 def _items(read: Ratings) -> pd.DataFrame:
     columns = {field: f"_{name}" for field, name in read.layout.segments.items()}
     sliced = read.items[list(columns.values())].set_axis(list(columns), axis="columns")
@@ -55,29 +62,26 @@ def _items(read: Ratings) -> pd.DataFrame:
     return items.assign(segments=pd.Series(texts, index=items.index, dtype=str))
 
 
-def _joined(project: Project, frames: list[pd.DataFrame]) -> pd.DataFrame:
-    if not frames:
-        return pd.DataFrame()
-    rows = pd.concat(frames, ignore_index=True)
-    given = pc.unique(pa.array(rows["item"], pa.large_string()))
+def _stand_ins(project: Project, items: list[pd.Series]) -> dict[str, str]:
+    redactor = project.redactor
+    given = pa.table({"id": pd.concat(items)})["id"] if items else pa.array([], pa.string())
     doubtful = given.filter(pc.match_substring_regex(given, _MAY_BE_PERSONAL)).to_pylist()
-    if hidden := {i: safe for i in doubtful if (safe := project.redactor.redact_label(i)) != i}:
-        # Two ids must not become one, as they could under a plain pseudonym.
-        salt = project.redactor.salt
-        ids = {id_: "item-" + sha256(f"{salt}{id_}".encode()).hexdigest()[:16] for id_ in hidden}
-        rows["item"] = rows["item"].map(ids).fillna(rows["item"])
-    return rows
+    # Two ids must not become one, as they could under a plain pseudonym.
+    return {
+        id_: "item-" + sha256(f"{redactor.salt}{id_}".encode()).hexdigest()[:16]
+        for id_ in doubtful
+        if redactor.redact_label(id_) != id_
+    }
+
+
+def _joined(frames: list[pd.DataFrame], hidden: dict[str, str]) -> pd.DataFrame:
+    rows = pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
+    return rows.assign(item=rows["item"].map(hidden).fillna(rows["item"])) if hidden else rows
 
 
 def _store(project: Project, name: str, rows: pd.DataFrame) -> Counts:
-    tables = project.tables
-    if rows.empty:
-        return store_table(tables, name, f"from {name} where false")
-    tables.database.register("given", pa.Table.from_pandas(rows, preserve_index=False))
-    try:
-        return store_table(tables, name, (_QUERIES / f"new_{name}.sql").read_text("utf-8"))
-    finally:
-        tables.database.unregister("given")
+    given = pa.Table.from_pandas(rows, preserve_index=False)
+    return store_table(project.tables, name, given, _QUERIES / f"new_{name}.sql")
 
 
 def _store_faults(project: Project, faults: pd.DataFrame) -> None:
@@ -110,9 +114,15 @@ def _store_payloads(project: Project, items: pd.DataFrame, ratings: pd.DataFrame
         traced = tables.arrow("select distinct id from raw_runs")["id"].to_pandas()
         rated = ratings.loc[ratings["kind"] == "reviewer", "item"]
         payloads = _payloads(
-            project, items[is_among(items["item"], rated) & ~is_among(items["item"], traced)]
+            project, items[_is_among(items["item"], rated) & ~_is_among(items["item"], traced)]
         )
         load(tables, "raw_payloads", iter(lambda: list(islice(payloads, 1000)), []))
+
+
+def _is_among(ids: pd.Series, others: pd.Series) -> Flags:
+    """As `Series.isin`, which would turn each of `others` into a Python object."""
+    texts, known = (pa.array(each, pa.large_string()) for each in (ids, others))
+    return np.asarray(pc.is_in(texts, known))
 
 
 def _payloads(project: Project, items: pd.DataFrame) -> Iterator[dict[str, Any]]:

@@ -77,10 +77,10 @@ def _as_score(text: str, rules: RubricKey | None, by_judge: bool) -> Answer:
 
 
 def read_times(texts: pd.Series, file: RatingsFile) -> pd.Series:
-    """UTC unless they say otherwise. Null where blank or unreadable."""
+    """UTC unless they say otherwise. Null where unreadable."""
     is_iso = texts.str.match(r"\d{4}-\d\d-\d\d")
     times = pd.to_datetime(texts.where(is_iso), format="ISO8601", utc=True, errors="coerce")
-    others = texts[times.isna() & (texts != "")].drop_duplicates()
+    others = texts[times.isna()].drop_duplicates()
     if len(others):
         day_first = _is_day_first(others, file)
         parsed = texts.map({text: _time(text, day_first) for text in others})

@@ -2,7 +2,7 @@
 with identified as (select md5(concat_ws(chr(31), file, item, key, rater, kind)) as id, * from given)
 
 select
-    id,
+    identified.id,
     item as run_id,
     identified.* exclude (id, item, row, time),
     coalesce(time, stored.created_at, now()) as created_at,
@@ -10,6 +10,7 @@ select
         stored.is_edited
         or (identified.score, identified.value::text, identified.note)
             is distinct from (stored.score, stored.value::text, stored.note)
-    ) as is_edited
+    ) as is_edited,
+    stored
 from identified
-left join live(raw_ratings) as stored using (id)
+full join live(raw_ratings) as stored on stored.id = identified.id
