@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from goldgate.policy import Policy
+from goldgate.onboarding.readings import Readings
 from goldgate.project import Project
 from goldgate.tables.warehouse import FILE_NAME, open_warehouse
 
@@ -36,21 +36,14 @@ def approvals(project: Project) -> tuple[bool, str]:
     )
 
 
-def unused_feedback(project: Project) -> list[str]:
+def unused_feedback(project: Project, readings: Readings | None = None) -> list[str]:
     """A line for each key and cause that an edit of the policy would mend."""
     rows = project.tables.rows(
         "from feedback_usage where policy_line is not null order by n_rows desc, key"
     )
     if any(row["source"] == "file" for row in rows):
-        keys = _keys_in_files(project.policy)
+        # The lake has the last run's reading. Since then a column may have been given another use.
+        keys = (readings or Readings(project.policy)).keys()
         rows = [row for row in rows if row["source"] != "file" or row["key"] in keys]
     line = "{n_rows:,} rows under {key!r} ({source}) are unused. {meaning} Add: {policy_line}"
     return list(map(line.format_map, rows))
-
-
-def _keys_in_files(policy: Policy) -> set[str]:
-    """The lake has the last run's reading. Since then a column may have been given another use."""
-    from goldgate.ingest.files.ratings import read_ratings  # Spares other policies pandas.
-
-    read = (read_ratings(f, policy.folder, policy.rubric, policy.segments) for f in policy.files)
-    return {key for each in read for key in each.ratings["key"].unique()}

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from goldgate.ingest.files.layout import folded
 from goldgate.onboarding.effects import approvals, has_run, unused_feedback
 from goldgate.onboarding.findings import Finding, Notes, findings_of
+from goldgate.onboarding.readings import Readings
 from goldgate.project import Project
 
 _RATERS_NAMED = 12
@@ -20,14 +21,14 @@ def examine_stored(project: Project) -> Iterator[Finding]:
 class _Stored:
     def __init__(self, project: Project) -> None:
         self.project, self.policy = project, project.policy
+        self.readings = Readings(project.policy)
 
     def files(self) -> Notes:
-        policy = self.policy
-        for file in policy.files:
+        for file in self.policy.files:
             # Only a policy with files waits for pandas.
-            from goldgate.ingest.files.ratings import UNNAMED, judges_in, read_ratings
+            from goldgate.ingest.files.ratings import UNNAMED, judges_in
 
-            read = read_ratings(file, policy.folder, policy.rubric, policy.segments)
+            read = self.readings.of(file)
             kinds = read.ratings.groupby("rater")["kind"].first()
             people = [name for name in kinds.index[kinds == "reviewer"] if name != UNNAMED]
             by = f", by {', '.join(people)}" if 0 < len(people) <= _RATERS_NAMED else ""
@@ -39,7 +40,7 @@ class _Stored:
                 yield "warning", f"{len(faults):,} more cannot be read, such as {faults[0]}."
 
     def feedback(self) -> Notes:
-        unused = unused_feedback(self.project)
+        unused = unused_feedback(self.project, self.readings)
         yield from (("warning", line) for line in unused)
         if not unused:
             yield "ok", "No feedback is unused for want of a setting."
