@@ -18,7 +18,10 @@ DATE = (
     rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?"
     rf"|{_MONTH} (?:the )?{_DAY},? \d{{4}}|{_DAY}(?: of |[ -]){_MONTH},?[ -]\d{{4}}"
 )
-IN_ANY_LANGUAGE = r"\d\d?(?:\.|er)? (?:de )?[A-Za-z?]{3,12}\.? (?:de )?\d{4}"
+_DAY_MONTH_YEAR = (
+    r"({group}\d\d?)(?:\.|er)? (?:de )?({group}{letter}{{3,12}})\.? (?:de )?({group}\d{{4}})"
+)
+IN_ANY_LANGUAGE = _DAY_MONTH_YEAR.format(letter="[A-Za-z?]", group="?:")
 """For the outline that shapes are matched against, in which a Cyrillic letter is `?`."""
 IN_PYTHON = r"(?:datetime\.)?date(?:time)?\((\d{4}, ?\d\d?, ?\d\d?)\b"
 """As a database driver's rows are printed."""
@@ -42,7 +45,7 @@ _MONTH_STEMS = (
     "nov lis ноя",
     "dec dez déc dic des gru дек",
 )
-_DAY_FIRST = re.compile(r"(\d\d?)(?:\.|er)? (?:de )?([^\W\d_]{3,12})\.? (?:de )?(\d{4})")
+_DAY_FIRST = re.compile(_DAY_MONTH_YEAR.format(letter=r"[^\W\d_]", group=""))
 _LAST_SHORT_YEAR = 2030
 _WHOLE_DATE = re.compile(rf"(?<![\w./-])(?:{DATE})(?![\w/-]|\.\d)")
 _EARLY_YEAR = re.compile(r"\b(?:19\d\d|20[01]\d)\b")

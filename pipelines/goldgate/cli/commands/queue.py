@@ -171,13 +171,14 @@ def _recorded(project: "Project", name: str, work: Callable[[], object]) -> obje
 
 
 def _print(query: str, if_empty: str) -> None:
-    from goldgate.cli.output import print_result
+    from goldgate.cli.output import print_table
     from goldgate.policy import load_policy
     from goldgate.tables.warehouse import open_warehouse
 
     with open_warehouse(load_policy().data_dir) as warehouse:
-        if warehouse.execute(query).fetchone():
-            print_result(warehouse.execute(query))
+        result = warehouse.sql(query)
+        if rows := result.fetchall():
+            print_table(result.columns, rows)
         else:
             click.echo(if_empty)
 
