@@ -36,8 +36,8 @@ def loads(text: bytes | str) -> Any:
     """A number that 64 bits cannot hold is a `Decimal`. orjson alone would round it."""
     content = orjson.loads(text)
     written = text.encode() if isinstance(text, str) else text
-    has_long_number = written.translate(_AS_ZEROS).find(_LONG_NUMBER) >= 0  # Faster than `in`.
-    return parse_exactly(written.decode()) if has_long_number else content
+    long_number = written.translate(_AS_ZEROS).partition(_LONG_NUMBER)[1]  # Faster than `in`.
+    return parse_exactly(written.decode()) if long_number else content
 
 
 def dumps(value: Any, option: int | None = None) -> bytes:
@@ -78,7 +78,8 @@ def decoded(value: Any) -> Any:
         return value
     try:
         content = loads(value)
-        if len(value) > MAX_DEPTH and value.count("{") + value.count("[") > MAX_DEPTH:
+        # Each level takes two brackets, so a shorter text need not be counted.
+        if len(value) > 2 * MAX_DEPTH and value.count("{") + value.count("[") > MAX_DEPTH:
             json_array([content])
     except (orjson.JSONDecodeError, orjson.JSONEncodeError, RecursionError):
         return value

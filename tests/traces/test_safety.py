@@ -1,11 +1,13 @@
 """A failure is never read as a success, nor an unknown shape as a safe path."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from goldgate.policy.trajectories import Trajectories
+from goldgate.traces.calls import ToolCall
 from goldgate.traces.turn import Turn
 from goldgate.trajectories.invariants import Invariants
 from support.paths import extract
@@ -74,6 +76,22 @@ def test_a_failure_in_words(text):
 )
 def test_data_about_failures_is_no_failure(result):
     assert outcome(result) == "success"
+
+
+def settled(result):
+    call = ToolCall("verify")
+    call.settle(result)
+    return call
+
+
+def test_the_outcome_is_that_of_the_result_as_it_came():
+    text = "Error: Ann has no account"
+    assert settled(text) == ToolCall("verify", None, text, "error")
+    assert settled(text).to_json()["outcome"] == "error"
+    assert replace(settled(text), result="<NAME>").outcome == "error"
+    call = settled(result := {"error": "No account"})
+    result.clear()
+    assert call.outcome == "error"
 
 
 def unknown_shapes(tool):

@@ -16,7 +16,22 @@ ABSENT: Any = object()
 """Stands for a field that is not there, which differs from one that is null."""
 
 
-@dataclass(slots=True)
+class _OutcomeField:
+    """Reads a result for a failure when first asked, which matching two paths seldom does.
+
+    As a field, it is asked by equality and by `replace`, so a redacted copy keeps its outcome.
+    """
+
+    def __get__(self, call: "ToolCall | None", owner: type) -> Outcome:
+        if call is None:
+            return "unknown"  # The default.
+        return call._outcome or call._read_outcome()
+
+    def __set__(self, call: "ToolCall", outcome: Outcome) -> None:
+        call._outcome = outcome
+
+
+@dataclass
 class ToolCall:
     name: str
     args: dict[str, Any] | str | None = None
@@ -24,7 +39,7 @@ class ToolCall:
     accepts any arguments."""
     result: Any = None
     """What the tool returned, as it was recorded, or the message of what it raised."""
-    outcome: Outcome = "unknown"
+    outcome: _OutcomeField = _OutcomeField()
     has_raised: bool = False
     is_parallel: bool = False
     """Whether it was made without waiting for the result of the call before it."""
@@ -54,7 +69,13 @@ class ToolCall:
 
     def settle(self, result: Any, has_raised: bool = False) -> None:
         self.result, self.has_raised = result, has_raised
-        self.outcome = "error" if has_raised or reports_failure(result) else "success"
+        self._outcome: Outcome | None = None
+        if not isinstance(result, str):  # The app may yet change it.
+            self._read_outcome()
+
+    def _read_outcome(self) -> Outcome:
+        self._outcome = "error" if self.has_raised or reports_failure(self.result) else "success"
+        return self._outcome
 
     def to_json(self) -> dict[str, Any]:
         fields = {"tool": self.name, **{name: getattr(self, name) for name in _ALWAYS_STORED}}

@@ -1,7 +1,8 @@
 """Compares a path with its reference. Reasons name steps, tools and fields, never values."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -13,8 +14,7 @@ from goldgate.traces.calls import ABSENT, ToolCall, batches, differences, equal,
 MODES = ("strict", "unordered", "subset", "superset")
 
 
-@dataclass(frozen=True, slots=True)
-class Mismatch:
+class Mismatch(NamedTuple):
     step: int | None
     """Counted from 1 over all the calls of the path. `None` for a call that was never made."""
     tool: str
