@@ -114,6 +114,23 @@ def test_a_time_may_be_a_number(tmp_path, time):
     assert found.isoformat() == "2026-03-14T12:00:00+00:00"
 
 
+def test_a_file_that_is_read_in_pieces_keeps_its_text_and_row_numbers(tmp_path):
+    rows = "".join(f"{n:09},ann,3\n" for n in range(400_000))
+    found = read(tmp_path, "a.csv", f'Title\nid,rater,score\n{rows}\nshort\nNA, "bob, jr",7\n')
+    assert list(found.items["item"].iloc[[0, -2, -1]]) == ["000000000", "000399999", "NA"]
+    [fault] = found.faults["fault"]
+    assert fault.startswith("a.csv, row 400005: the rating under quality is not on the")
+
+
+def test_a_file_with_no_rating_has_no_items(tmp_path):
+    assert read(tmp_path, "a.csv", "id,ann,bob\n1,,\n,3,\n").items.empty
+
+
+def test_a_judge_is_spelt_as_most_of_its_rows_have_it(tmp_path):
+    text = "id,rater,score\n1,gpt,1\n2,gpt,2\n3,GPT,3\n4,GPT,3\n5,GPT,3\n"
+    assert set(read(tmp_path, "a.csv", text).ratings["rater"]) == {"GPT"}
+
+
 def test_an_accent_typed_two_ways_is_one_rater(tmp_path):
     found = read(tmp_path, "a.csv", "id,rater,score\n1,Zo\u00eb,3\n2,Zoe\u0308,3\n")
     assert set(found.ratings["rater"]) == {"zo\u00eb"}

@@ -2,14 +2,17 @@
 
 import os
 from contextlib import contextmanager
+from unittest.mock import Mock
 
 import duckdb
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 
 from goldgate.cli import main
 from goldgate.datasets.publication import publish
 from goldgate.graph import GATE, ancestors, run_steps
+from goldgate.ingest.files.loading import read_files
 from goldgate.ingest.files.ratings import read_ratings
 from goldgate.onboarding.effects import unused_feedback
 from goldgate.policy import load_policy
@@ -185,6 +188,34 @@ def test_a_column_that_has_become_a_segment_is_no_longer_offered_to_the_rubric(t
     (tmp_path / "goldgate.yaml").write_text(policy + "segments: [clinic]")
     with Project(load_policy(tmp_path / "goldgate.yaml")) as project:
         assert unused_feedback(project) == []
+
+
+def test_the_lake_stores_only_what_changed_in_the_files(tmp_path):
+    def load(rows, policy="files: [{path: labels.csv}]"):
+        (tmp_path / "labels.csv").write_text("id,ann\n" + rows)
+        (tmp_path / "goldgate.yaml").write_text(policy + "\nrubric: {ok: {scale: binary}}")
+        with Project(load_policy(tmp_path / "goldgate.yaml")) as project:
+            counts = read_files(project)
+            live = "select run_id, score, is_edited from live(raw_ratings) order by all"
+            return counts.stored, counts.deleted, project.tables.query(live).fetchall()
+
+    assert load("a,1\nb,1\n") == (2, 0, [("a", 1, False), ("b", 1, False)])
+    assert load("b,1\na,1\n") == (0, 0, [("a", 1, False), ("b", 1, False)])
+    assert load("a,0\nc,1\n") == (2, 1, [("a", 0, True), ("c", 1, False)])
+    assert load("", "project: app\nstart_date: 2026-01-01") == (0, 2, [])
+
+
+@pytest.mark.slow
+def test_init_and_the_doctor_each_read_the_file_once(tmp_path, monkeypatch):
+    (file := tmp_path / "labels.csv").write_text("id,reviewer,ok,gpt_judge,cost\n1,ann,yes,1,2\n")
+    monkeypatch.setattr("pandas.read_csv", read_csv := Mock(wraps=pd.read_csv))
+    goldgate(tmp_path, "init", "--from", str(file))
+    assert read_csv.call_count == 1
+    file.write_text("id,reviewer,ok,Clinic\n1,ann,yes,north\n")
+    goldgate(tmp_path, "run")
+    read_csv.reset_mock()
+    assert "'Clinic'" in goldgate(tmp_path, "doctor")
+    assert read_csv.call_count == 1
 
 
 def test_labels_that_one_reviewer_gives_are_no_segment(tmp_path):

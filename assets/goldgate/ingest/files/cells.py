@@ -53,7 +53,7 @@ def _tidied(cells: pd.DataFrame, file: RatingsFile) -> pd.DataFrame:
         if count > 1:
             raise UsageError(f"{file.name} has {count} columns named {name!r}. Rename one.")
     # Files that were joined end to end repeat their header.
-    is_header = (cells == list(cells.columns)).all(axis="columns")
+    is_header: pd.Series = cells.apply(lambda column: column == column.name).all(axis="columns")
     return cells[(cells != "").any(axis="columns") & ~is_header]
 
 

@@ -75,7 +75,7 @@ def _stand_ins(project: Project, items: list[pd.Series]) -> dict[str, str]:
 
 
 def _joined(frames: list[pd.DataFrame], hidden: dict[str, str]) -> pd.DataFrame:
-    rows = pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
+    rows = pd.concat(frames, ignore_index=True) if frames else pd.DataFrame({"item": []})
     return rows.assign(item=rows["item"].map(hidden).fillna(rows["item"])) if hidden else rows
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from goldgate.ingest.files.cells import read_cells
 from goldgate.ingest.files.layout import Layout, folded
-from goldgate.ingest.files.statements import STATEMENT, interpreted
+from goldgate.ingest.files.statements import interpreted
 from goldgate.ingest.files.values import read_times
 from goldgate.jsontext import dumps, loads
 from goldgate.policy.files import RatingsFile
@@ -52,8 +52,7 @@ def ratings_in(
     """`unscaled_keys` are looked for in the header as the rubric's are, by a draft of a policy."""
     layout = Layout.of(list(cells.columns), file, [*rubric, *unscaled_keys], segments)
     rows = _described(cells, layout, file, rubric)
-    found, statements = _one_to_a_row(rows, cells, layout)
-    found = _with_meanings(found, interpreted(statements, judges_in(layout, file), rubric))
+    found = _with_meanings(_one_to_a_row(rows, cells, layout), judges_in(layout, file), rubric)
     found = _without_repeats(found, rubric)
     is_sound = found["fault"].isna()
     faults = found.loc[~is_sound, ["row", "item", "key", "fault"]]
@@ -118,41 +117,33 @@ def _summary_rows(cells: pd.DataFrame, rows: pd.DataFrame) -> list[int]:
     return found
 
 
-def _one_to_a_row(
-    rows: pd.DataFrame, cells: pd.DataFrame, layout: Layout
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """A row for each cell of ratings, with the number of its `statement`, and those statements."""
+def _one_to_a_row(rows: pd.DataFrame, cells: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     rows = rows.drop(columns=list(_ABOUT_ITEMS))
+    if not layout.spread:
+        return rows.reset_index(drop=True)
     unnoted = rows.assign(note=pd.Series(index=rows.index, dtype=str))
-    blocks = [
-        (unnoted.assign(text=cells[name]), {**said, "column": name})
+    spread = [
+        unnoted.assign(**said, column=name, text=cells[name])
         for name, said in layout.spread.items()
     ]
-    if blocks:
-        noted = rows.dropna(subset="note").groupby(["item", "rater"], as_index=False)
-        firsts = dict.fromkeys(rows.columns.difference(["item", "rater"]), "first")
-        blocks.append((noted.agg({**firsts, "note": "\n".join}), {"key": NOTE_KEY, "column": ""}))
-    found, statements = [], list[pd.DataFrame]()
-    for block, in_header in blocks or [(rows, {"column": ""})]:
-        alike = block.groupby([part for part in STATEMENT if part not in in_header], sort=False)
-        numbers = alike.ngroup() + sum(map(len, statements))
-        found.append(
-            block[["row", "item", "item_number", "note", "time"]].assign(statement=numbers)
-        )
-        distinct = alike.size().reset_index(name="n_cells")
-        statements.append(distinct.assign(**in_header))
-    return pd.concat(found, ignore_index=True), pd.concat(statements, ignore_index=True)
+    noted = rows.dropna(subset="note").groupby(["item", "rater"], as_index=False)
+    firsts = dict.fromkeys(rows.columns.difference(["item", "rater"]), "first")
+    notes = noted.agg({**firsts, "note": "\n".join}).assign(key=NOTE_KEY, column="")
+    return pd.concat([*spread, notes], ignore_index=True)
 
 
-def _with_meanings(found: pd.DataFrame, statements: pd.DataFrame) -> pd.DataFrame:
+def _with_meanings(
+    found: pd.DataFrame, judges: set[str], rubric: Mapping[str, RubricKey]
+) -> pd.DataFrame:
     """Without the cells that say nothing."""
+    numbers, statements = interpreted(found, judges, rubric)
     is_answer = statements[["score", "value"]].notna().any(axis="columns").to_numpy()
-    found = found[is_answer[found["statement"]] | found["note"].notna()]
-    numbers = found["statement"].to_numpy()
+    is_said: pd.Series = found["note"].notna() | is_answer[numbers]
+    found = found.filter(["row", "item", "item_number", "note", "time"])[is_said]
     meanings = statements[[*_VOTER, "score", "value", "fault"]].assign(
         voter=statements.groupby(_VOTER, dropna=False).ngroup()
     )
-    meanings = meanings.astype(dict.fromkeys(_VOTER, "category")).take(numbers)
+    meanings = meanings.astype(dict.fromkeys(_VOTER, "category")).take(numbers[is_said])
     return found.join(meanings.set_axis(found.index))
 
 

@@ -5,13 +5,15 @@ A million ratings make few different statements, so each is interpreted once.
 
 from collections.abc import Callable, Mapping, Sequence
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from goldgate.ingest.files.layout import caseless, folded
 from goldgate.ingest.files.values import Answer, read_answer
 from goldgate.policy.rubric import FINAL_SUFFIX, RubricKey
 
-STATEMENT = ("key", "rater", "kind", "text", "lacks_item", "is_untimely", "is_summary")
+_PARTS = ("column", "key", "rater", "kind", "text", "lacks_item", "is_untimely", "is_summary")
 _KINDS = {
     **dict.fromkeys(("human", "person", "reviewer", "annotator", "expert", "crowd"), "reviewer"),
     **dict.fromkeys(("judge", "llm", "llmjudge", "model", "ai", "auto", "machine"), "judge"),
@@ -20,11 +22,12 @@ _KINDS = {
 
 
 def interpreted(
-    said: pd.DataFrame, judges: set[str], rubric: Mapping[str, RubricKey]
-) -> pd.DataFrame:
-    """Adds score, value and fault. Each comes with its `n_cells`, and its `column` if wide."""
-    said = said.assign(column=said["column"].mask(said["column"] == "", said["key"]))
-    return _with_faults(_with_answers(_named(said, judges, rubric), rubric))
+    found: pd.DataFrame, judges: set[str], rubric: Mapping[str, RubricKey]
+) -> tuple[NDArray[np.integer], pd.DataFrame]:
+    """The number of each row's statement, and the statements with their score, value and fault."""
+    alike = found.groupby([part for part in _PARTS if part in found], sort=False)
+    said = _named(alike.size().reset_index(name="n_cells"), judges, rubric)
+    return alike.ngroup().to_numpy(), _with_faults(_with_answers(said, rubric))
 
 
 def _named(said: pd.DataFrame, judges: set[str], rubric: Mapping[str, RubricKey]) -> pd.DataFrame:
@@ -34,6 +37,7 @@ def _named(said: pd.DataFrame, judges: set[str], rubric: Mapping[str, RubricKey]
     kind = kind.mask(is_listed, "judge")
     raters = _each(said["rater"], caseless)
     return said.assign(
+        column=said["column" if "column" in said else "key"],  # As typed, for faults to quote.
         kind=kind,
         key=_spelt_one_way(said, "key", [*(key + FINAL_SUFFIX for key in rubric), *rubric]),
         rater=raters.mask(kind == "judge", _spelt_one_way(said, "rater", [])),
@@ -67,7 +71,7 @@ def _with_answers(said: pd.DataFrame, rubric: Mapping[str, RubricKey]) -> pd.Dat
     answers = pd.DataFrame(
         [
             read_answer(text, scales.get(kind, {}).get(key), by_judge=kind == "judge")
-            for key, kind, text in distinct.itertuples(index=False)
+            for key, kind, text in distinct.to_numpy().tolist()
         ],
         columns=list(Answer._fields),
         index=distinct.index,
