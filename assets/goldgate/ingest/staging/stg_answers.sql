@@ -1,8 +1,7 @@
 /*
-kind = "internal"
+kind = "view"
 about = """One row per version of a reviewer's feedback or of a final, placed on the run that was reviewed. \
 The review rules read only this, so their cost does not grow with the judge's output."""
-key = ["feedback_id", "observed_at"]
 
 [columns]
 source = ["text", "Where it was read from."]
@@ -25,7 +24,7 @@ with by_people as not materialized (
 ),
 
 revisions as (
-    select id, max(observed_at) as last_observed_at from by_people semi join revised('by_people') using (id) group by id
+    select id, max(observed_at) as last_observed_at from by_people semi join revised_by_people using (id) group by id
 ),
 
 versions as (

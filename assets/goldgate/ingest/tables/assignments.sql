@@ -20,7 +20,7 @@ added_by = ["text", "rule, person or program."]
 rule_id = ["text", "The rule that queued it."]
 status = ["text", "As in stg_assignments."]
 is_in_review = ["boolean", "False for an item that was removed before anyone completed it."]
-completed_by = ["text[]", "Everyone who has completed it, as ids of stg_people."]
+completed_by = ["text[]", "Everyone who has completed it, as ids of stg_people, in no order."]
 completed_at = ["timestamptz", "When it was first completed."]
 changed_at = ["timestamptz", "When Goldgate last saw it change."]
 */
@@ -30,8 +30,8 @@ by_reviewers as (from stg_feedback where is_by_person and author_kind = 'reviewe
 
 said as (
     select source, run_id, thread_id, run_start_time as start_time, created_at, observed_at
-    from live(by_reviewers)
-    where key in json_keys(setting('rubric')) or key = 'note' or comment is not null
+    from newest(by_reviewers, revised_by_people)
+    where not is_deleted and (key in json_keys(setting('rubric')) or key = 'note' or comment is not null)
     union all
     select source, run_id, null, start_time, corrected_at, corrected_at
     from stg_score_corrections
@@ -68,8 +68,8 @@ rated as (
         min(created_at) as added_at,
         list(if((score is not null or value is not null) and not is_final_key(key), 'file:' || rater, null)) as completers,
         max(observed_at) as changed_at
-    from live(raw_ratings)
-    where kind = 'reviewer'
+    from newest(raw_ratings, revised_by_people)
+    where kind = 'reviewer' and not is_deleted
     group by file, run_id
 ),
 
@@ -77,7 +77,7 @@ rated as (
 in_files as (
     select
         * exclude (completers),
-        list_sort(list_distinct(completers)) as completed_by,
+        list_distinct(completers) as completed_by,
         queue_id || ':' || run_id as item_id,
         false as is_thread,
         'person' as added_by,

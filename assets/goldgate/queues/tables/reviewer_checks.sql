@@ -16,7 +16,7 @@ accuracy_low = ["double", "Its lower 95% limit."]
 accuracy_high = ["double", "Its upper 95% limit."]
 wrong_run_ids = ["text[]", "The others, to go through together."]
 */
-with by_people as (from stg_feedback where is_by_person),
+with by_people as not materialized (from stg_feedback where is_by_person),
 
 given as (
     select
@@ -26,10 +26,11 @@ given as (
         score_in_scale(numeric_answer(score, value), rubric, false) as number,
         labels_in_scale(given_labels(score, value, rubric), rubric) as labels,
         answer_passes(number, labels, rubric) as passes
-    from live(by_people) as said
+    from newest(by_people, revised_by_people) as said
     semi join stg_check_answers using (id, observed_at)
     join stg_people as people on people.id = author_id
     join rubric using (key)
+    where not is_deleted
     qualify row_number() over (partition by run_id, person, key order by coalesce(modified_at, created_at) desc) = 1
 ),
 

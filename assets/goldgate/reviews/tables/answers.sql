@@ -19,13 +19,31 @@ original_label = ["text", "Their category when the item was completed."]
 original_passes = ["boolean", "Whether that answer passes."]
 completed_at = ["timestamptz", "When the item was completed. Null while it is open, and with no item."]
 */
+with questions as not materialized (from queue_reviews join queue_keys using (queue_id)),
+
+asked as (
+    select
+        run_id,
+        person,
+        key,
+        bool_or(is_counted) as is_counted,
+        bool_or(queue_id = 'inline') as is_inline,
+        min(completed_at) as completed_at
+    from questions
+    group by all
+),
+
+completed as (
+    select run_id, person, key, min(completed_at) as completed_at from questions where completed_at is not null group by all
+),
+
 -- Answers changed after a discussion would flatter agreement. Take the last one before the item was
 -- completed or, where Goldgate only came later, the first that it saw.
-with originals as (
+originals as (
     select run_id, person, key, score, label, passes
     from review_feedback as said
-    join asked_questions using (run_id, person, key)
-    where not is_final and completed_at is not null and (score is not null or label is not null)
+    join completed using (run_id, person, key)
+    where not is_final and (score is not null or label is not null)
     qualify row_number() over (
         partition by run_id, person, key
         order by if(modified_at <= completed_at, recency(said), null) desc nulls last, recency(said), observed_at
@@ -46,7 +64,7 @@ select
     coalesce(originals.label, latest.label) as original_label,
     coalesce(originals.passes, latest.passes) as original_passes,
     asked.completed_at
-from asked_questions as asked
+from asked
 join latest_answers as latest using (run_id, person, key)
 left join originals using (run_id, person, key)
 where latest.is_valid

@@ -22,7 +22,7 @@ correction = ["json", "Its correction, unredacted."]
 created_at = ["timestamptz", "When it was written."]
 modified_at = ["timestamptz", "When it took this form."]
 */
-with written as (
+with written as not materialized (
     select * replace (
         non_blank_json(value) as value, non_blank(comment) as comment, non_blank_json(correction) as correction
     )

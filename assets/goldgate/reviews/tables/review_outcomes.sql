@@ -63,8 +63,6 @@ counted as (
     group by run_id
 ),
 
-finished as (select run_id, max(finished_at) as finished_at from asked_questions where is_counted group by run_id),
-
 decisions as (
     select
         run_id,
@@ -81,21 +79,39 @@ decisions as (
     group by run_id
 ),
 
-required_keys as (
+covered as (
     select
         run_id,
-        bool_and(coalesce(verdicts.has_final, false)) filter (is_needed(asked, decisions.scores, decisions.final_at))
-            as do_finals_cover,
-        -- Queues can ask different keys, so enough reviews may still leave one unanswered.
-        bool_or(verdicts.key is null) filter (
-            asked.is_required and asked.required_if is null and asked.visible_if is null and was_asked(asked, finished_at)
-        ) as has_unanswered_key
+        bool_and(coalesce(verdicts.has_final, false)) filter (is_needed(asked, scores, decisions.final_at)) as do_finals_cover
+    from decisions
+    join asking using (run_id)
+    join queue_keys as asked using (queue_id)
+    left join (from verdicts where has_final) as verdicts using (run_id, key)
+    group by run_id
+),
+
+-- Queues can ask different keys, so enough reviews may still leave one unanswered.
+open_keys as materialized (
+    select run_id, asked
     from asking
     join queue_keys as asked using (queue_id)
-    left join decisions using (run_id)
-    left join finished using (run_id)
-    left join verdicts using (run_id, key)
+    anti join verdicts using (run_id, key)
+    where is_required and required_if is null and visible_if is null
+),
+
+finished as (
+    select run_id, max(finished_at) as finished_at
+    from queue_reviews
+    semi join open_keys using (run_id)
+    where is_counted
     group by run_id
+),
+
+unanswered as (
+    select distinct run_id, true as has_unanswered_key
+    from open_keys
+    left join finished using (run_id)
+    where was_asked(asked, finished_at)
 ),
 
 judged as (
@@ -136,6 +152,7 @@ select
 from queued
 left join counted using (run_id)
 left join decisions using (run_id)
-left join required_keys using (run_id)
+left join covered using (run_id)
+left join unanswered using (run_id)
 left join judged using (run_id)
 left join unsettled using (run_id)

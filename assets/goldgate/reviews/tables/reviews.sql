@@ -13,31 +13,25 @@ is_inline = ["boolean", "Whether they reviewed it outside any queue."]
 missing_keys = ["text[]", "Required keys that they left out, or answered outside the scale."]
 reviewed_at = ["timestamptz", "When they last answered."]
 */
-with completed as (
-    select run_id, person, bool_or(is_counted) as is_counted, bool_or(is_inline) as is_inline
-    from asked_questions
+with reviewed as (
+    select
+        run_id,
+        person,
+        bool_or(queue_id not in ('inline', 'none')) as is_completed,
+        bool_or(queue_id = 'inline') as is_inline,
+        bool_or(is_counted) as is_counted,
+        max(reviewed_at) as reviewed_at
+    from queue_reviews
     group by all
 ),
 
 incomplete as (
-    select run_id, person, list_sort(list(key)) as missing_keys from asked_questions where is_missing group by all
-),
-
-answered as (
-    select run_id, person, max(answered_at) as reviewed_at
-    from latest_answers
-    semi join review_items using (run_id)
+    select run_id, person, list_sort(list_distinct(flatten(list(missing_keys)))) as missing_keys
+    from queue_reviews
+    where missing_keys is not null
     group by all
 )
 
-select
-    run_id,
-    person as reviewer,
-    is_inline is false as is_completed,
-    coalesce(is_inline, false) as is_inline,
-    coalesce(is_counted, false) as is_counted,
-    coalesce(missing_keys, []) as missing_keys,
-    reviewed_at
-from completed
-full join answered using (run_id, person)
+select reviewed.*, person as reviewer, coalesce(missing_keys, []) as missing_keys
+from reviewed
 left join incomplete using (run_id, person)

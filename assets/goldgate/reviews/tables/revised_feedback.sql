@@ -6,4 +6,6 @@ key = ["id"]
 [columns]
 id = ["text", "The feedback."]
 */
-select id from revised(stg_feedback)
+with by_others as (from stg_feedback where not is_by_person)
+
+from revised_by_people union select id from revised(by_others)
