@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import krippendorff
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import pdist
 
 from goldgate.stats.agreement import NO_SHARED_RUNS, NO_VARIATION, measure_agreement
-from goldgate.stats.alpha import _alpha_and_influence
+from goldgate.stats.alpha import _alpha_and_influence, krippendorff_alpha
 from goldgate.stats.tally import Tally
 
 PUBLIC_DATA = Path(__file__).parents[3] / "shared" / "data"
@@ -65,9 +66,10 @@ def test_pair_figures_equal_a_loop_over_pairs(seed):
 @pytest.mark.parametrize("level", LEVELS)
 def test_influence_is_the_derivative_of_alpha(level):
     tally = Tally.of(*long_form(np.random.default_rng(1).integers(5, size=(15, 3))))
-    alpha, influence = _alpha_and_influence(tally, np.ones(15), level)
+    alpha, influence = _alpha_and_influence(tally, level)
 
-    nudged = [_alpha_and_influence(tally, 1 + 1e-7 * step, level)[0] for step in np.eye(15)]
+    steps = 1e-7 * np.eye(len(tally.weights))
+    nudged = [krippendorff_alpha(replace(tally, weights=tally.weights + s), level) for s in steps]
 
     assert influence == pytest.approx((np.array(nudged) - alpha) / 1e-7, abs=1e-6)
 

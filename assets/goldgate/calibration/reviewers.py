@@ -80,7 +80,7 @@ def _agreement(known: Row, answers: _Answers, scale: Scale, policy: Policy) -> R
         threads=answers.thread,
         label_sets=scale.label_sets,
     )
-    n_disputed = len(np.unique(answers.item[answers.is_disputed]))
+    n_disputed = len(pd.unique(answers.item[answers.is_disputed]))
     row = known | vars(found)
     row |= {
         "dispute_rate": n_disputed / found.n_items if found.n_items else None,

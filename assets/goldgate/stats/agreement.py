@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+import pandas as pd
 
 from goldgate.stats.alpha import Level, alpha_interval, jaccard, krippendorff_alpha
 from goldgate.stats.arrays import Codes, Floats, renumber, sum_by
@@ -66,19 +67,20 @@ def measure_agreement(
     if not len(items):
         return Agreement(undefined_reason=NO_SHARED_RUNS)
     items = renumber(items)
-    sizes = np.bincount(items)[items]
-    is_shared = sizes > 1
+    is_shared = (np.bincount(items) > 1)[items]
     if not is_shared.any():
         return Agreement(undefined_reason=NO_SHARED_RUNS)
 
-    tally = Tally.of(items[is_shared], values[is_shared])
-    raw_agreement = tally.mean_over_pairs(tally.count - 1)
-    result = Agreement(len(tally.sizes), int(is_shared.sum()), raw_agreement)
+    items, alone = renumber(items[is_shared]), values[~is_shared]
+    tally = Tally.of(items, values[is_shared])
+    result = Agreement(len(tally.stand_ins), len(items), tally.mean_over_pairs(tally.count - 1))
     if level != "nominal":
         result = _with_distances(result, tally, tolerance)
     if level != "interval":
-        scale = np.union1d(np.asarray(categories, dtype=np.float64), values)
-        shares = sum_by(np.searchsorted(scale, values), 1 / sizes)
+        given = np.concatenate([tally.values, alone])
+        scale = np.union1d(np.asarray(categories, dtype=np.float64), given)
+        parts = np.concatenate([tally.per_value(1 / tally.sizes[tally.item]), np.ones(len(alone))])
+        shares = sum_by(np.searchsorted(scale, given), parts)
         result = _with_classes(result, tally, scale)
         result = _with_gwet(result, tally, level, scale, shares / shares.sum())
 
@@ -88,9 +90,9 @@ def measure_agreement(
         return replace(result, undefined_reason=ONE_SHARED_RUN)
     units: Codes = np.arange(result.n_items)
     if threads is not None:
-        of_item = np.empty(len(items), threads.dtype)
-        of_item[items] = threads
-        units = renumber(of_item[np.flatnonzero(np.bincount(items) > 1)])
+        of_item = np.empty(result.n_items, threads.dtype)
+        of_item[items] = threads[is_shared]
+        units, _ = pd.factorize(of_item)
     metric = jaccard([label_sets[value] for value in tally.values]) if label_sets else level
     alpha = krippendorff_alpha(tally, metric)
     low, high = alpha_interval(tally, metric, units)
@@ -115,7 +117,7 @@ def _with_distances(result: Agreement, tally: Tally, tolerance: float) -> Agreem
 
 
 def _with_classes(result: Agreement, tally: Tally, scale: Floats) -> Agreement:
-    totals = sum_by(tally.code, tally.count)
+    totals = tally.per_value()
     shares = dict.fromkeys(scale.tolist(), 0.0)
     shares.update(zip(tally.values.tolist(), (totals / totals.sum()).tolist(), strict=True))
     repeated = tally.per_value((tally.count - 1) / (tally.sizes - 1)[tally.item]) / totals

@@ -1,6 +1,7 @@
 """Krippendorff's alpha and its interval, from one pass over the tally."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -29,27 +30,27 @@ def jaccard(label_sets: Sequence[frozenset[str]]) -> Floats:
 
 def krippendorff_alpha(tally: Tally, level: Metric) -> float:
     """Alpha, for a tally with two distinct values or more and two ratings or more on each item."""
-    return _alpha_and_influence(tally, np.ones(len(tally.sizes)), level)[0]
+    return _alpha_and_influence(tally, level)[0]
 
 
 def alpha_interval(tally: Tally, level: Metric, threads: Codes) -> tuple[float, float]:
     """A 95% interval from the infinitesimal jackknife, on Fisher's scale for an intraclass r.
 
-    `threads` numbers, from zero, the independent unit that each item belongs to.
+    `threads` numbers, from zero, the independent unit that each given item belongs to.
 
     A sample with no disagreement, or with no agreement on the rare class, has almost no variance
     to resample and would get an interval of almost no width. So, as Agresti and Coull do for a
     proportion, the interval is taken after adding a little of each kind of item.
     """
-    smoothed, weights = _with_prior_items(tally)
-    alpha, influence = _alpha_and_influence(smoothed, weights, level)
+    smoothed = _with_prior_items(tally)
+    (alpha, influence), weights = _alpha_and_influence(smoothed, level), smoothed.weights
     influence -= weights @ influence / weights.sum()
     n_items = len(tally.sizes)
-    variance, degrees = clustered_variance(influence[:n_items], threads)
+    variance, degrees = clustered_variance(influence[tally.stand_ins], threads)
     variance += float(weights[n_items:] @ influence[n_items:] ** 2)
 
     # With m ratings an item, alpha runs from -1 / (m - 1) to 1; uneven items can take it lower.
-    floor = max(1 / (float(np.mean(tally.sizes)) - 1), 0.1 - alpha)
+    floor = max(1 / (float(np.average(tally.sizes, weights=tally.weights)) - 1), 0.1 - alpha)
     odds = (floor + alpha) / (1 - alpha)
     error = np.sqrt(variance) * (1 + floor) / ((floor + alpha) * (1 - alpha))
     t = t_reach(1, degrees)
@@ -60,29 +61,29 @@ def alpha_interval(tally: Tally, level: Metric, threads: Codes) -> tuple[float, 
     return max(float(low), -1.0), float(high)
 
 
-def _with_prior_items(tally: Tally) -> tuple[Tally, Floats]:
+def _with_prior_items(tally: Tally) -> Tally:
     """Adds light pairs of ratings: each value agreed on, and disputed against the commonest."""
     n_values, n_items = len(tally.values), len(tally.sizes)
     agreed = np.linspace(0, n_values - 1, min(n_values, _MAX_PRIOR_VALUES)).astype(np.int64)
-    commonest = np.argmax(sum_by(tally.code, tally.count))
+    commonest = np.argmax(tally.per_value())
     disputed = agreed[agreed != commonest]
     n_added = len(agreed) + len(disputed)
     added = n_items + np.arange(n_added)
-    smoothed = Tally(
+    return replace(
+        tally,
         item=np.concatenate([tally.item, added, added[len(agreed) :]]),
         code=np.concatenate([tally.code, agreed, disputed, np.full(len(disputed), commonest)]),
         count=np.concatenate([tally.count, np.full(len(agreed), 2), np.ones(2 * len(disputed))]),
-        values=tally.values,
         sizes=np.concatenate([tally.sizes, np.full(n_added, 2)]),
+        weights=np.concatenate(
+            [tally.weights, np.full(n_added, _PRIOR_ITEMS / n_values / n_added)]
+        ),
     )
-    weight = _PRIOR_ITEMS / n_values / n_added
-    return smoothed, np.concatenate([np.ones(n_items), np.full(n_added, weight)])
 
 
-def _alpha_and_influence(tally: Tally, weights: Floats, level: Metric) -> tuple[float, Floats]:
+def _alpha_and_influence(tally: Tally, level: Metric) -> tuple[float, Floats]:
     """Alpha over weighted items, and its derivative by each item's weight."""
-    sizes, weight = tally.sizes, weights[tally.item]
-    totals = tally.per_value(weight)
+    sizes, weights, totals = tally.sizes, tally.weights, tally.per_value()
     n = totals.sum()
 
     # `within` is each item's distance among its own ratings; `across`, to all the ratings.
@@ -104,7 +105,7 @@ def _alpha_and_influence(tally: Tally, weights: Floats, level: Metric) -> tuple[
     change = within + observed * sizes / (n - 1) - 2 * ratio * across
     if isinstance(level, str) and level == "ordinal":
         # An item also pushes up the mid-rank of every value above its own, and of its own by half.
-        pull = tally.per_value(weight * (sizes / (sizes - 1))[tally.item] * deviations)
+        pull = tally.per_value((sizes / (sizes - 1))[tally.item] * deviations)
         slopes = 4 * (pull - ratio * n * totals * positions)
         change += tally.per_item((slopes.sum() - np.cumsum(slopes) + slopes / 2)[tally.code])
     return float(1 - (n - 1) * ratio), -(n - 1) / expected * change

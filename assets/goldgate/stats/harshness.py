@@ -56,10 +56,10 @@ def measure_harshness(
         # Reviewers with no chain of shared runs between them cannot be compared.
         _, team_of = connected_components(overlap, directed=False)
         for team in np.unique(team_of[n_shared > 0]):
-            members, rows = np.flatnonzero(team_of == team), team_of[reviewers] == team
+            members, rows = np.flatnonzero(team_of == team), (team_of == team)[reviewers]
             effects, noise, degrees = _fit(
                 items[rows],
-                np.searchsorted(members, reviewers[rows]),
+                (np.cumsum(team_of == team) - 1)[reviewers[rows]],
                 values[rows],
                 information[np.ix_(members, members)],
             )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from goldgate.stats.agreement import ROUNDING
 from goldgate.stats.arrays import Codes, Flags, Floats, renumber, sum_by
@@ -41,11 +42,9 @@ def compare_pairs(
     empty = np.empty(0, np.int64)
     left, right = map(np.concatenate, zip((empty, empty), *_on_one_item(items), strict=True))
     x, y = values[left], values[right]
-    labels, pair, n = np.unique(
-        reviewers[left].astype(np.int64) * n_reviewers + reviewers[right],
-        return_inverse=True,
-        return_counts=True,
-    )
+    both_codes = reviewers[left].astype(np.int64) * n_reviewers + reviewers[right]
+    pair, labels = pd.factorize(both_codes, sort=True)
+    n = np.bincount(pair)
 
     agrees = (np.abs(x - y) <= tolerance + ROUNDING) & (passes[left] == passes[right])
     x_mean, y_mean = sum_by(pair, x) / n, sum_by(pair, y) / n
