@@ -15,7 +15,15 @@ from goldgate.report.page import render
 from goldgate.tables.warehouse import FILE_NAME
 
 _BY_KEY = ("verdicts", "answers")
-_BY_RUN = (*_BY_KEY, "runs", "review_states", "calibration_sample", "reviewed_content", "notes")
+_BY_RUN = (
+    *_BY_KEY,
+    "runs",
+    "reviews",
+    "review_states",
+    "calibration_sample",
+    "reviewed_content",
+    "notes",
+)
 
 
 def enlarge(warehouse: duckdb.DuckDBPyConnection) -> None:

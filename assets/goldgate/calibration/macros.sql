@@ -12,7 +12,8 @@ create macro verdict_agreement(judge_passes, judge_label, human_passes, human_la
     list_contains(human_labels, judge_label)::integer / len(human_labels)
 );
 
-create macro week_of(day) as date_trunc('week', day)::date;
+-- In UTC. With a time zone, DuckDB would ask a calendar library about every row.
+create macro week_of(day) as date_trunc('week', make_timestamp(epoch_us(day)))::date;
 
 -- The slice that a run is in, for each dimension.
 create macro slices_of(day, version, category, segments) as [

@@ -14,9 +14,9 @@ n_rows = ["bigint", "How many there are."]
 meaning = ["text", "The outcome in words."]
 policy_line = ["text", "What to merge into the policy to have them used. Null where no setting would."]
 */
-with counted as (select run_id, key, reviewer as author, is_inline from answers where is_counted),
+with counted as not materialized (select hash(run_id, key, reviewer) as answer, is_inline from answers where is_counted),
 
-by_people as (
+by_people as not materialized (
     select
         key,
         coalesce(source_type, 'unknown') as source,
@@ -32,18 +32,31 @@ by_people as (
             when key not in (select key from rubric) then if(len(modes_named(value)) > 0, 'failure_mode', 'key_not_in_rubric')
             when is_out_of_scale then 'out_of_scale'
             when score is null and value is null then 'note'
-            when is_inline then 'inline_label'
-            when not is_inline then 'review'
+            when hash(run_id, key, author) in (select answer from counted where is_inline) then 'inline_label'
+            when hash(run_id, key, author) in (select answer from counted) then 'review'
         end as outcome
     from feedback
-    left join counted using (run_id, key, author)
     where role in ('reviewer', 'adjudicator')
+),
+
+-- Only the answers that are still unexplained are kept apart.
+explained as materialized (
+    select
+        key,
+        source,
+        outcome,
+        if(outcome is null, run_id, null) as run_id,
+        if(outcome is null, author, null) as reviewer,
+        count(*) as n_rows
+    from by_people
+    group by all
 ),
 
 uncounted as (
     select
         key,
         source,
+        n_rows,
         case
             when not answers.passes then 'failing_vote'
             when not coalesce(reviews.is_completed, false) then 'item_not_completed'
@@ -52,7 +65,7 @@ uncounted as (
         end as outcome,
         -- What the policy's line has to name.
         if(len(missing_keys) > 0, missing_keys[1], queue) as subject
-    from (select key, source, run_id, author as reviewer from by_people where outcome is null)
+    from (from explained where outcome is null)
     left join answers using (run_id, key, reviewer)
     left join reviews using (run_id, reviewer)
     left join (select run_id, min(queue) as queue from review_items where role != 'adjudication' group by run_id) using (run_id)
@@ -76,15 +89,15 @@ by_others as (
 ),
 
 counts as (
-    select key, source, outcome, count(*) as n_rows, min(subject) as subject
+    select key, source, outcome, sum(n_rows) as n_rows, min(subject) as subject
     from (
         from uncounted
         union all
-        select key, source, outcome, null from by_people where outcome is not null
+        select key, source, n_rows, outcome, null from explained where outcome is not null
         union all
-        select *, null from by_others
+        select key, source, 1, outcome, null from by_others
         union all
-        select coalesce(key, ''), coalesce(source_type, 'unknown'), 'set_aside', null
+        select coalesce(key, ''), coalesce(source_type, 'unknown'), 1, 'set_aside', null
         from rejected_records
         where source in ('feedback', 'ratings')
     )

@@ -6,7 +6,7 @@ with totals as (
     select
         key,
         coalesce(wording, 1) as wording,
-        count(distinct run_id) as n_reviewed,
+        count(distinct hash(run_id)) as n_reviewed,
         avg(original_passes::integer) as overall_pass_share
     from answers
     left join later_wordings using (run_id, key)

@@ -122,7 +122,7 @@ gated as (
 -- would replace it in the dataset at once.
 sent_back as (
     select input_hash, arg_max(run_id, requested_at) as sent_back_run_id, max(requested_at) as requested_at
-    from gated
+    from cases
     join raw_rereviews on id = run_id
     group by input_hash
 ),
@@ -136,7 +136,7 @@ dated as (
 inputs as (
     select
         input_hash,
-        count(distinct reference_hash) filter (is_corrected) > 1 as has_conflict,
+        min(reference_hash) filter (is_corrected) < max(reference_hash) filter (is_corrected) as has_conflict,
         -- A lead's correction outranks a model's answer. The earliest run keeps the choice stable.
         arg_min(run_id, (not is_corrected, not is_inherited, start_time, run_id)) as standing_run_id,
         -- Format 1 told inputs apart by their ids and times, and no example is lost for that.

@@ -6,6 +6,6 @@ key = ["id"]
 [columns]
 id = ["text", "The feedback."]
 */
-with by_people as (from stg_feedback where is_by_person)
+with by_people as not materialized (from stg_feedback where is_by_person)
 
 select id from revised(by_people)

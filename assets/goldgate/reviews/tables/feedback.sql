@@ -30,11 +30,12 @@ value, run_id from feedback where is_out_of_scale"` lists them."""
 failing = "select feedback_id from this where is_out_of_scale"
 blocking = false
 */
-with by_people as (
+with judged as not materialized (
     select
         feedback_id,
         said.run_id,
-        coalesce(finals.set_by, said.person) as author,
+        said.is_final,
+        finals.set_by,
         finals.is_by_lead,
         said.is_answer and said.key in (select key from rubric) and said.score is null and said.label is null
             as is_out_of_scale
@@ -43,16 +44,23 @@ with by_people as (
     where said.is_current
 ),
 
+-- The review rules have nothing to add to most of what people write.
+notable as materialized (
+    select * exclude (is_final)
+    from judged
+    where is_final or is_out_of_scale or run_id in (select run_id from review_items where is_thread)
+),
+
 roles as (
     select
         stored.*,
         if(
             author_kind = 'judge' and stored.trace_id != stored.run_id and stored.run_id not in (select run_id from review_items),
             stored.trace_id,
-            coalesce(by_people.run_id, stored.run_id, frozen.run_id)
+            coalesce(notable.run_id, stored.run_id, frozen.run_id)
         ) as reviewed_run_id,
-        by_people.author,
-        by_people.is_out_of_scale,
+        coalesce(notable.set_by, if(is_by_person, people.person, null)) as author,
+        notable.is_out_of_scale,
         case
             when stored.run_id is null and stored.thread_id is null then 'not_about_a_run'
             when coalesce(stored.modified_at, stored.created_at) <= rereview.requested_at and is_by_person
@@ -63,7 +71,8 @@ roles as (
         end as ignored_reason
     from newest(stg_feedback, revised_feedback) as stored
     left join stg_check_answers as checks using (id, observed_at)
-    left join by_people on by_people.feedback_id = stored.id
+    left join notable on notable.feedback_id = stored.id
+    left join stg_people as people on people.id = author_id
     left join (from thread_turns where position = 0) as frozen using (thread_id)
     left join latest(raw_rereviews) as rereview on rereview.id = coalesce(stored.run_id, frozen.run_id)
     where not stored.is_deleted
