@@ -10,12 +10,12 @@ import time
 from benchmarks.ingest.sides import peak_megabytes
 
 from goldgate.cli import main
-from goldgate.orchestration.garbage import collect_less_often
+from goldgate.orchestration.tuning import tune_process
 
 
 def launch(job: str) -> None:
     """Starts as a command does: the collector is tuned before the imports."""
-    collect_less_often()
+    tune_process()
 
     from goldgate.cli.running import run_job
     from goldgate.policy import load_policy

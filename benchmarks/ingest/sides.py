@@ -44,11 +44,11 @@ Side = tuple[Callable[[str], object], Callable[[str], Any]]
 def goldgate(project_id: str, start: str) -> Side:
     from goldgate.ingest import feedback, runs
     from goldgate.ingest.ledger import days_between, today
-    from goldgate.orchestration.garbage import collect_less_often
+    from goldgate.orchestration.tuning import tune_process
     from goldgate.policy import load_policy
     from goldgate.project import Project
 
-    collect_less_often()  # As every command and job does.
+    tune_process()  # As every command and job does.
     project = Project(load_policy())
     days = days_between(project.policy.start_date, today())
     return (

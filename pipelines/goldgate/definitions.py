@@ -10,18 +10,18 @@ import dagster as dg
 from goldgate import automation
 from goldgate.errors import UsageError
 from goldgate.orchestration.executors import BROKER_VARIABLE, celery_executor
-from goldgate.orchestration.garbage import collect_less_often
 from goldgate.orchestration.scope import Scope
 from goldgate.orchestration.served import served_policies
 from goldgate.orchestration.specs import unlaunchable_specs
 from goldgate.orchestration.stages import stage_assets
+from goldgate.orchestration.tuning import tune_process
 from goldgate.policy import Policy, load_policy
 from goldgate.project import Project
 
 
 @dg.definitions
 def defs() -> dg.Definitions:
-    collect_less_often()
+    tune_process()
     # Each op reads its policy again, as a Celery worker outlives edits to the file.
     return dg.Definitions.merge(
         dg.Definitions(),

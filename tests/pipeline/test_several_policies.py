@@ -59,7 +59,7 @@ def test_served_policies_keep_their_own_lakes_and_share_a_history(stage, monkeyp
     for name, value in (stages[1].environment | {POLICIES_VARIABLE: listed}).items():
         monkeypatch.setenv(name, value)
     monkeypatch.setenv("DAGSTER_HOME", str(tmp_path))
-    monkeypatch.setattr("goldgate.definitions.collect_less_often", lambda: None)
+    monkeypatch.setattr("goldgate.definitions.tune_process", lambda: None)
     served = defs()
     assert {"goldgate_support_bot_daily", "goldgate_billing_daily"} <= {j.name for j in served.jobs}
 

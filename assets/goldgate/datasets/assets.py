@@ -50,6 +50,7 @@ def publication_figures(outcome: Outcome) -> dict[str, Any]:
     writes=[APPLIED],
     checks={REMOVALS_CHECK: "Over a tenth of the examples go only when someone confirms."},
     options=CONFIRMATION,
+    goes_first=True,  # So that the tables which say whether they were held are built only once.
 )
 def exports(run: Run) -> Result:
     """The approved examples, tagged by split, also as chat messages and preference pairs."""

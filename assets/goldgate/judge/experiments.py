@@ -6,8 +6,8 @@ from io import StringIO
 from typing import Any
 from uuid import UUID
 
+import langsmith
 import requests
-from langsmith import Client, evaluate
 from langsmith.schemas import Example
 from langsmith.utils import LangSmithError
 
@@ -64,7 +64,7 @@ def record_experiments(
 
 
 def _evaluate(
-    client: Client,
+    client: "langsmith.Client",
     examples: Sequence[Example],
     answers_by_run: Mapping[str, Any],
     questions: Sequence[Question],
@@ -85,7 +85,7 @@ def _evaluate(
     evaluators: list[Any] = [closeness]
     # Hides the SDK's banner and progress bar.
     with redirect_stdout(StringIO()), redirect_stderr(StringIO()):
-        results = evaluate(
+        results = langsmith.evaluate(
             judge,
             data=examples,
             evaluators=evaluators,

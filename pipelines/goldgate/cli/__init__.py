@@ -10,7 +10,7 @@ from click.exceptions import Exit
 from goldgate.cli import commands
 from goldgate.errors import GoldgateError
 from goldgate.errors.explaining import explained
-from goldgate.orchestration.garbage import collect_less_often
+from goldgate.orchestration.tuning import tune_process
 
 
 class _Goldgate(click.Group):
@@ -42,4 +42,4 @@ def main() -> None:
     Commands read goldgate.yaml in this folder, or the file that GOLDGATE_POLICY names.
     To look around with no account, start with `goldgate demo`.
     """
-    collect_less_often()
+    tune_process()

@@ -23,6 +23,7 @@ from goldgate.orchestration.scope import Scope
 from goldgate.orchestration.served import name_of
 from goldgate.orchestration.sqlite import batched_history
 from goldgate.orchestration.stages import switched_on
+from goldgate.orchestration.tuning import importing
 from goldgate.project import Project
 from goldgate.report.alerting import report_run
 from goldgate.steps import Result, Run
@@ -44,7 +45,8 @@ def run_job(
     """Returns each step's result, or raises what failed once all that could run has run."""
     terminal, run_id = Terminal(), str(uuid4())
     scope = Scope(project.policy, name_of(project.policy), terminal)
-    job = scope_definitions(scope, project).resolve_job_def(scope.own(name))
+    with importing():
+        job = scope_definitions(scope, project).resolve_job_def(scope.own(name))
     assets = {*map(scope.key, only)} or job.asset_layer.selected_asset_keys
     assets = assets - {*map(scope.key, without)}
     config = switched_on(scope, *options) if options else {}
@@ -90,8 +92,8 @@ def run_command(
             if not recorder.failures:
                 for step in covers:
                     yield from recorder.covered(step, name)
-                for step in filter(then.__contains__, order()):
-                    yield from recorder.perform(step, Run(project, recorder.say))
+                run = Run(project, recorder.say)
+                yield from recorder.perform(filter(then.__contains__, order()), run)
         if terminal.errors or terminal.has_halted:
             raise dg.Failure("The command failed, and printed the cause on its terminal.")
 

@@ -4,10 +4,11 @@ A step builds whichever stale tables it reads, and may write several lake tables
 reported too, whether or not the run selected them.
 """
 
-from collections.abc import Callable, Collection, Generator, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ import dagster as dg
 
 from goldgate.errors import GoldgateError
 from goldgate.errors.explaining import explained
-from goldgate.graph import held_up_by, steps
+from goldgate.graph import held_up_by, is_built, steps
 from goldgate.orchestration.days import data_version
 from goldgate.orchestration.figures import as_checked, describe, displayed
 from goldgate.orchestration.scope import Scope
@@ -82,9 +83,20 @@ class Recorder:
         """Described at once, as a later look could find it stale and build it again."""
         self._built[table.name] = describe(self._project.tables, table)
 
-    def perform(self, name: str, run: Run) -> Events:
-        """Runs a step, or brings a table up to date."""
-        if missing := held_up_by(name, self._skipped | self.failures.keys()):
+    def perform(self, names: Iterable[str], run: Run) -> Events:
+        """Runs steps and brings tables up to date, in that order."""
+        for are_tables, together in groupby(names, is_built):
+            group = list(together)
+            ahead = [name for name in group if are_tables and not self._missing_for(name)]
+            with self._project.tables.building(ahead) if ahead else nullcontext():
+                for name in group:
+                    yield from self._perform(name, run)
+
+    def _missing_for(self, name: str) -> list[str]:
+        return held_up_by(name, self._skipped | self.failures.keys())
+
+    def _perform(self, name: str, run: Run) -> Events:
+        if missing := self._missing_for(name):
             self._context.log.warning(f"{name} was skipped, as it needs {', '.join(missing)}.")
             self._skipped.add(name)
             return

@@ -90,8 +90,7 @@ def _stage_asset(scope: Scope, stage: str, names: list[str]) -> dg.AssetsDefinit
                 is_backfill(context.instance, context.run),
                 [option for option in schema if context.op_execution_context.op_config[option]],
             )
-            for name in _selected(scope, context, names):
-                yield from recorder.perform(name, run)
+            yield from recorder.perform(_selected(scope, context, names), run)
 
     return run_stage
 

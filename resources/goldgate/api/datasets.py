@@ -108,7 +108,7 @@ def batches(
 
 
 class Datasets:
-    def __init__(self, client: langsmith.Client) -> None:
+    def __init__(self, client: "langsmith.Client") -> None:
         self._client = client
 
     def find(self, name: str) -> str | None:

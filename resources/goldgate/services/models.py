@@ -13,8 +13,8 @@ from tempfile import NamedTemporaryFile
 from typing import TYPE_CHECKING, Any
 
 import json_repair
+import langsmith
 import orjson
-from langsmith import tracing_context
 
 from goldgate.errors import GoldgateError, UsageError
 from goldgate.policy.judge import Model
@@ -142,7 +142,7 @@ class ChatModel:
         from langchain_core.exceptions import ContextOverflowError
 
         try:
-            with tracing_context(enabled=False):
+            with langsmith.tracing_context(enabled=False):
                 reply = _reply(self._model, request)
         except ContextOverflowError:
             return  # One huge run must not stop every trial. It cost nothing, so is not cached.

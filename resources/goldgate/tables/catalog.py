@@ -83,21 +83,18 @@ class Table(BaseModel):
     """Keeps a lake table's few, often read rows in files apart from its many others."""
 
     @property
+    def key_sql(self) -> tuple[str, str]:
+        """Its columns, and the condition that one of them is null."""
+        names = [f'"{name}"' for name in self.key]
+        return ", ".join(names), " or ".join(f"{name} is null" for name in names)
+
+    @property
     def all_checks(self) -> dict[str, Check]:
-        key = ", ".join(f'"{name}"' for name in self.key)
-        has_null = " or ".join(f'"{name}" is null' for name in self.key)
+        key, has_null = self.key_sql
         unique = Check(
             about=f"Each row has its own ({', '.join(self.key)}), and none is null.",
-            # Grouping by hash first spares DuckDB from holding every key in memory. With the
-            # nulls in a query of their own, a sound table is read only once.
-            failing=f"""
-                with twice as (select hash({key}) from this group by all having count(*) > 1)
-                select concat_ws(' ', {key}) from (
-                    select {key} from this where hash({key}) in (from twice)
-                    group by all having count(*) > 1
-                    union select {key} from this where {has_null}
-                )
-            """,
+            failing=f"select concat_ws(' ', {key}) from this group by {key} "
+            f"having count(*) > 1 or {has_null}",
             advice="This is a fault in Goldgate. Please report it.",
         )
         return {"key_is_unique": unique, **self.checks}

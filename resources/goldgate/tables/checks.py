@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import duckdb
+import numpy as np
 
 from goldgate.errors import GoldgateError
 from goldgate.tables.catalog import Check, Table
@@ -50,11 +51,24 @@ def run_checks(
 ) -> list[CheckResult]:
     results = []
     for name, check in table.all_checks.items():
-        if check.blocking == blocking:
-            [(count, ids)] = database.execute(
-                f"with this as not materialized (from {source}) "
-                f"select count(*), min(coalesce(id::text, 'null'), {_IDS_SHOWN}) "
-                f"from ({check.failing}\n) as failing(id)"
-            ).fetchall()
-            results.append(CheckResult(name, check, count, tuple(ids or ())))
+        if check.blocking != blocking:
+            continue
+        if name not in table.checks and _has_sound_keys(database, table, source):
+            results.append(CheckResult(name, check))
+            continue
+        [(count, ids)] = database.execute(
+            f"with this as not materialized (from {source}) "
+            f"select count(*), min(coalesce(id::text, 'null'), {_IDS_SHOWN}) "
+            f"from ({check.failing}\n) as failing(id)"
+        ).fetchall()
+        results.append(CheckResult(name, check, count, tuple(ids or ())))
     return results
+
+
+def _has_sound_keys(database: duckdb.DuckDBPyConnection, table: Table, source: str) -> bool:
+    """Sorting their hashes takes a third of the time of naming the faulty, and little memory."""
+    key, has_null = table.key_sql
+    query = f"select hash({key}) as hash, {has_null} as has_null from {source}"
+    found = database.execute(query).fetchnumpy()
+    hashes = np.sort(found["hash"])
+    return not (np.any(found["has_null"]) or np.any(hashes[1:] == hashes[:-1]))

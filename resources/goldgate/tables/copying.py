@@ -10,7 +10,7 @@ from goldgate.tables.catalog import Table
 from goldgate.tables.database import connect_frugally
 from goldgate.tables.session import Tables
 from goldgate.tables.sql import literal
-from goldgate.tables.streaming import is_bulky, row_groups
+from goldgate.tables.streaming import ROW_GROUP_ROWS, is_bulky, row_groups
 
 _OLDEST_READER = "v1.4.0"
 
@@ -48,6 +48,7 @@ def _fill(database: duckdb.DuckDBPyConnection, builds: dict[str, Path]) -> None:
 def _attached(database: duckdb.DuckDBPyConnection, path: Path) -> Iterator[None]:
     # Nobody sees the file until it is whole, so it needs no write-ahead log.
     options = f"storage_version '{_OLDEST_READER}', recovery_mode 'no_wal_writes'"
+    options += f", row_group_size {ROW_GROUP_ROWS}"  # As the builds', so that none is regrouped.
     database.execute(f"attach {literal(path)} as edition ({options})")
     try:
         # Trying FSST on columns of ids takes a fifth of the time, for a file no smaller.

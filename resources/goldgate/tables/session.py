@@ -5,11 +5,13 @@ changed since its last build.
 """
 
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from copy import copy
 from pathlib import Path
 from pkgutil import resolve_name
+from threading import Lock
 from typing import Any, cast
 
 import duckdb
@@ -23,8 +25,9 @@ from goldgate.tables.checks import CheckResult, ChecksFailed, run_checks
 from goldgate.tables.checksums import is_sealed, seal
 from goldgate.tables.computing import Computed, write_computed
 from goldgate.tables.confinement import DeclaredSettings, require_declared
+from goldgate.tables.crew import Crew
 from goldgate.tables.database import bind_policy, connect
-from goldgate.tables.fingerprints import Fingerprints
+from goldgate.tables.fingerprints import Fingerprints, lineage
 from goldgate.tables.limits import within_limits
 from goldgate.tables.references import References, references
 from goldgate.tables.source import Source
@@ -51,11 +54,14 @@ class Tables:
         seed = lake.storage.set_once("draw_seed", policy.project)
         self.database = connect(policy, lake.scratch(), redactor, seed)
         self.on_build: Callable[[Table], None] | None = None
-        """Called when a table has been built and can be queried."""
+        """Called, in this thread, when a table that it asked for has been built."""
         self._fingerprints = Fingerprints(policy, redactor, lake.version)
         self._exposed: dict[str, str] = {}
         self._builds: dict[str, Path] = {}
         self._computing: Table | None = None
+        self._unannounced: dict[str, Table] = {}
+        self._exposing = defaultdict[str, Lock](Lock)
+        self._crew: Crew | None = None
 
     @property
     def redactor(self) -> Redactor:
@@ -113,34 +119,40 @@ class Tables:
             # Its inputs were made current before it began, and must stay as they were then.
             require_declared(self._computing, References(tables={name}))
             return
-        table, version = catalog()[name], self.version(name)
-        if self._exposed.get(name) == version:
-            return
-        is_new = False
-        if table.kind == "raw":
-            source = self.lake.select_sql(table)
-        elif table.kind == "view":
-            self._ensure_inputs(table)
-            source = table.sql
-        else:
-            path = self.store.path(name, self._fingerprints.recipe(name), version)
-            if is_new := not (self.store.claim(path) and _kept_if_intact(path)):
-                self._ensure_inputs(table)
-                with within_limits(self._whole_policy, f"Building {name}"):
-                    self._build(table, path)
-            self._builds[name] = path
-            source = f"from {read_parquet([path])}"
-        self.database.execute(f"create or replace view {name} as {source}")
-        self._exposed[name] = version
-        if is_new and self.on_build:
-            self.on_build(table)
+        try:
+            if self._crew:
+                self._crew.lead(self._make_current, lineage(name))
+            self._make_current(name)
+        finally:
+            for each in [*self._unannounced]:
+                # What was built ahead waits for its turn, so that events come in the graph's order.
+                if self.on_build and each in lineage(name) and each in self._unannounced:
+                    self.on_build(self._unannounced.pop(each))
+
+    @contextmanager
+    def building(self, names: Iterable[str]) -> Iterator[None]:
+        """Gets on with those tables in other threads. Meanwhile the lake must be left as it is."""
+        crew, builders = Crew(list(self._stale(names, set()))), list[Tables]()
+        try:
+            for _ in range(crew.n_wanted):
+                builders.append(builder := copy(self))
+                builder.database = bind_policy(self.database.cursor(), self._whole_policy)
+                crew.hire(builder._make_current)
+            self._crew = crew
+            yield
+        finally:
+            self._crew = None
+            crew.stop()
+            for builder in builders:
+                builder.database.interrupt()
+            crew.wait_until_idle()
 
     @contextmanager
     def unchanged(self, name: str, *, by: str) -> Iterator[None]:
         """Carries a build over a write to the lake table `by` that only notes what it holds."""
         [build], others = self.files(name), self._fingerprints.content(name, but_for=by)
         yield
-        path = self.store.path(name, self._fingerprints.recipe(name), self.version(name))
+        path = self._path(name)
         if path != build and self._fingerprints.content(name, but_for=by) == others:
             os.link(build, draft := self.store.draft(name))
             try:
@@ -174,9 +186,47 @@ class Tables:
         """Changes whenever the table's content may have."""
         return self._fingerprints.content(name)
 
+    def _path(self, name: str) -> Path:
+        return self.store.path(name, self._fingerprints.recipe(name), self.version(name))
+
+    def _stale(self, names: Iterable[str], seen: set[str]) -> Iterator[str]:
+        """What `ensure` would build, in its order."""
+        for name in names:
+            table = catalog()[name]
+            if name in seen or table.kind == "raw":
+                continue
+            seen.add(name)
+            if table.kind == "view" or not self.store.claim(self._path(name)):
+                yield from self._stale(sorted(needs_of(table).tables), seen)
+                if table.kind != "view":
+                    yield name
+
+    def _make_current(self, name: str) -> None:
+        table, version = catalog()[name], self.version(name)
+        with self._exposing[name]:
+            if self._exposed.get(name) == version:
+                return
+            if table.kind == "raw":
+                source = self.lake.select_sql(table)
+            elif table.kind == "view":
+                self._ensure_inputs(table)
+                source = table.sql
+            else:
+                path = self.store.path(name, self._fingerprints.recipe(name), version)
+                if not (self.store.claim(path) and _kept_if_intact(path)):
+                    self._ensure_inputs(table)
+                    with within_limits(self._whole_policy, f"Building {name}"):
+                        self._build(table, path)
+                    if self.on_build:
+                        self._unannounced[name] = table
+                self._builds[name] = path
+                source = f"from {read_parquet([path])}"
+            self.database.execute(f"create or replace view {name} as {source}")
+            self._exposed[name] = version
+
     def _ensure_inputs(self, table: Table) -> None:
         for upstream in sorted(needs_of(table).tables):
-            self.ensure(upstream)
+            self._make_current(upstream)
 
     def _prepared(self, query: Query) -> str:
         sql = query.read_text("utf-8") if isinstance(query, Path) else query

@@ -8,6 +8,7 @@ import shutil
 import time
 from contextlib import suppress
 from pathlib import Path
+from threading import Lock
 from uuid import uuid4
 
 from filelock import FileLock
@@ -28,6 +29,7 @@ class TableStore:
         self._scratch = scratch
         # So that no file is marked between a look at its marks and its deletion.
         self._marking = FileLock(root.with_suffix(".lock"))
+        self._in_turn = Lock()  # A thread that met the file's lock would sleep before a second try.
 
     def path(self, name: str, recipe: str, inputs: str) -> Path:
         return self.root / name / f"{recipe}-{inputs}.parquet"
@@ -64,7 +66,7 @@ class TableStore:
         shutil.rmtree(self.root, ignore_errors=True)
 
     def _prune(self, folder: Path) -> int:
-        with self._marking:
+        with self._in_turn, self._marking:
             used = self._last_used(folder, "*")
             builds = (file for file in used if file.suffix == ".parquet")
             newest = max(builds, key=used.__getitem__, default=None)
@@ -75,7 +77,7 @@ class TableStore:
         return len(stale)
 
     def _mark(self, file: Path) -> None:
-        with self._marking:
+        with self._in_turn, self._marking:
             (self._scratch / _mark_name(file)).touch()
 
     def _is_marked(self, file: Path) -> bool:

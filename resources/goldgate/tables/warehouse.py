@@ -43,8 +43,9 @@ def write_warehouse(tables: "Tables", *, keeps_previous: bool = True) -> Path:
     with tables.lake.storage.exclusive("warehouse"):
         # Without a fresh look, a slow job could write older data over a quicker one's.
         tables.lake.refresh()
-        for table in public_tables():
-            tables.ensure(table.name)
+        with tables.building(names := [table.name for table in public_tables()]):
+            for name in names:
+                tables.ensure(name)
         edition = editions / f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}" / FILE_NAME
         edition.parent.mkdir()
         try:

@@ -3,6 +3,7 @@ from datetime import datetime
 import click
 
 from goldgate.errors import GoldgateError, UsageError
+from goldgate.orchestration.tuning import importing
 
 _DAY = click.DateTime(["%Y-%m-%d"])
 
@@ -20,11 +21,12 @@ def command(first: datetime | None, last: datetime | None) -> None:
 
     policy = load_policy()
 
-    from goldgate.automation.daily import JOB_NAME, catch_up, day_range
-    from goldgate.cli.running import keep_up, raise_failed_checks, run_job
-    from goldgate.cli.summary import print_summary
-    from goldgate.ingest.ledger import today
-    from goldgate.project import Project
+    with importing():
+        from goldgate.automation.daily import JOB_NAME, catch_up, day_range
+        from goldgate.cli.running import keep_up, raise_failed_checks, run_job
+        from goldgate.cli.summary import print_summary
+        from goldgate.ingest.ledger import today
+        from goldgate.project import Project
 
     start, end = first.date() if first else policy.start_date, last.date() if last else today()
     if not policy.start_date <= start <= end <= today():
