@@ -43,7 +43,7 @@ _FORMAT = f"format parquet, parquet_version v2, row_group_size {ROW_GROUP_ROWS}"
 
 
 class Tables:
-    """For one thread."""
+    """For one thread. Those that `building` starts each have a copy, with a cursor of its own."""
 
     def __init__(self, policy: Policy, lake: Source, redactor: Redactor) -> None:
         self.policy = self._whole_policy = policy

@@ -51,7 +51,7 @@ select
     if(source = 'file', null, (epoch_us(end_time) - epoch_us(start_time)) / 1e6) as latency_seconds,
     redact(category) as category,
     redact(agent_version) as agent_version,
-    if(cardinality(segments) = 0, segments, map(map_keys(segments), [redact(each) for each in map_values(segments)])) as segments,
+    map(map_keys(segments), [redact(each) for each in map_values(segments)]) as segments,
     [redact_tag(tag) for tag in tags] as tags,
     total_tokens,
     cost_usd,

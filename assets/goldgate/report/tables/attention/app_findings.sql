@@ -63,7 +63,7 @@ unsafe as (
         format('The agent broke {} in {} this week.', check_name, counted(count(*), 'run')),
         'See which versions do it, and fix the agent.',
         'report.html#' || having_fact('broke', check_name) || '&' || having_fact('since', current_date - 7),
-        arg_max(run_id, start_time, 3)
+        arg_max(run_id, (start_time, run_id), 3)
     from trajectory_checks
     where not passed and start_time >= current_date - 7
     group by check_name
@@ -77,7 +77,7 @@ untested as (
         format('{} is in {}, and no example tests it.', mode, counted(n_runs, 'failed run')),
         'Have a lead correct a few of them.',
         'conversations.html#' || having_fact('mode', mode),
-        (select arg_max(run_id, start_time, 3) from failures where list_contains(modes, mode))
+        (select arg_max(run_id, (start_time, run_id), 3) from failures where list_contains(modes, mode))
     from failure_modes
     where n_runs >= 3 and n_examples = 0
 )

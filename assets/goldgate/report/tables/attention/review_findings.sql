@@ -63,7 +63,7 @@ leads_work as (
         count(*) filter (status = 'queued') as n_queued,
         count(*) filter (status = 'expired') as n_expired,
         count(*) filter (source = 'file') as n_in_files,
-        arg_min(run_id, decided_at, 3) filter (status != 'expired') as run_ids
+        arg_min(run_id, (decided_at, run_id), 3) filter (status != 'expired') as run_ids
     from lead_backlog
     left join (select run_id, source from runs) using (run_id)
 ),
@@ -128,7 +128,7 @@ outliers as (
 ),
 
 old_items as (
-    select queue, count(*) as n_old, arg_max(run_id, age_days, 3) filter (run_id is not null) as run_ids
+    select queue, count(*) as n_old, arg_max(run_id, (age_days, run_id), 3) filter (run_id is not null) as run_ids
     from queue_backlog
     where age_days > 7
     group by queue
