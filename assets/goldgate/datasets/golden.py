@@ -52,10 +52,8 @@ def regression_listing(project: Project, *, is_trusted: bool = True) -> Listing:
 
 
 def observe(project: Project, listing: Listing) -> Observed:
-    dataset_id = regression_dataset(project.policy).find(project)
-    # This parses source files, which some Python 3.11 releases cannot do beside another thread.
-    project.tables.version("examples")
-    with ThreadPoolExecutor(1) as pool:
+    with project.tables.building(["examples"]), ThreadPoolExecutor(1) as pool:
+        dataset_id = regression_dataset(project.policy).find(project)
         answer = pool.submit(listing.latest, dataset_id)
         project.tables.ensure("examples")  # Needed next, and built while LangSmith answers.
     version, live = answer.result()

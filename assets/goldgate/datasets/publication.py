@@ -94,7 +94,8 @@ def publish(project: Project, *, is_audit: bool = False, is_confirmed: bool = Fa
     may_write = project.policy.write
     with project.exclusive(LOCK), regression_listing(project, is_trusted=not is_audit) as listing:
         project.lake.refresh()
-        custody = Custody.of(project).require() if may_write else None
+        with project.tables.building(["examples"]):  # While LangSmith answers.
+            custody = Custody.of(project).require() if may_write else None
         require_same_key(project.lake.storage)
         if custody:
             if awaiting_erasure(project):

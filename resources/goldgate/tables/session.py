@@ -132,6 +132,7 @@ class Tables:
     @contextmanager
     def building(self, names: Iterable[str]) -> Iterator[None]:
         """Gets on with those tables in other threads. Meanwhile the lake must be left as it is."""
+        # This parses source files, which some Python 3.11 releases cannot do beside another thread.
         crew, builders = Crew(list(self._stale(names, set()))), list[Tables]()
         try:
             for _ in range(crew.n_wanted):
@@ -140,11 +141,14 @@ class Tables:
                 crew.hire(builder._make_current)
             self._crew = crew
             yield
-        finally:
-            self._crew = None
+        except BaseException:
             crew.stop()
             for builder in builders:
                 builder.database.interrupt()
+            raise
+        finally:
+            self._crew = None
+            crew.stop()
             crew.wait_until_idle()
 
     @contextmanager
