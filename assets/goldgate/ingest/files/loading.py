@@ -11,7 +11,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from goldgate.ingest.files.ratings import Ratings, read_ratings
+from goldgate.ingest.files.ahead import ratings_by_file
+from goldgate.ingest.files.ratings import Ratings
 from goldgate.jsontext import decoded, dumps
 from goldgate.lake.loading import Counts, load, store, store_table, tombstone
 from goldgate.project import Project
@@ -31,10 +32,7 @@ def read_files(project: Project) -> Counts:
     policy, tables = project.policy, project.tables
     if not (policy.files or tables.lake.version_now("raw_rated_items")):
         return Counts()
-    read = {
-        file.name: read_ratings(file, policy.folder, policy.rubric, policy.segments)
-        for file in policy.files
-    }
+    read = ratings_by_file(project)
     hidden = _stand_ins(project, [each.items["item"] for each in read.values()])
     ratings = _joined([_in_file(each.ratings, name) for name, each in read.items()], hidden)
     items = _joined([_items(each) for each in read.values()], hidden)

@@ -22,9 +22,7 @@ def command(first: datetime | None, last: datetime | None) -> None:
     policy = load_policy()
 
     with importing():
-        from goldgate.automation.daily import JOB_NAME, catch_up, day_range
-        from goldgate.cli.running import keep_up, raise_failed_checks, run_job
-        from goldgate.cli.summary import print_summary
+        from goldgate.ingest.files.ahead import begin_reading
         from goldgate.ingest.ledger import today
         from goldgate.project import Project
 
@@ -35,6 +33,12 @@ def command(first: datetime | None, last: datetime | None) -> None:
             f"({today()}), not from {start} to {end}."
         )
     with Project(policy) as project:
+        begin_reading(project)
+        with importing():
+            from goldgate.automation.daily import JOB_NAME, catch_up, day_range
+            from goldgate.cli.running import keep_up, raise_failed_checks, run_job
+            from goldgate.cli.summary import print_summary
+
         days = day_range(start, end) if first or last else catch_up(project)
         try:
             results = run_job(project, JOB_NAME, **days)
