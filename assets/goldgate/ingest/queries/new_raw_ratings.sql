@@ -1,5 +1,8 @@
 -- The files' ratings as the lake stores them. One with no time of its own has that of its first reading.
-with identified as (select md5(concat_ws(chr(31), file, item, key, rater, kind)) as id, * from given)
+with identified as (
+    -- Twelve characters hold 72 bits, and are the longest text that DuckDB keeps inside a row.
+    select left(base64(unhex(md5(concat_ws(chr(31), file, item, key, rater, kind)))), 12) as id, * from given
+)
 
 select
     identified.id,
