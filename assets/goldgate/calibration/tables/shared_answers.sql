@@ -31,12 +31,13 @@ with counted as (
     where is_counted
 ),
 
-shared as (select key, item from counted group by all having count(*) > 1),
+disputed as (select key, hash(run_id) as item, true as is_disputed from verdicts where not reviewers_agree),
 
-disputed as (select key, hash(run_id) as item, true as is_disputed from verdicts where not reviewers_agree)
+shared as (
+    from (select key, item from counted group by all having count(*) > 1) left join disputed using (key, item)
+)
 
 select * replace (is_disputed is true as is_disputed)
 from counted
-semi join shared using (key, item)
-left join disputed using (key, item)
+join shared using (key, item)
 order by item, reviewer

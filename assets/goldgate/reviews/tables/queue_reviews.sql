@@ -74,6 +74,8 @@ conditions as (
     group by all
 ),
 
+unsure as (from placed where may_have_gaps),
+
 gaps as (
     select
         run_id,
@@ -81,9 +83,9 @@ gaps as (
         queue_id,
         count(*) as n_unanswered,
         list(key) filter (is_needed(asked, scores, finished_at)) as missing_keys
-    from (from placed where may_have_gaps)
+    from unsure
     join queue_keys as asked using (queue_id)
-    anti join (from latest_answers where is_valid) using (run_id, person, key)
+    anti join (from latest_answers semi join unsure using (run_id) where is_valid) using (run_id, person, key)
     left join conditions using (run_id, person)
     group by all
 )

@@ -54,13 +54,13 @@ asking as (
 counted as (
     select
         run_id,
+        is_inline,
         list_sort(list(reviewer)) as reviewers,
         count(*) filter (len(missing_keys) = 0) as n_complete,
         max(reviewed_at) as reviewed_at
     from reviews
-    join queued using (run_id, is_inline)
     where is_counted
-    group by run_id
+    group by run_id, is_inline
 ),
 
 decisions as (
@@ -150,7 +150,7 @@ select
     assertions,
     corrected_trajectory
 from queued
-left join counted using (run_id)
+left join counted using (run_id, is_inline)
 left join decisions using (run_id)
 left join covered using (run_id)
 left join unanswered using (run_id)
