@@ -24,7 +24,7 @@ ranges as (select key, bool_and(score between 0 and 1) as is_share from scores g
 decided as (
     select run_id, bool_and(passes) as passes, list_sort(list(key) filter (not passes)) as failed_keys
     from verdicts
-    semi join (from review_outcomes where state in ('agreed', 'adjudicated')) using (run_id)
+    semi join (from review_outcomes semi join scores using (run_id) where state in ('agreed', 'adjudicated')) using (run_id)
     group by run_id
 ),
 

@@ -13,9 +13,16 @@ is_adjudicated = ["boolean", "Whether a lead settled it."]
 is_passing = ["boolean", "Whether it passes on every key."]
 labels = ["json", "For each key: people's answer, their reason, and the live judge's answer as written."]
 */
-with settled as (
-    select verdicts.*, rubric.judge_key, state, is_passing
+with clean as (
+    select run_id, left(keyed_hash(input_hash), 12) as input_hash
+    from cases
+    where is_output_clean and has_output and n_bytes < 20e6
+),
+
+settled as (
+    select verdicts.*, rubric.judge_key, state, is_passing, input_hash
     from verdicts
+    join clean using (run_id)
     join review_outcomes using (run_id)
     join rubric using (key)
     anti join unreliable_verdicts using (run_id, key)
@@ -53,12 +60,6 @@ judged as (
     semi join settled using (run_id)
     where role = 'judge' and not is_error
     group by all
-),
-
-clean as (
-    select run_id, left(keyed_hash(input_hash), 12) as input_hash
-    from cases
-    where is_output_clean and has_output and n_bytes < 20e6
 )
 
 select
@@ -73,7 +74,6 @@ select
         as labels
 from settled
 join runs using (run_id)
-join clean using (run_id)
 left join reasons using (run_id, key)
 left join noted using (run_id, key)
 left join judged using (run_id, judge_key)
