@@ -72,7 +72,7 @@ def listing(name: str, rows: Sequence[Mapping[str, Any]], most: int, table: str)
 
 Body = Callable[[Run], Result]
 Excuse = Callable[[Run], str | None]
-"""Gives the reason for skipping a step, if it applies."""
+"""Gives the reason for skipping a step, if it applies. It must hold for the whole run."""
 
 
 def read_only(run: Run) -> str | None:
@@ -113,11 +113,13 @@ class Step:
     subject: str = ""
     """Filled in from the folder that it is found in."""
 
-    def perform(self, run: Run) -> Result:
+    def excuse(self, run: Run) -> str | None:
         if self.phase <= Phase.WRITE and not (self.is_local or run.project.policy.langsmith):
-            return skipped("The policy reads only files.")
-        why = next(filter(None, (excuse(run) for excuse in self.skip_if)), None)
-        return skipped(why) if why else self.body(run)
+            return "The policy reads only files."
+        return next(filter(None, (excuse(run) for excuse in self.skip_if)), None)
+
+    def perform(self, run: Run) -> Result:
+        return skipped(why) if (why := self.excuse(run)) else self.body(run)
 
 
 def step(phase: Phase = Phase.DERIVE, **fields: Any) -> Callable[[Body], Step]:

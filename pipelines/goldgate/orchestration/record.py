@@ -85,9 +85,13 @@ class Recorder:
 
     def perform(self, names: Iterable[str], run: Run) -> Events:
         """Runs steps and brings tables up to date, in that order."""
-        for are_tables, together in groupby(names, is_built):
+
+        def spares_lake(name: str) -> bool:
+            return is_built(name) or bool(steps()[name].excuse(run))
+
+        for _, together in groupby(names, spares_lake):
             group = list(together)
-            ahead = [name for name in group if are_tables and not self._missing_for(name)]
+            ahead = [name for name in group if is_built(name) and not self._missing_for(name)]
             with self._project.tables.building(ahead) if ahead else nullcontext():
                 for name in group:
                     yield from self._perform(name, run)
