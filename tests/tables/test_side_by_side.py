@@ -48,7 +48,8 @@ def test_the_rows_are_the_same_and_each_table_is_built_and_announced_once(tables
     with tables.building(NAMES):
         together = rows()
 
-    assert len({thread for _, thread in builds}) == 3
+    assert len(threads := {thread for _, thread in builds}) == 3
+    assert [each for each in threads if each.is_alive()] == [threading.current_thread()]
     assert dict(builds)["cases"] is threading.current_thread()
     assert {thread for _, thread in announced} == {threading.current_thread()}
     order = [name for name, _ in announced]

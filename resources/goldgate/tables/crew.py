@@ -26,13 +26,15 @@ class Crew:
         self.n_wanted = min(_MOST_THREADS, sum(map(_is_anyones, stale)))
         self._untaken = list(stale)
         self._unbuilt = set(stale)
-        self._n_building = 0
+        self._threads: list[Thread] = []
         self._is_stopped = False
         self._changed = Condition()
 
     def hire(self, build: Build) -> None:
         """Starts a thread, which works until the crew is stopped."""
-        Thread(target=self._work, args=(build, _is_anyones, lambda: False), daemon=True).start()
+        thread = Thread(target=self._work, args=(build, _is_anyones, lambda: False), daemon=True)
+        thread.start()
+        self._threads.append(thread)
 
     def lead(self, build: Build, wanted: Collection[str]) -> None:
         """For the thread that reads the tables. Returns when those are built, or work has ended."""
@@ -40,16 +42,17 @@ class Crew:
             build, lambda name: not _is_anyones(name), lambda: self._unbuilt.isdisjoint(wanted)
         )
         if self._is_stopped:
-            self.wait_until_idle()
+            self.join()
 
     def stop(self) -> None:
         with self._changed:
             self._is_stopped = True
             self._changed.notify_all()
 
-    def wait_until_idle(self) -> None:
-        with self._changed:
-            self._changed.wait_for(lambda: not self._n_building)
+    def join(self) -> None:
+        """Once stopped. A thread still inside DuckDB as Python ends would abort the process."""
+        for thread in self._threads:
+            thread.join()
 
     def _work(
         self, build: Build, may_take: Callable[[str], bool], until: Callable[[], bool]
@@ -62,7 +65,6 @@ class Crew:
                     is_built = True
             finally:
                 with self._changed:
-                    self._n_building -= 1
                     self._unbuilt.remove(name)
                     self._is_stopped |= not is_built
                     self._changed.notify_all()
@@ -73,7 +75,6 @@ class Crew:
                 for name in filter(may_take, self._untaken):
                     if self._unbuilt.intersection(lineage(name)) == {name}:
                         self._untaken.remove(name)
-                        self._n_building += 1
                         return name
                 self._changed.wait()
         return None

@@ -149,7 +149,7 @@ class Tables:
         finally:
             self._crew = None
             crew.stop()
-            crew.wait_until_idle()
+            crew.join()
 
     @contextmanager
     def unchanged(self, name: str, *, by: str) -> Iterator[None]:
