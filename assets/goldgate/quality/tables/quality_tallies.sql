@@ -42,7 +42,7 @@ dated as (
 
 sliced as (
     select
-        run_id,
+        hash(run_id) as run,
         started_at,
         is_reviewed,
         coalesce(coverage, 0) as coverage,
@@ -75,16 +75,17 @@ used as (select distinct signal, judged_key, lowest, highest from reviewed_signa
 
 -- A key's judges that no predictor uses are one signal, kept for their raw rate.
 held as (
-    select run_id, coalesce(used.signal, hash(given.judged_key)) as signal, least(greatest(score, lowest), highest) as score, passes
+    select hash(run_id) as run, coalesce(used.signal, hash(given.judged_key)) as signal, least(greatest(score, lowest), highest) as score, passes
     from run_signals as given
     left join used using (signal)
     where used.signal is not null or given.judged_key is not null
 ),
 
--- This reads every score once for each dimension, so it does the least that it can.
+-- This reads every score once for each dimension, so it does the least that it can. Runs are joined by number, as
+-- DuckDB holds both sides whole when another query has claimed the memory.
 summed as (
     select cell, signal, passes, count(*) as n_scores, sum(score) as total
-    from (select unnest(cells) as cell, signal, score, passes from held join production using (run_id))
+    from (select unnest(cells) as cell, signal, score, passes from held join production using (run))
     group by all
 ),
 
