@@ -149,9 +149,8 @@ def _write(custody: Custody, listing: Listing, found: Comparison, findings: list
     written = writing.Written(observed.version, observed.live, {}, set())
     if found.changes:
         changing = map(observed.source_of, (*found.changes.update, *found.changes.remove))
-        custody.advance(
-            datasets.version(dataset_id, writing.APPROVED_TAG), {*filter(None, changing)}
-        )
+        approved = datasets.version(dataset_id, writing.APPROVED_TAG)
+        custody.advance(dataset_id, approved, {*filter(None, changing)})
         _quarantine(project, observed, findings)
         written = writing.write(listing, dataset_id, found.wanted, found.changes)
     if written.refused or written.altered:

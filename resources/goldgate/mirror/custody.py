@@ -73,19 +73,21 @@ class Custody:
         if names - {FOLLOWED}:
             self.advance()
 
-    def advance(self, approved: str | None = None, changing: Collection[str] = ()) -> None:
+    def advance(
+        self,
+        dataset_id: str | None = None,
+        approved: str | None = None,
+        changing: Collection[str] = (),
+    ) -> None:
         """Comes before each change to the dataset, and leaves every copy of the lake behind."""
-        project = self.project
+        project, dataset = self.project, regression_dataset(self.project.policy)
         self.journal = self.journal or start_journal(
-            Datasets(project.api.client),
-            project.id,
-            project.policy.project,
-            regression_dataset(project.policy).name,
+            Datasets(project.api.client), project.id, project.policy.project, dataset.name
         )
-        rows = _unsent(project, self.journal)
+        rows, dataset_id = _unsent(project, self.journal), dataset_id or dataset.find(project)
         for at in range(0, len(rows) or 1, _ROWS_PER_ENTRY):
-            portion = rows[at : at + _ROWS_PER_ENTRY]
-            self._append(self.journal, portion, approved, [] if at else sorted(changing))
+            portion, changed = rows[at : at + _ROWS_PER_ENTRY], [] if at else sorted(changing)
+            self._append(self.journal, portion, dataset_id, approved, changed)
             store(project.tables, _JOURNALED, portion)
 
     def take_rows(self) -> None:
@@ -102,7 +104,12 @@ class Custody:
             tombstone(tables, table.name, [row["id"] for row in rows if row["is_deleted"]])
 
     def _append(
-        self, journal: Journal, rows: list[Row], approved: str | None, changing: list[str]
+        self,
+        journal: Journal,
+        rows: list[Row],
+        dataset_id: str | None,
+        approved: str | None,
+        changing: list[str],
     ) -> None:
         project = self.project
         entry = Entry(
@@ -111,7 +118,7 @@ class Custody:
             lake=_lake_id(project),
             key=key_fingerprint(project.lake.storage),
             dataset_name=project.policy.dataset.name,
-            dataset_id=regression_dataset(project.policy).find(project),
+            dataset_id=dataset_id,
             approved=approved,
             changing=changing,
             rows=[(row["name"], row["content"]) for row in rows],
