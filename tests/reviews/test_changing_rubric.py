@@ -24,6 +24,18 @@ def approved(staged, *names):
 
 
 @pytest.mark.slow
+def test_a_later_review_that_leaves_out_a_new_key_holds_the_run(stage):
+    story = Story({"correctness": BINARY, "safety": BINARY | {"since": str(days_ago(2).date())}})
+    story.queue("Old", reviewers=1, keys=["correctness"])
+    story.queue("New", reviewers=1)
+    run, yesterday = story.run("r", age=4), story.moment(days_ago(1))
+    story.feedback(run, "correctness", 1, by="ann")
+    story.item(run, ["ann"], "Old")
+    story.item(run, ["ann"], "New", added_at=yesterday, last_reviewed_time=yesterday)
+
+    assert stage(story).ingest().column("select hold_reason from review_states") == ["pending"]
+
+
 def test_a_key_is_required_only_since_it_was_first_asked(stage):
     story = Story({"correctness": BINARY, "cites": BINARY})
     story.reviewed("old", age=4)

@@ -99,11 +99,12 @@ open_keys as materialized (
     where is_required and required_if is null and visible_if is null
 ),
 
+-- A counted reviewer's incomplete review in another queue shows that the key was being asked by then.
 finished as (
     select run_id, max(finished_at) as finished_at
     from queue_reviews
     semi join open_keys using (run_id)
-    where is_counted
+    semi join (from queue_reviews where is_counted) using (run_id, person)
     group by run_id
 ),
 
