@@ -7,6 +7,7 @@ import time
 
 import pytest
 
+from goldgate.errors import GoldgateError
 from goldgate.tables.catalog import Check, catalog
 from goldgate.tables.checks import ChecksFailed
 from goldgate.tables.fingerprints import lineage
@@ -15,6 +16,7 @@ from goldgate.tables.warehouse import public_tables
 from support.story import Story
 
 NAMES = [table.name for table in public_tables()]
+ENDLESS = "select sum(hash(range)) from range(100_000_000_000)"
 
 
 @pytest.fixture
@@ -75,18 +77,62 @@ def test_a_failure_is_raised_to_whoever_needs_that_table_and_no_other(tables, mo
     assert failed == {name for name in NAMES if "review_states" in lineage(name)} != set(NAMES)
 
 
-def test_ctrl_c_ends_a_long_query_and_leaves_no_draft(tables, monkeypatch):
+def test_a_damaged_lake_table_fails_only_the_tables_made_from_it(tables):
+    log = tables.policy.data_dir / "lake/raw_judge_trials/_delta_log"
+    log.mkdir(parents=True)
+    (log / f"{0:020}.json").write_text("{broken")
+    tables.lake.refresh()
+    failed = set()
+
+    with tables.building(NAMES):
+        for name in NAMES:
+            try:
+                tables.ensure(name)
+            except GoldgateError:
+                failed.add(name)
+
+    assert failed == {name for name in NAMES if "raw_judge_trials" in lineage(name)} != set()
+
+
+def test_closing_ends_the_builds_of_a_block_that_was_never_left(tables, monkeypatch):
+    began = threading.Event()
+
     def endless(self, table, draft):
+        threading.Timer(0.2, began.set).start()
+        self.database.execute(ENDLESS)
+
+    tables.discard_builds()
+    monkeypatch.setattr(Tables, "_write", endless)
+    before, block = set(threading.enumerate()), tables.building(["rubric"])
+    block.__enter__()
+    began.wait()
+
+    tables.close()
+
+    assert not [
+        each
+        for each in set(threading.enumerate()) - before
+        if each.daemon and each.name.endswith("(_work)")
+    ]
+
+
+@pytest.mark.parametrize("name", ["rubric", "cases"], ids=["in another thread", "in this one"])
+def test_ctrl_c_ends_a_long_query_and_leaves_no_draft(tables, monkeypatch, name):
+    write = Tables._write
+
+    def endless(self, table, draft):
+        if table.name != name:
+            return write(self, table, draft)
         draft.touch()
         threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
-        self.database.execute("select sum(hash(range)) from range(100_000_000_000)")
+        return self.database.execute(ENDLESS)
 
     tables.discard_builds()
     monkeypatch.setattr(Tables, "_write", endless)
     started = time.monotonic()
 
-    with pytest.raises(KeyboardInterrupt), tables.building(["rubric"]):
-        tables.ensure("rubric")
+    with pytest.raises(KeyboardInterrupt), tables.building([name]):
+        tables.ensure(name)
 
     assert time.monotonic() - started < 30
-    assert not list(tables.store.root.glob("*/*"))
+    assert not list(tables.store.root.glob(f"{name}/*"))

@@ -94,8 +94,7 @@ def publish(project: Project, *, is_audit: bool = False, is_confirmed: bool = Fa
     may_write = project.policy.write
     with project.exclusive(LOCK), regression_listing(project, is_trusted=not is_audit) as listing:
         project.lake.refresh()
-        with project.tables.building(["examples"]):  # While LangSmith answers.
-            custody = Custody.of(project).require() if may_write else None
+        custody = _take_custody(project) if may_write else None
         require_same_key(project.lake.storage)
         if custody:
             if awaiting_erasure(project):
@@ -123,6 +122,11 @@ def publish(project: Project, *, is_audit: bool = False, is_confirmed: bool = Fa
             remember_policy(project, "dataset")
             sync_marks(project)
     return Outcome(found, [*repaired, *findings], is_written)
+
+
+def _take_custody(project: Project) -> Custody:
+    with project.tables.building(["examples"]):  # As far as they get while LangSmith answers.
+        return Custody.of(project).require()
 
 
 def _compare_afresh(project: Project, observed: Observed) -> Comparison:

@@ -38,6 +38,7 @@ def recording(scope: Scope, context: Context) -> Iterator["Recorder"]:
     try:
         with explained(dg.Failure), batched_history(Path(context.instance.root_directory)):
             recorder, tables = Recorder(scope, context), scope.project(context).tables
+            tables.stop_building()
             tables.on_build = recorder.note_build
             try:
                 yield recorder

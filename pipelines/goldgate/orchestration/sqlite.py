@@ -54,7 +54,7 @@ class _History:
                     return connection
         connection = _Lent(file, **options | {"check_same_thread": False})
         connection.file, connection.give_back = file, self._idle.append
-        connection.execute("pragma synchronous = normal")
+        connection.execute("pragma synchronous = normal")  # Safe with Dagster's write-ahead log.
         return connection
 
     def share(self, connection: Connection) -> None:

@@ -33,13 +33,15 @@ _STORAGE_LIBRARIES = {
 
 @contextmanager
 def explained(*passing: type[Exception]) -> Iterator[None]:
-    """Only a `GoldgateError`, or one of `passing`, leaves this block."""
+    """Only a `GoldgateError`, one of `passing`, or Ctrl-C leaves this block."""
     unchanged: tuple[type[Exception], ...] = (GoldgateError, *passing)
     try:
         yield
     except unchanged:
         raise
     except Exception as error:
+        if isinstance(error, RuntimeError) and str(error) == "Query interrupted":
+            raise KeyboardInterrupt from None  # DuckDB's word for Ctrl-C.
         cause = error if os.environ.get(TRACEBACK_VARIABLE) else None
         if message := diagnosis(error):
             raise GoldgateError(message) from cause

@@ -186,7 +186,7 @@ def store_table(tables: Tables, name: str, given: pa.Table, query: Path) -> Coun
     """
     table = catalog()[name]
     types = {n: column.type for n, column in table.columns.items() if n not in LAKE_COLUMNS}
-    nothing = f"select * replace (null as id), stored from live({name}) as stored"
+    all_gone = f"select * replace (null as id), stored from live({name}) as stored"
     is_gone = f"id is null or ({is_forgotten_sql(table)}) is true"
     kept = ", ".join(f'if(is_gone, stored."{n}", "{n}") as "{n}"' for n in types)
     differs = " or ".join(f'"{n}" is distinct from stored."{n}"' for n in types)
@@ -196,7 +196,7 @@ def store_table(tables: Tables, name: str, given: pa.Table, query: Path) -> Coun
             f"""
             with paired as (
                 select {typed_columns(types)}, stored
-                from ({query.read_text("utf-8") if given.num_rows else nothing})
+                from ({query.read_text("utf-8") if given.num_rows else all_gone})
             )
             select {kept}, $now as observed_at, is_gone as is_deleted
             from (select *, {is_gone} as is_gone from paired)

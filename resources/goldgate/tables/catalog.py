@@ -17,6 +17,8 @@ import goldgate
 from goldgate.tables.code import package_files
 from goldgate.tables.references import References, references
 
+KEY_CHECK = "key_is_unique"
+
 
 class Column(NamedTuple):
     type: str
@@ -97,7 +99,7 @@ class Table(BaseModel):
             f"having count(*) > 1 or {has_null}",
             advice="This is a fault in Goldgate. Please report it.",
         )
-        return {"key_is_unique": unique, **self.checks}
+        return {KEY_CHECK: unique, **self.checks}
 
     @property
     def empty_sql(self) -> str:

@@ -8,7 +8,7 @@ import duckdb
 import numpy as np
 
 from goldgate.errors import GoldgateError
-from goldgate.tables.catalog import Check, Table
+from goldgate.tables.catalog import KEY_CHECK, Check, Table
 
 _IDS_SHOWN, _CULPRITS_NAMED = 20, 5
 
@@ -53,7 +53,7 @@ def run_checks(
     for name, check in table.all_checks.items():
         if check.blocking != blocking:
             continue
-        if name not in table.checks and _has_sound_keys(database, table, source):
+        if name == KEY_CHECK and _has_sound_keys(database, table, source):
             results.append(CheckResult(name, check))
             continue
         [(count, ids)] = database.execute(

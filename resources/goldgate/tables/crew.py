@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from threading import Condition, Thread
 
+from goldgate.errors.explaining import explained
 from goldgate.tables.catalog import catalog
 from goldgate.tables.fingerprints import lineage
 
@@ -23,34 +24,35 @@ class Crew:
 
     def __init__(self, stale: Sequence[str]) -> None:
         """The tables to build, in the order in which they are wanted."""
-        self.n_wanted = min(_MOST_THREADS, sum(map(_is_anyones, stale)))
+        self.n_threads = min(_MOST_THREADS, sum(map(_may_run_aside, stale)))
         self._untaken = list(stale)
         self._unbuilt = set(stale)
-        self._threads: list[Thread] = []
+        self._threads: dict[Thread, Callable[[], None]] = {}
         self._is_stopped = False
         self._changed = Condition()
 
-    def hire(self, build: Build) -> None:
+    def hire(self, build: Build, interrupt: Callable[[], None]) -> None:
         """Starts a thread, which works until the crew is stopped."""
-        thread = Thread(target=self._work, args=(build, _is_anyones, lambda: False), daemon=True)
+        thread = Thread(target=self._work, args=(build, _may_run_aside, lambda: False), daemon=True)
         thread.start()
-        self._threads.append(thread)
+        self._threads[thread] = interrupt
 
     def lead(self, build: Build, wanted: Collection[str]) -> None:
         """For the thread that reads the tables. Returns when those are built, or work has ended."""
         self._work(
-            build, lambda name: not _is_anyones(name), lambda: self._unbuilt.isdisjoint(wanted)
+            build, lambda name: not _may_run_aside(name), lambda: self._unbuilt.isdisjoint(wanted)
         )
         if self._is_stopped:
-            self.join()
+            self.stop()
 
-    def stop(self) -> None:
+    def stop(self, *, at_once: bool = False) -> None:
+        """Waits for the threads. One still inside DuckDB as Python ends would abort the process."""
         with self._changed:
             self._is_stopped = True
             self._changed.notify_all()
-
-    def join(self) -> None:
-        """Once stopped. A thread still inside DuckDB as Python ends would abort the process."""
+        for thread, interrupt in self._threads.items():
+            if at_once and thread.is_alive():
+                interrupt()
         for thread in self._threads:
             thread.join()
 
@@ -60,7 +62,7 @@ class Crew:
         while name := self._take(may_take, until):
             is_built = False
             try:
-                with suppress(Exception):
+                with suppress(Exception), explained():
                     build(name)
                     is_built = True
             finally:
@@ -80,6 +82,6 @@ class Crew:
         return None
 
 
-def _is_anyones(name: str) -> bool:
+def _may_run_aside(name: str) -> bool:
     """Only the leader redacts traces. That takes much memory, and minutes that Ctrl-C must end."""
     return "redaction" not in catalog()[name].settings

@@ -17,6 +17,7 @@ from typing import Any, cast
 import duckdb
 import pyarrow as pa
 
+from goldgate.errors.explaining import explained
 from goldgate.jsontext import loads
 from goldgate.policy import Policy
 from goldgate.redaction import Redactor
@@ -61,7 +62,7 @@ class Tables:
         self._computing: Table | None = None
         self._unannounced: dict[str, Table] = {}
         self._exposing = defaultdict[str, Lock](Lock)
-        self._crew: Crew | None = None
+        self._crew = Crew([])
 
     @property
     def redactor(self) -> Redactor:
@@ -70,6 +71,7 @@ class Tables:
         return self._redactor
 
     def close(self) -> None:
+        self.stop_building()
         self.database.close()
 
     def query(self, query: Query, /, **values: Any) -> duckdb.DuckDBPyConnection:
@@ -120,8 +122,7 @@ class Tables:
             require_declared(self._computing, References(tables={name}))
             return
         try:
-            if self._crew:
-                self._crew.lead(self._make_current, lineage(name))
+            self._crew.lead(self._make_current, lineage(name))
             self._make_current(name)
         finally:
             for each in [*self._unannounced]:
@@ -131,25 +132,27 @@ class Tables:
 
     @contextmanager
     def building(self, names: Iterable[str]) -> Iterator[None]:
-        """Gets on with those tables in other threads. Meanwhile the lake must be left as it is."""
+        """Other threads build those tables until the block ends. It must not write the lake."""
+        stale, seen = list[str](), set[str]()
         # This parses source files, which some Python 3.11 releases cannot do beside another thread.
-        crew, builders = Crew(list(self._stale(names, set()))), list[Tables]()
+        for name in names:
+            with suppress(Exception), explained():  # It is raised to whoever needs that table.
+                stale += self._stale([name], seen)
+        crew = self._crew = Crew(stale)
         try:
-            for _ in range(crew.n_wanted):
-                builders.append(builder := copy(self))
+            for _ in range(crew.n_threads):
+                builder = copy(self)
                 builder.database = bind_policy(self.database.cursor(), self._whole_policy)
-                crew.hire(builder._make_current)
-            self._crew = crew
+                crew.hire(builder._make_current, builder.database.interrupt)
             yield
         except BaseException:
-            crew.stop()
-            for builder in builders:
-                builder.database.interrupt()
+            crew.stop(at_once=True)
             raise
-        finally:
-            self._crew = None
-            crew.stop()
-            crew.join()
+        crew.stop()
+
+    def stop_building(self) -> None:
+        """For a `building` block in a generator that was dropped, as Dagster drops a failed op."""
+        self._crew.stop(at_once=True)
 
     @contextmanager
     def unchanged(self, name: str, *, by: str) -> Iterator[None]:
