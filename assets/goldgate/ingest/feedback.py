@@ -10,7 +10,7 @@ from goldgate.api.runs import readable
 from goldgate.ingest.ledger import last_read, reading, spans
 from goldgate.ingest.runs import start_times
 from goldgate.lake.loading import Counts, Load, store, store_snapshot, tombstone
-from goldgate.policy.rubric import CONTROL_KEYS, FINAL_SUFFIX
+from goldgate.policy.rubric import final_keys
 from goldgate.project import Project
 
 _QUERIES = Path(__file__).with_name("queries")
@@ -28,11 +28,7 @@ def read_days(project: Project, days: Iterable[date], *, only_human: bool = Fals
 
 def read_finals(project: Project) -> Counts:
     """All of them, however old: a changed or cleared final must reach the dataset."""
-    return reread(project, FeedbackScope(keys=final_keys(project)), only_people=True)
-
-
-def final_keys(project: Project) -> list[str]:
-    return sorted(key + FINAL_SUFFIX for key in (*project.policy.rubric, *CONTROL_KEYS))
+    return reread(project, FeedbackScope(keys=final_keys(project.policy.rubric)), only_people=True)
 
 
 def pick_out_corrections(project: Project) -> Counts:

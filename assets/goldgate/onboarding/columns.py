@@ -23,12 +23,12 @@ _A_MODEL = re.compile(
 _OF_A_MODEL = re.compile(r"v?\d.*|as|a|ai|mini|pro|flash|score|rating|label|grade|verdict")
 _A_MEASURE = re.compile(
     r"#|no|nr|row|index|unnamed\d+|cost|costusd|.*(latency|tokens|duration|seconds).*"
-    r"|agree|agreement|match|diff|difference|std|stdev|total|sum"
+    r"|agree|agreement|match|diff|difference|std|stdev|total|sum|.*(?<!con)version"
 )
 _A_SUMMARY = re.compile(
     r"(average|avg|mean|median|majority|consensus|final)(score|rating|label|vote)?"
 )
-_FEWEST_REPEATED = 20
+FEWEST_REPEATED = 20
 _DOUBTS = {
     "ignore": "that these hold no ratings of their own",
     "judges": "by their names, that these are models",
@@ -126,7 +126,7 @@ def _segments(read: Ratings, ignored: list[str], cells: pd.DataFrame) -> list[st
         return []
     seen = {}
     # A question can only be told from a description where reviewers had the chance to differ.
-    could_differ = cells[item].duplicated().sum() >= _FEWEST_REPEATED
+    could_differ = cells[item].duplicated().sum() >= FEWEST_REPEATED
     for name in names:
         given = cells.loc[cells[name] != "", [item, name]].drop_duplicates()
         is_question = name in keys and not (could_differ and (cells[name] != "").all())

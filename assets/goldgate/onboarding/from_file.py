@@ -7,7 +7,7 @@ import pandas as pd
 from goldgate.api.client import Record
 from goldgate.errors import UsageError
 from goldgate.jsontext import loads
-from goldgate.onboarding.columns import is_a_model, read_by_guesswork
+from goldgate.onboarding.columns import FEWEST_REPEATED, is_a_model, read_by_guesswork
 from goldgate.onboarding.draft import is_valid, render
 from goldgate.onboarding.judges import match_judges, number_in
 from goldgate.onboarding.scales import Guess, infer_key, joined
@@ -17,6 +17,10 @@ _SAMPLED_ITEMS = 2000
 _MOSTLY = 0.9
 _SLIPS = 0.01
 _IF_A_JUDGE = "that people answer this. If a judge does, list it in the file's `judges`"
+_IF_A_FACT = (
+    "that this is a question, though raters never differ on it. If it describes the item, list it "
+    "in the file's `ignore`"
+)
 
 
 def draft_from_file(given: Record, folder: Path) -> str:
@@ -36,7 +40,8 @@ def draft_from_file(given: Record, folder: Path) -> str:
         if (guess := _scale(str(key), rows)) and is_valid(guess):
             optional = {} if len(rows) == n_reviews else {"required": False}
             is_odd = "rater" in read.layout.parts and is_a_model(str(key))
-            doubt = joined(guess.doubt, _IF_A_JUDGE if is_odd else "")
+            whose = _IF_A_JUDGE if is_odd else _IF_A_FACT if _never_differ(rows) else ""
+            doubt = joined(guess.doubt, whose)
             rubric[str(key)] = Guess(guess.fields | optional, doubt)
         else:
             unclear.append(key)
@@ -57,6 +62,14 @@ def draft_from_file(given: Record, folder: Path) -> str:
         rubric=rubric,
         unclear=unclear,
     )
+
+
+def _never_differ(rows: pd.DataFrame) -> bool:
+    n_items, n_answers = (
+        rows["item"].nunique(),
+        len(rows.drop_duplicates(["item", "score", "value"])),
+    )
+    return n_answers == n_items <= len(rows) - FEWEST_REPEATED
 
 
 def _scale(key: str, rows: pd.DataFrame) -> Guess | None:

@@ -7,10 +7,10 @@ from threading import Timer
 import dagster as dg
 
 from goldgate.api.client import Api
-from goldgate.ingest.feedback import final_keys
 from goldgate.ingest.signals import Signals, read_signals
 from goldgate.orchestration.scope import Scope
 from goldgate.orchestration.ticks import launch, recent_runs, retry
+from goldgate.policy.rubric import final_keys
 from goldgate.project import Project
 
 JOB_NAME = "goldgate_decisions"
@@ -65,7 +65,7 @@ def _look(project: Project, last: Signals | None) -> Signals | None:
     queue_ids = tables.value("select list(id order by id) from live(raw_queues)")
     if not queue_ids:
         return None
-    keys = final_keys(project)
+    keys = sorted(final_keys(project.policy.rubric))
     settings = policy.ingest.model_copy(update=_IMPATIENT)
     # Outside the shared budget, so that these few requests do not wait behind a backfill.
     with closing(Api(project.api.connection, settings)) as api:

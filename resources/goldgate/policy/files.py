@@ -49,3 +49,6 @@ class RatingsFile(Section):
     def name(self) -> str:
         """Tells its ratings from those of the other files."""
         return self.path.as_posix() + (f"#{self.sheet}" if self.sheet else "")
+
+    def path_in(self, folder: Path) -> Path:
+        return folder / self.path.expanduser()

@@ -1,6 +1,7 @@
 """The questions that reviewers answer, and what counts as a pass."""
 
 import re
+from collections.abc import Iterable
 from datetime import date
 from typing import Annotated, Literal, Self
 
@@ -24,6 +25,11 @@ _FIELDS_BY_SCALE = {
 }
 _TRUTHS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
 _VERDICTS = {"pass": True, "passed": True, "fail": False, "failed": False}
+
+
+def final_keys(rubric: Iterable[str]) -> list[str]:
+    """The keys under which a lead answers."""
+    return [key + FINAL_SUFFIX for key in (*rubric, *CONTROL_KEYS)]
 
 
 def is_question(key: str) -> bool:

@@ -23,7 +23,7 @@ _TEXT = pd.ArrowDtype(pa.large_string())  # Asked for `str`, pandas makes an obj
 
 
 def read_cells(file: RatingsFile, folder: Path) -> pd.DataFrame:
-    path = folder / file.path.expanduser()
+    path = file.path_in(folder)
     if not (read := _READERS.get(path.suffix.lower())):
         raise UsageError(f"{file.name}: a ratings file must end in {', '.join(_READERS)}.")
     try:

@@ -9,6 +9,7 @@ from typing import Self
 
 from goldgate.errors import UsageError, suggest
 from goldgate.policy.files import Part, RatingsFile
+from goldgate.policy.rubric import FINAL_SUFFIX
 
 _PEOPLE = (
     *("rater", "reviewer", "annotator", "labeler", "labeller"),
@@ -18,6 +19,7 @@ _THINGS = (
     *("item", "unit", "run", "trace", "example", "sample", "case"),
     *("task", "text", "doc", "document", "ticket", "conversation"),
 )
+_VERSIONED = ("", "agent", "app", "bot", "system", "release", "build", "prompt", "model")
 
 # Where a file has several of a part's names, the first is taken.
 _USUAL_NAMES: dict[Part, list[str]] = {
@@ -43,7 +45,7 @@ _USUAL_NAMES: dict[Part, list[str]] = {
         *("reason", "explanation", "rationale", "justification"),
     ],
     "time": ["time", "timestamp", "date", "datetime", "createdat", "ratedat", "reviewedat"],
-    "version": ["version", "agentversion", "appversion", "system"],
+    "version": [*(what + "version" for what in _VERSIONED), "system"],
     "category": ["category", "topic", "domain"],
 }
 
@@ -94,6 +96,7 @@ class Layout:
         header: Sequence[str],
         file: RatingsFile,
         keys: Collection[str],
+        finals: Collection[str],
         segments: Sequence[str],
     ) -> Self:
         parts, spelt = parts_in(header, file), {folded(name): name for name in header}
@@ -122,11 +125,25 @@ class Layout:
                 f"{file.name}: no column holds ratings. Name one `score`, or give its name: "
                 "`init --column score=NAME`, or `columns: {score: NAME}` in the policy."
             )
-        if "key" in parts:
-            return cls(parts, sliced, {name: {"rater": name} for name in others})
         if "rater" in parts:
             return cls(parts, sliced, _keys_and_judges(others, file))
-        return cls(parts, sliced, _raters_and_keys(others, keys))
+        spread = _raters_and_keys(others, [*finals, *(() if "key" in parts else keys)])
+        _require_leads_named(spread, finals, file)
+        return cls(parts, sliced, spread)
+
+
+def _require_leads_named(
+    spread: Mapping[str, Mapping[str, str]], finals: Collection[str], file: RatingsFile
+) -> None:
+    """A lead's column must not be taken for one more reviewer's."""
+    for name, said in spread.items():
+        is_nobodys = "rater" not in said and folded(name) in map(folded, finals)
+        if is_nobodys or (finals and FINAL_SUFFIX in said.get("rater", "").lower()):
+            raise UsageError(
+                f"{file.name}: the column {name!r} seems to hold a lead's finals. Name it for a "
+                f"rubric key and the lead, as in `{next(iter(finals))} lead@example.com`, or list "
+                "it under `ignore`."
+            )
 
 
 def _keys_and_judges(names: Sequence[str], file: RatingsFile) -> dict[str, dict[str, str]]:

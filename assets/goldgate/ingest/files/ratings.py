@@ -15,7 +15,7 @@ from goldgate.ingest.files.statements import interpreted
 from goldgate.ingest.files.values import read_times
 from goldgate.jsontext import dumps, loads
 from goldgate.policy.files import RatingsFile
-from goldgate.policy.rubric import NOTE_KEY, RubricKey
+from goldgate.policy.rubric import NOTE_KEY, RubricKey, final_keys
 
 DEFAULT_KEY = "score"
 UNNAMED = "unnamed"
@@ -50,7 +50,10 @@ def ratings_in(
     unscaled_keys: Collection[str] = (),
 ) -> Ratings:
     """`unscaled_keys` are looked for in the header as the rubric's are, by a draft of a policy."""
-    layout = Layout.of(list(cells.columns), file, [*rubric, *unscaled_keys], segments)
+    finals = [
+        key for key in final_keys(rubric) if rubric and folded(key) not in map(folded, rubric)
+    ]
+    layout = Layout.of(list(cells.columns), file, [*rubric, *unscaled_keys], finals, segments)
     rows = _described(cells, layout, file, rubric)
     found = _with_meanings(_one_to_a_row(rows, cells, layout), judges_in(layout, file), rubric)
     found = _without_repeats(found, rubric)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from goldgate.ingest.files.layout import caseless, folded
 from goldgate.ingest.files.values import Answer, read_answer
-from goldgate.policy.rubric import FINAL_SUFFIX, RubricKey
+from goldgate.policy.rubric import FINAL_SUFFIX, RubricKey, final_keys
 
 _PARTS = ("column", "key", "rater", "kind", "text", "lacks_item", "is_untimely", "is_summary")
 _KINDS = {
@@ -39,7 +39,7 @@ def _named(said: pd.DataFrame, judges: set[str], rubric: Mapping[str, RubricKey]
     return said.assign(
         column=said["column" if "column" in said else "key"],  # As typed, for faults to quote.
         kind=kind,
-        key=_spelt_one_way(said, "key", [*(key + FINAL_SUFFIX for key in rubric), *rubric]),
+        key=_spelt_one_way(said, "key", [*final_keys(rubric), *rubric]),
         rater=raters.mask(kind == "judge", _spelt_one_way(said, "rater", [])),
     )
 
