@@ -11,7 +11,9 @@ from click.testing import CliRunner
 
 from goldgate.cli import main
 from goldgate.datasets.publication import publish
+from goldgate.errors import UsageError
 from goldgate.graph import GATE, ancestors, run_steps
+from goldgate.ingest.files import ahead
 from goldgate.ingest.files.loading import read_files
 from goldgate.ingest.files.ratings import read_ratings
 from goldgate.onboarding.effects import unused_feedback
@@ -250,6 +252,100 @@ def test_a_lead_settles_a_dispute_in_a_file(tmp_path):
         assert query("select reviewer from reviews order by all") == [("ann",), ("bob",)]
 
 
+@pytest.mark.parametrize("key_column", ["", "key,"])
+def test_a_lead_has_a_column_in_a_wide_file_and_is_no_reviewer(tmp_path, key_column):
+    key, file = "ok," * bool(key_column), tmp_path / "labels.csv"
+    finals = "ok.final Kim@example.com,kim@example.com: Corrected Output (final)"
+    rows = f"1,Hi,{key}yes,no,yes,\n2,Go away,{key}no,no,,Welcome back.\n"
+    file.write_text(f"id,output,{key_column}Ann,Bob,{finals}\n{rows}")
+    (tmp_path / "goldgate.yaml").write_text(
+        "files: [{path: labels.csv}]\nrubric: {ok: {scale: binary}}\nleads: [kim@example.com]\n"
+    )
+    with read(tmp_path) as query:
+        assert query("select distinct reviewer from reviews order by all") == [("ann",), ("bob",)]
+        assert query("select is_corrected, 'Welcome' in reference_outputs::text from examples") == [
+            (False, False),
+            (True, True),
+        ]
+
+    policy = load_policy(tmp_path / "goldgate.yaml")
+    for nameless in ("ok.final", "OK (final)", "correct.final kim@example.com"):
+        file.write_text(f"id,{key_column}Ann,{nameless}\n1,{key}yes,no\n")
+        with pytest.raises(UsageError, match=r"as in `ok\.final lead@example\.com`"):
+            read_ratings(policy.files[0], tmp_path, policy.rubric)
+
+
+def test_a_numbered_version_is_no_question_and_a_numbered_fact_is_doubted(tmp_path):
+    rows = [
+        f"{n},{who},1.{9 + n % 2},2,{n % 5 + 1},{n % len(who)}\n"
+        for n in range(30)
+        for who in ("al", "bo")
+    ]
+    rows[0] = rows[0].replace(",0\n", ",1\n")
+    header = "id,reviewer,Prompt version,rubric_version,turn,ok\n"
+    policy, _ = drafted(tmp_path, header + "".join(rows))
+
+    items = read_ratings(policy.files[0], tmp_path, policy.rubric).items
+    lines = (tmp_path / "goldgate.yaml").read_text().splitlines()
+    assert (set(items["version"]), set(policy.rubric)) == ({"1.9", "1.10"}, {"turn", "ok"})
+    assert [line.split()[0] for line in lines if "never differ" in line] == ["turn:"]
+
+
+def test_a_file_that_changes_after_it_was_parsed_ahead_is_read_again(tmp_path):
+    file = tmp_path / "labels.csv"
+    file.write_text("id,ann\n1,1\n")
+    (tmp_path / "goldgate.yaml").write_text(
+        "files: [{path: labels.csv}]\nrubric: {ok: {scale: binary}}\n"
+    )
+    with Project(load_policy(tmp_path / "goldgate.yaml")) as project:
+        ahead.begin_reading(project)
+        ahead._begun[project][1].result()
+        file.write_text("id,ann\n1,0\n")
+
+        read_files(project)
+
+        assert project.tables.value("select list(score) from raw_ratings") == [0]
+
+
+def test_a_slip_is_not_blamed_on_the_policy(tmp_path):
+    (tmp_path / "labels.csv").write_text("id,reviewer,ok,tone\n1,ann,yes,44\n")
+    (tmp_path / "goldgate.yaml").write_text(
+        "files: [{path: labels.csv}]\n"
+        "rubric:\n  ok: {scale: binary}\n"
+        "  tone: {scale: ordinal, min: 1, max: 5, pass_at: 4, tolerance: 1}\n"
+    )
+    with read(tmp_path) as query:
+        assert query("select key, outcome, policy_line from feedback_usage order by key") == [
+            ("ok", "beside_unreadable", None),
+            ("tone", "set_aside", None),
+        ]
+
+
+def test_ctrl_c_in_a_step_is_no_failure_of_the_job(tmp_path, monkeypatch):
+    (tmp_path / "labels.csv").write_text("id,ann\n1,1\n")
+    (tmp_path / "goldgate.yaml").write_text(
+        "files: [{path: labels.csv}]\nrubric: {ok: {scale: binary}}\n"
+    )
+    interrupted = Mock(side_effect=RuntimeError("Query interrupted"))
+    monkeypatch.setattr("goldgate.ingest.files.loading.ratings_by_file", interrupted)
+
+    with pytest.raises(AssertionError, match=r"^\s*Aborted!"):
+        goldgate(tmp_path, "run")
+
+
+@pytest.mark.slow
+def test_an_audit_says_what_left_the_exports(tmp_path):
+    file, rows = tmp_path / "labels.csv", [f"{n},Ask {n},Reply {n},yes\n" for n in range(40)]
+    file.write_text("id,question,answer,ann\n" + "".join(rows))
+    (tmp_path / "goldgate.yaml").write_text(
+        "files: [{path: labels.csv}]\nrubric: {ok: {scale: binary}}\n"
+    )
+    goldgate(tmp_path, "run")
+    file.write_text("id,question,answer,ann\n" + "".join(rows[:10]))
+    with read(tmp_path):
+        assert goldgate(tmp_path, "audit", "--yes").endswith("removed from the exports: 30.\n")
+
+
 def test_a_failure_mode_needs_no_text_beside_it(tmp_path):
     (tmp_path / "labels.csv").write_text("id,reviewer,ok,mode\n1,Ann,no,made_up\n2,Ann,no,Zoltan\n")
     (tmp_path / "goldgate.yaml").write_text(
@@ -312,7 +408,7 @@ def test_beside_langsmith_a_file_adds_examples_and_reviews_of_real_runs(stage):
     sources = {example.metadata["source_run_id"] for _, example in published}
     assert sources == {queued["id"], traced["id"], "old-1"}
     [(step,)] = staged.warehouse("select next_step from attention where kind = 'adjudication'")
-    assert "rating goes in a file" in step
+    assert "a failed run needs `corrected_output.final`" in step
     golden.writes(staged)
     publish(staged.ingest().project)
     assert golden.writes(staged) == []

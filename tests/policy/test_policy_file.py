@@ -70,7 +70,7 @@ def test_however_it_is_saved_it_reads_the_same(load, saved):
         ("2026-11-01", "2999-01-01", "start_date: 2999-01-01 must lie between"),
         ("[Lead@Example.com]", "lead@example.com", "leads must be a list"),
         ("[Lead@Example.com]", "[Lead]", "'Lead' is not one email address"),
-        ("  helpfulness", "  correctness", "line 6: found duplicate key"),
+        ("  helpfulness", "  correctness", 'line 6: found duplicate key "correctness". Merge'),
         ("  correctness", "\tcorrectness", "Indent with spaces."),
         ("  correctness", "  exclude", "'exclude' is reserved"),
     ],

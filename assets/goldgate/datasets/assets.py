@@ -3,7 +3,7 @@
 from typing import Any
 
 from goldgate.datasets.adoption import read_adopted
-from goldgate.datasets.exports import ExportsHeld, write_exports
+from goldgate.datasets.exports import ExportsHeld, exported_runs, write_exports
 from goldgate.datasets.guard import APPLIED
 from goldgate.datasets.publication import WRITTEN_BY_PUBLISHING, Outcome, publish
 from goldgate.reviews.rereading import REREAD
@@ -54,11 +54,13 @@ def publication_figures(outcome: Outcome) -> dict[str, Any]:
 )
 def exports(run: Run) -> Result:
     """The approved examples, tagged by split, also as chat messages and preference pairs."""
+    before = exported_runs(run.project)
     try:
         folder = write_exports(run.project, is_confirmed="confirm_removals" in run.options)
     except ExportsHeld as held:
         return Result(
             checks={REMOVALS_CHECK: Checked(False, description=str(held))}, halt=str(held)
         )
-    rows = run.project.tables.value("select count(*) from examples")
-    return Result({"dagster/row_count": rows, "path": folder}, {REMOVALS_CHECK: Checked(True)})
+    after = exported_runs(run.project)
+    figures = {"added": len(after - before), "removed": len(before - after), "path": folder}
+    return Result({"dagster/row_count": len(after), **figures}, {REMOVALS_CHECK: Checked(True)})

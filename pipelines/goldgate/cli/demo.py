@@ -23,6 +23,7 @@ from goldgate.sandbox.demo import simulate
 from goldgate.sandbox.model import judge_policy
 
 _API_KEY = "demo"
+_REACHING = "Commands that reach LangSmith, such as `judge promote` and `queue drain`,"
 _DISPUTE = Path(__file__).with_name("queries") / "demo_dispute.sql"
 
 
@@ -53,9 +54,14 @@ def run_demo(folder: Path, ui_port: int | None) -> None:
         print_summary(policy)
         _print_next_steps(folder, final["run_id"])
         if ui_port:
-            _print_how_to_settle(sandbox.url, policy.leads[0], final)
             connection = {"LANGSMITH_ENDPOINT": sandbox.url, "LANGSMITH_API_KEY": _API_KEY}
+            _print_how_to_connect(connection)
+            _print_how_to_settle(sandbox.url, policy.leads[0], final)
             serve([policy_file], ui_port, connection)
+        else:
+            console().print(
+                f"\n{_REACHING} need the stand-in, which `goldgate demo --ui` keeps running."
+            )
 
 
 def _clear(folder: Path) -> None:
@@ -82,6 +88,12 @@ def _print_next_steps(folder: Path, disputed_run_id: str) -> None:
     out.print("  goldgate failures")
     out.print(f"  goldgate explain {disputed_run_id[:8]}")
     out.print('  goldgate sql "select key, n_items, alpha from reviewer_agreement"')
+
+
+def _print_how_to_connect(connection: dict[str, str]) -> None:
+    out, settings = console(), " ".join(f"{name}={value}" for name, value in connection.items())
+    out.print(f"\n{_REACHING} work in another terminal after:", style="bold")
+    out.print(f"  export {settings}", soft_wrap=True)
 
 
 def _print_how_to_settle(url: str, lead: str, about: dict[str, str]) -> None:

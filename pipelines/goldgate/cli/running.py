@@ -111,10 +111,18 @@ def _execute(
         terminal.kept_from_dagster(),
     ):
         result = job.execute_in_process(config | _QUIET, instance, raise_on_error=False, **options)
+    if any(map(_is_interruption, result.all_events)):
+        raise KeyboardInterrupt
     if terminal.errors:
         raise as_one(terminal.errors)
     if not (result.success or terminal.has_halted):  # The caller finds a halt in the results.
         raise GoldgateError(f"Dagster's run {result.run_id} failed. `goldgate ui` shows why.")
+
+
+def _is_interruption(event: dg.DagsterEvent) -> bool:
+    """Dagster takes Ctrl-C for itself, and records a failed run."""
+    reason = event.job_failure_data.failure_reason if event.is_job_failure else None
+    return reason is not None and reason.name == "UNEXPECTED_TERMINATION"
 
 
 def raise_failed_checks(results: Mapping[str, Result]) -> None:

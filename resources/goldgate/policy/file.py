@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
-from ruamel.yaml.constructor import SafeConstructor
+from ruamel.yaml.constructor import DuplicateKeyError, SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from goldgate.errors import UsageError, suggest
@@ -69,6 +69,8 @@ def _parse(path: Path) -> object:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         problem = " ".join(str(error.problem).split())
         fix = "Indent with spaces." if r"'\t'" in problem else "Check the YAML there."
+        if isinstance(error, DuplicateKeyError):  # The values that it quotes are not built yet.
+            problem, fix = problem.partition(" with value ")[0], "Merge the two into one."
         raise UsageError(f"{path.name}{line}: {problem}. {fix}") from None
     except YAMLError:
         raise UsageError(f"{path.name} is not UTF-8 text. Save it as UTF-8.") from None

@@ -60,6 +60,8 @@ uncounted as (
         case
             when not answers.passes then 'failing_vote'
             when not coalesce(reviews.is_completed, false) then 'item_not_completed'
+            when len(missing_keys) > 0 and (run_id, missing_keys[1]) in (select (run_id, key) from rejected_records)
+                then 'beside_unreadable'
             when len(missing_keys) > 0 then 'review_incomplete'
             else 'key_not_asked'
         end as outcome,
@@ -128,6 +130,7 @@ outcomes(outcome, is_used, meaning, line) as (
     ('key_not_asked', false, 'The run''s queue does not ask this key.', 'queues: [{name: <subject>, keys: [..., <key>]}]'),
     ('not_set_by_a_lead', false, 'These finals were not set by a lead.', 'leads: [EMAIL]'),
     ('item_not_completed', false, 'The run is in a queue, and its reviewer has not marked it as done.', null),
+    ('beside_unreadable', false, 'Another answer in their reviews could not be read. rejected_records says why.', null),
     ('run_not_reviewed', false, 'The run is in no queue, and nobody has answered a rubric key on it.', null),
     ('judge_error', false, 'The judge failed.', null),
     ('settles_nothing', false, 'These finals are blank, replaced, under no rubric key, or on a run that is not in review.', null),

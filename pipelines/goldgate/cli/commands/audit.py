@@ -39,6 +39,8 @@ def command(yes: bool) -> None:
             if not (yes := bool(leaving) and sys.stdin.isatty() and click.confirm(question)):
                 break
 
+    if removed := "exports" in results and results["exports"].metadata.get("removed"):
+        click.echo(f"Examples removed from the exports: {removed:,}.")
     standing = sum(not each["is_repaired"] for each in findings)
     raise_failed_checks({name: results[name] for name in results if leaving or name == "exports"})
     if standing:
@@ -48,5 +50,5 @@ def command(yes: bool) -> None:
         click.echo(f"Findings: {len(findings)}, all repaired.")
     elif checked := results["dataset_audit"].metadata.get("checked"):
         click.echo(f"Examples checked: {checked:,}. No findings.")
-    else:
+    elif not removed:
         click.echo("There was nothing to audit, as LangSmith held no published example.")

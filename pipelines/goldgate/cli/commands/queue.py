@@ -140,6 +140,9 @@ def drain(queue: str, rule: str | None, day: datetime | None, keep: float, yes: 
         kept = Counter((i["source"], i["category"]) for i in plan.items if i["is_kept"])
         rows = ((*group, count - kept[group], kept[group]) for group, count in groups.items())
         print_table(("source", "category", "remove", "keep"), rows)
+        click.echo(
+            "Items that someone has opened, answered or added by hand stay, and are not shown."
+        )
         if yes or sys.stdin.isatty():
             _require_write(project)
         if not (yes or (sys.stdin.isatty() and click.confirm(f"Remove {len(plan.doomed)} items?"))):

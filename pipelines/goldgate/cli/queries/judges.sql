@@ -7,7 +7,7 @@ select
     if(judge = 'unknown', 'unnamed', judge) as judge,
     judge_key as writes,
     key as "measured by",
-    n_scores as scores,
+    n_scores as "scores under it",
     if(is_biased, 'blind_spot', verdict) as verdict,
     format('{:.0f}%', 100 * tpr) as "TPR",
     format('{:.0f}%', 100 * tnr) as "TNR"

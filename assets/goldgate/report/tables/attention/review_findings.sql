@@ -79,7 +79,8 @@ for_leads as (
             when n_queued = n_runs then format('Work through the queue {}, which holds them all.', queue)
             when n_queued > 0 then format('Work through the queue {}, which holds {:,} of them.', queue, n_queued)
             when n_in_files = n_runs
-                then 'Read them. A lead''s rating goes in a file under the key with `.final` added, and their email in `leads`.'
+                then 'Read them. A lead answers in a file, under an email that `leads` lists. `KEY.final` settles a dispute, '
+                    || 'and a failed run needs `corrected_output.final` or `exclude.final`.'
             when queue is null then 'Set finals in LangSmith. To have them queued, give the policy a queue with `role: adjudication`'
                 || if(setting('write')::boolean, '.', ', and `write: true`.')
             when setting('write')::boolean then format('The next run adds them to the queue {}.', queue)

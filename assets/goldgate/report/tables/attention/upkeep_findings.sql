@@ -76,7 +76,7 @@ unused as (
         if(sum(n_rows) < 10, 11, 7),
         'unused_feedback',
         format('Unused: {} under {}. {}', counted(sum(n_rows)::bigint, 'row'), listed(list(distinct key order by key)), meaning),
-        format('If they should count, add `{}` to the policy. The command lists such a line for each key.', arg_min(policy_line, key)),
+        format('If they should count, merge `{}` into the policy. The command lists such a line for each key.', arg_min(policy_line, key)),
         'goldgate sql "select key, source, n_rows, policy_line from feedback_usage where not is_used"',
         null
     from feedback_usage
