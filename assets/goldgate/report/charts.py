@@ -71,9 +71,9 @@ class Timeline:
         """Where each event goes. The later of two that are close keeps the label."""
         taken = float("inf")
         for day, label in sorted(((day, label) for day, label in events if day), reverse=True):
-            # A week is drawn at its Monday, so the last six days lie past the edge.
             if self.first < day < self.last + timedelta(7):
-                x = min(self.x(day), 100)
+                # A week's dot stands for its middle, or a fall would be drawn before its cause.
+                x = min(max(self.x(day - timedelta(3)), 0), 100)
                 has_room = taken - x >= _ROOM_FOR_A_LABEL
                 taken = x if has_room else taken
                 yield x, label if has_room else ""
