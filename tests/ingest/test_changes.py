@@ -203,25 +203,3 @@ def test_bad_records_are_set_aside_and_the_rest_load(stage):
 
 def test_the_demos_requests_fit_the_api(demo):
     assert violations(demo.requests) == []
-
-
-def test_known_finals_are_read_again_a_page_at_a_time_and_no_change_is_missed(stage):
-    story = Story()
-    run = story.run("settled", age=5)
-    for _ in range(400):
-        story.feedback(run, "correctness.final", 1, age=3)
-    first = story.scenario.feedback[0]
-    staged = stage(story).ingest()
-    staged.workspace.delete_feedback(first["id"])
-    for age in (4, 0):
-        staged.workspace.add_feedback(
-            first | {"id": uid("final", age), "created_at": days_ago(age).isoformat()}
-        )
-    before = len(staged.sandbox.requests)
-
-    counts = feedback.read_finals(staged.project)
-
-    pages = [each for each in staged.sandbox.requests[before:] if "key" in each.query]
-    assert len(pages) == len({str(each.query.get("min_created_at")) for each in pages}) == 5
-    assert counts.deleted == 1
-    assert staged.rows("select count(*) as finals from live(raw_feedback)") == [{"finals": 401}]

@@ -66,9 +66,8 @@ def test_an_empty_list_asks_for_nothing(connect, field):
     churn=st.sampled_from([0, 3, 40]),
     ties=st.sampled_from(["id_descending", "id_ascending", "unstable"]),
     seed=st.integers(0, 99),
-    cuts=st.sets(st.sampled_from([0.01, 10, 50, 100 * 3 / 7, 150])),
 )
-def test_no_row_is_lost_while_others_come_and_go(connect, instants, count, churn, ties, seed, cuts):
+def test_no_row_is_lost_while_others_come_and_go(connect, instants, count, churn, ties, seed):
     dice = Random(seed)
 
     def row(name):
@@ -87,15 +86,7 @@ def test_no_row_is_lost_while_others_come_and_go(connect, instants, count, churn
                 sandbox.workspace.add_feedback(row(dice.random()))
 
     sandbox.faults.add(Before(stir), after=1, times=4)
-    pages = read_feedback(api, PROJECT, WINDOW, [at(hours) for hours in sorted(cuts)])
-    assert set(ids(pages)) >= set(kept)
-
-
-def test_a_row_on_a_cut_arrives_once(connect):
-    sandbox, api = connect(feedback=[feedback(n, "a", n) for n in range(150)])
-    found = ids(read_feedback(api, PROJECT, FeedbackScope(), [at(0), at(60), at(149)]))
-    assert sorted(found) == sorted(uid("feedback", n) for n in range(150))
-    assert len(sandbox.requests) == 4
+    assert set(ids(read_feedback(api, PROJECT, WINDOW))) >= set(kept)
 
 
 @pytest.mark.parametrize("scope", [WINDOW, FeedbackScope()], ids=["days", "all time"])

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
-from datetime import date, datetime
+from datetime import date
 from pathlib import Path
 
-from goldgate.api.client import PAGE_SIZE
 from goldgate.api.feedback import FeedbackScope, feedback_by_id, read_feedback
 from goldgate.api.runs import readable
 from goldgate.ingest.ledger import last_read, reading, spans
@@ -29,9 +28,7 @@ def read_days(project: Project, days: Iterable[date], *, only_human: bool = Fals
 
 def read_finals(project: Project) -> Counts:
     """All of them, however old: a changed or cleared final must reach the dataset."""
-    keys = final_keys(project.policy.rubric)
-    cuts = project.tables.value(_QUERIES / "pages_of_finals.sql", keys=keys, page_size=PAGE_SIZE)
-    return reread(project, FeedbackScope(keys=keys), only_people=True, cuts=cuts or ())
+    return reread(project, FeedbackScope(keys=final_keys(project.policy.rubric)), only_people=True)
 
 
 def pick_out_corrections(project: Project) -> Counts:
@@ -63,16 +60,14 @@ def read_reviews(
     return sum((reread(project, scope, only_people) for scope in scopes), Counts())
 
 
-def reread(
-    project: Project, scope: FeedbackScope, only_people: bool, cuts: Sequence[datetime] = ()
-) -> Counts:
+def reread(project: Project, scope: FeedbackScope, only_people: bool) -> Counts:
     """Brings the lake up to date with everything in scope, deletions included.
 
     With `only_people`, just their rows are checked for deletion, which spares a search of all rows.
     """
     tables, api = project.tables, project.api
     with Load(tables, "raw_feedback") as loading:
-        loading.add_pages(read_feedback(api, project.id, scope, cuts))
+        loading.add_pages(read_feedback(api, project.id, scope))
         loading.flush()
         absent = tables.rows(
             _QUERIES / "absent_feedback.sql",

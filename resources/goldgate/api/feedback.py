@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
-from itertools import pairwise
 from urllib.parse import quote
 
 from goldgate.api.client import PAGE_SIZE, Api, Record
@@ -38,19 +37,10 @@ class FeedbackScope:
     thread_ids: Sequence[str] | None = None
 
 
-def read_feedback(
-    api: Api, project_id: str, scope: FeedbackScope, cuts: Sequence[datetime] = ()
-) -> Iterator[list[Record]]:
-    """Every row in scope, at least once.
-
-    `cuts` are rising times within the scope. The stretches between them are read side by side.
-    """
-    stretches = [
-        (start, end - _TICK if end else None)
-        for start, end in pairwise([scope.start, *cuts, scope.end])
-    ]
-    filters = _filters(project_id, scope)
-    return crawl(api, (_ByTime(each, *stretch) for each in filters for stretch in stretches))
+def read_feedback(api: Api, project_id: str, scope: FeedbackScope) -> Iterator[list[Record]]:
+    """Every row in scope, at least once."""
+    newest = scope.end - _TICK if scope.end else None
+    return crawl(api, (_ByTime(f, scope.start, newest) for f in _filters(project_id, scope)))
 
 
 def feedback_by_id(api: Api, ids: Iterable[str]) -> list[Record]:

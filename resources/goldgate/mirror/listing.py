@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Collection, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from hashlib import sha256
 from typing import Self
 
@@ -70,15 +69,12 @@ class Listing:
 
     def _since(self, dataset_id: str, then: str, earlier: Outlines, now: str) -> Outlines | None:
         """None if the changes do not add up, as they might not after a hard delete."""
-        datasets = self.datasets
-        with ThreadPoolExecutor(1) as pool:
-            count = pool.submit(datasets.count, dataset_id, now)
-            changed = datasets.changed_ids(dataset_id, then, now) if then != now else set()
-            if changed is None:
-                return None
-            found = {id_: outline for id_, outline in earlier.items() if id_ not in changed}
-            found |= self._outlined(dataset_id, datasets.by_id(dataset_id, sorted(changed), now))
-            return found if len(found) == count.result() else None
+        changed = self.datasets.changed_ids(dataset_id, then, now) if then != now else set()
+        if changed is None:
+            return None
+        found = {id_: outline for id_, outline in earlier.items() if id_ not in changed}
+        found |= self._outlined(dataset_id, self.datasets.by_id(dataset_id, sorted(changed), now))
+        return found if len(found) == self.datasets.count(dataset_id, now) else None
 
     def _recall(self, dataset_id: str) -> tuple[str, Outlines] | None:
         if dataset_id in self._listed:

@@ -54,13 +54,17 @@ def write(listing: Listing, dataset_id: str, wanted: Wanted, changes: Difference
     refused = _update(datasets, dataset_id, wanted, changes.update)
     refused |= add(datasets, dataset_id, wanted.load(changes.create))
     version, live = listing.latest(dataset_id)
-    sent = {key: wanted.outlines[key] for key in changes.keys_to_write - refused.keys()}
+    sent = changes.keys_to_write - refused.keys()
+
+    def differing() -> dict[str, str]:
+        stale = difference(dataset_id, wanted.outlines, live).update
+        return {id_: key for id_, key in stale.items() if key in sent}
+
     # Once may be someone's edit. Twice is the server's doing.
-    if stale := difference(dataset_id, sent, live).update:
-        refused |= _update(datasets, dataset_id, wanted, stale)
+    if again := differing():
+        refused |= _update(datasets, dataset_id, wanted, again)
         version, live = listing.latest(dataset_id)
-        stale = difference(dataset_id, sent, live).update
-    return Written(version, live, refused, {*stale.values()} - refused.keys())
+    return Written(version, live, refused, {*differing().values()} - refused.keys())
 
 
 def add(
