@@ -127,6 +127,8 @@ def test_ctrl_c_ends_a_long_query_and_leaves_no_draft(tables, monkeypatch, name)
         threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
         return self.database.execute(ENDLESS)
 
+    # While a worker of its own runs the query, DuckDB may see a signal only when the query ends.
+    tables.database.execute("set threads = 1")
     tables.discard_builds()
     monkeypatch.setattr(Tables, "_write", endless)
     started = time.monotonic()
