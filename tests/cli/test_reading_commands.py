@@ -3,6 +3,10 @@
 import csv
 import io
 import json
+import os
+import signal
+import time
+from threading import Timer
 
 import pytest
 from click.testing import CliRunner
@@ -27,6 +31,18 @@ def test_sql_gives_json_with_nested_values(goldgate):
     assert json.loads(goldgate("sql", "--format", "json", query)) == [
         {"n": 1.5, "nan": None, "j": {"a": [1]}, "day": "2027-01-02"}
     ]
+
+
+@pytest.mark.parametrize("attempt", range(6))  # DuckDB sees some signals without help.
+def test_ctrl_c_ends_a_query_at_once(goldgate, attempt):
+    goldgate("sql", "select 1")
+    Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+    started = time.monotonic()
+
+    output = goldgate("sql", "select sum(hash(range)) from range(20_000_000_000)", exit_code=1)
+
+    assert output.strip() == "Aborted!"
+    assert time.monotonic() - started < 10
 
 
 def test_csv_cells_cannot_become_formulas(goldgate):

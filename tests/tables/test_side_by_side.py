@@ -11,6 +11,7 @@ from goldgate.errors import GoldgateError
 from goldgate.tables.catalog import Check, catalog
 from goldgate.tables.checks import ChecksFailed
 from goldgate.tables.fingerprints import lineage
+from goldgate.tables.interrupts import interrupting_queries
 from goldgate.tables.session import Tables
 from goldgate.tables.warehouse import public_tables
 from support.story import Story
@@ -127,13 +128,11 @@ def test_ctrl_c_ends_a_long_query_and_leaves_no_draft(tables, monkeypatch, name)
         threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
         return self.database.execute(ENDLESS)
 
-    # While a worker of its own runs the query, DuckDB may see a signal only when the query ends.
-    tables.database.execute("set threads = 1")
     tables.discard_builds()
     monkeypatch.setattr(Tables, "_write", endless)
     started = time.monotonic()
 
-    with pytest.raises(KeyboardInterrupt), tables.building([name]):
+    with pytest.raises(KeyboardInterrupt), interrupting_queries(), tables.building([name]):
         tables.ensure(name)
 
     assert time.monotonic() - started < 30

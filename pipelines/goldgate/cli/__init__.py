@@ -11,6 +11,7 @@ from goldgate.cli import commands
 from goldgate.errors import GoldgateError
 from goldgate.errors.explaining import explained
 from goldgate.orchestration.tuning import tune_process
+from goldgate.tables.interrupts import interrupting_queries
 
 
 class _Goldgate(click.Group):
@@ -43,3 +44,4 @@ def main() -> None:
     To look around with no account, start with `goldgate demo`.
     """
     tune_process()
+    click.get_current_context().with_resource(interrupting_queries())

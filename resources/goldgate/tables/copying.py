@@ -8,6 +8,7 @@ import duckdb
 
 from goldgate.tables.catalog import Table
 from goldgate.tables.database import connect_frugally
+from goldgate.tables.interrupts import interruptible
 from goldgate.tables.session import Tables
 from goldgate.tables.sql import literal
 from goldgate.tables.streaming import ROW_GROUP_ROWS, is_bulky, row_groups
@@ -28,7 +29,7 @@ def write_database(tables: Tables, public: Sequence[Table], path: Path) -> None:
             f'comment on column {target}."{name}" is {literal(column.about)}'
             for name, column in table.columns.items()
         ]
-    with _attached(tables.database, path), tables.database.cursor() as cursor:
+    with _attached(tables.database, path), interruptible(tables.database.cursor()) as cursor:
         cursor.execute(";".join(["begin", *statements, "commit", "checkpoint edition"]))
     if bulky:
         with connect_frugally(tables.lake.scratch()) as database, _attached(database, path):

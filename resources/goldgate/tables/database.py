@@ -13,6 +13,7 @@ from goldgate.policy import Policy
 from goldgate.redaction import Redactor
 from goldgate.redaction.run_names import names_nobody
 from goldgate.tables.code import package_files
+from goldgate.tables.interrupts import interruptible
 from goldgate.tables.sql import OFFLINE, literal
 
 
@@ -20,7 +21,7 @@ def connect(
     policy: Policy, scratch: Path, redactor: Redactor, seed: str
 ) -> duckdb.DuckDBPyConnection:
     limits = {"memory_limit": f"{policy.memory_gb}GB", "temp_directory": str(scratch)}
-    database = duckdb.connect(config=OFFLINE | limits)
+    database = interruptible(duckdb.connect(config=OFFLINE | limits))
     database.execute("set global TimeZone = 'UTC'")
     # It would fill the memory limit with files that the system has cached already.
     database.execute("set enable_external_file_cache = false")

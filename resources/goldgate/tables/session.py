@@ -29,6 +29,7 @@ from goldgate.tables.confinement import DeclaredSettings, require_declared
 from goldgate.tables.crew import Crew
 from goldgate.tables.database import bind_policy, connect
 from goldgate.tables.fingerprints import Fingerprints, lineage
+from goldgate.tables.interrupts import interruptible
 from goldgate.tables.limits import within_limits
 from goldgate.tables.references import References, references
 from goldgate.tables.source import Source
@@ -90,7 +91,7 @@ class Tables:
     def stream(self, query: Query, /, **values: Any) -> Iterator[Row]:
         """As `rows`, in bounded memory. Other queries may run meanwhile."""
         sql = self._prepared(query)
-        with self.database.cursor() as cursor:
+        with interruptible(self.database.cursor()) as cursor:
             yield from _as_dicts(bind_policy(cursor, self._whole_policy).execute(sql, values))
 
     def scan(

@@ -17,6 +17,7 @@ import duckdb
 from goldgate.errors import GoldgateError
 from goldgate.tables.atomic import replacing
 from goldgate.tables.catalog import Table, catalog
+from goldgate.tables.interrupts import interruptible
 from goldgate.tables.limits import within_limits
 from goldgate.tables.sql import OFFLINE
 
@@ -77,7 +78,7 @@ def open_warehouse(data_dir: Path) -> Iterator[duckdb.DuckDBPyConnection]:
             copy = shutil.copy(path, stack.enter_context(tempfile.TemporaryDirectory()))
             database = duckdb.connect(copy, read_only=True, config=OFFLINE)
         try:
-            yield stack.enter_context(database).execute("set TimeZone = 'UTC'")
+            yield stack.enter_context(interruptible(database)).execute("set TimeZone = 'UTC'")
         except duckdb.CatalogException:
             held = {name for (name,) in database.execute("show tables").fetchall()}
             if held >= {table.name for table in public_tables()}:
