@@ -12,7 +12,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import click
-from benchmarks.stopwatch import Cost, Stopwatch, isolate, print_costs
+from benchmarks.isolation import isolate
+from benchmarks.stopwatch import Cost, Stopwatch, print_costs
 
 from goldgate.policy import load_policy
 from goldgate.project import Project

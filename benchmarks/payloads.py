@@ -20,6 +20,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 from uuid import UUID
 
+from benchmarks.isolation import isolate
 from faker import Faker
 
 from goldgate.sandbox import Sandbox, Scenario
@@ -126,4 +127,5 @@ def measure(name: str) -> bool:
 
 
 if __name__ == "__main__":
+    isolate()
     sys.exit(not all([measure(name) for name in sys.argv[1:] or LOADS]))  # noqa: C419

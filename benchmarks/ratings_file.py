@@ -8,7 +8,6 @@ scikit-learn, gives alpha (overall and by category), every pair's kappa and each
 """
 
 import json
-import os
 import resource
 import subprocess
 import sys
@@ -19,6 +18,7 @@ from tempfile import TemporaryDirectory
 import duckdb
 import numpy as np
 import pandas as pd
+from benchmarks.isolation import isolate
 
 TARGET = 2
 N_ITEMS, PER_ITEM, N_RATERS, N_CATEGORIES = 333_334, 3, 200, 8
@@ -67,9 +67,8 @@ def script() -> None:
 
 
 def timed(name: str, folder: Path, *arguments: str) -> float:
-    environment = os.environ | {"GOLDGATE_POLICY": str(folder / "goldgate.yaml")}
     before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    subprocess.run([sys.executable, *arguments], cwd=folder, env=environment, check=True)
+    subprocess.run([sys.executable, *arguments], cwd=folder, check=True)
     seconds, after = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
     cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
     print(f"{name}: {seconds:.1f} s, {cpu:.1f} s CPU", flush=True)
@@ -77,6 +76,7 @@ def timed(name: str, folder: Path, *arguments: str) -> float:
 
 
 def main() -> int:
+    isolate()
     with TemporaryDirectory() as name:
         folder = Path(name)
         write_ratings(folder / "ratings.csv")

@@ -14,7 +14,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from benchmarks.stopwatch import Cost, Stopwatch, isolate, print_costs
+from benchmarks.isolation import isolate
+from benchmarks.stopwatch import Cost, Stopwatch, print_costs
 from faker import Faker
 
 from goldgate.sandbox import Sandbox

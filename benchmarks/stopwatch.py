@@ -1,9 +1,7 @@
 """Times Goldgate's commands, jobs, sensors and servers, from the folder of a policy."""
 
-import os
 import resource
 import shlex
-import signal
 import socket
 import subprocess
 import sys
@@ -11,7 +9,6 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import dagster as dg
@@ -98,16 +95,6 @@ def _tick(sensor: dg.SensorDefinition, instance: dg.DagsterInstance, cursor: str
     with Project(load_policy()) as project:
         context = dg.build_sensor_context(instance, cursor, resources={"goldgate": project})
         return sensor.evaluate_tick(context).cursor
-
-
-def isolate() -> None:
-    """Nothing that is timed may inherit a real workspace, or be kept from caching its bytecode."""
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # Servers would inherit an ignored one.
-    inherited = ("LANGSMITH_", "LANGCHAIN_", "GOLDGATE_", "DAGSTER_", "PYTHONDONTWRITEBYTECODE")
-    for name in [name for name in os.environ if name.startswith(inherited)]:
-        del os.environ[name]
-    root = str(Path(__file__).parents[1])
-    os.environ.update(LANGSMITH_API_KEY="any", DAGSTER_DISABLE_TELEMETRY="1", PYTHONPATH=root)
 
 
 def print_costs(columns: Mapping[str, Mapping[str, Cost | str]]) -> None:

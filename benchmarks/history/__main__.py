@@ -15,6 +15,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.history import traffic
+from benchmarks.isolation import isolate
 
 from goldgate.policy import load_policy
 from goldgate.project import Project
@@ -49,12 +50,7 @@ class History:
         (self.folder / "goldgate.yaml").write_text(json.dumps(policy))
         self.sandbox.switches.latency_ms = 0 if is_setup else 100
         self.sandbox.switches.rate_limits = not is_setup
-        inherited = ("LANG", "GOLDGATE_", "DAGSTER_")
-        environment = {k: v for k, v in os.environ.items() if not k.startswith(inherited)} | {
-            "LANGSMITH_ENDPOINT": self.sandbox.url,
-            "LANGSMITH_API_KEY": "any",
-            "PYTHONPATH": str(Path(__file__).parents[2]),
-        }
+        environment = os.environ | {"LANGSMITH_ENDPOINT": self.sandbox.url}
         gc.freeze()  # Or the sandbox stalls as Python searches its year of records for garbage.
         time.sleep(0 if is_setup else 60)  # The job before has used this minute's request budget.
         command = [sys.executable, "-m", "benchmarks.history.job", job]
@@ -120,6 +116,7 @@ def measure(days: int) -> tuple[Cost, Cost]:
 
 
 def main() -> int:
+    isolate()
     (month, _), (year, final) = measure(30), measure(365)
     results = {
         "time, year over month": (year.seconds / month.seconds, 2),

@@ -14,6 +14,7 @@ from typing import Any
 import click
 from benchmarks.ingest import rendered
 from benchmarks.ingest.traffic import KEYS, PROJECT, Traffic
+from benchmarks.isolation import isolate
 
 from goldgate.sandbox import Before, Sandbox, Switches
 
@@ -38,12 +39,7 @@ def python(url: str, key: str, policy: dict[str, Any], *arguments: str) -> str:
     """Runs a module in a new folder. Rate limits are per key, so each side has its own."""
     with TemporaryDirectory() as folder:
         Path(folder, "goldgate.yaml").write_text(json.dumps(policy))
-        environment = {
-            **{k: v for k, v in os.environ.items() if not k.startswith(("LANG", "GOLDGATE_"))},
-            "LANGSMITH_ENDPOINT": url,
-            "LANGSMITH_API_KEY": key,
-            "PYTHONPATH": str(Path(__file__).parents[2]),
-        }
+        environment = os.environ | {"LANGSMITH_ENDPOINT": url, "LANGSMITH_API_KEY": key}
         command = [sys.executable, "-m", *arguments]
         return subprocess.check_output(command, cwd=folder, env=environment, text=True)
 
@@ -153,4 +149,5 @@ def steady() -> None:
 
 
 if __name__ == "__main__":
+    isolate()
     main()
