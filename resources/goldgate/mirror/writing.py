@@ -54,17 +54,13 @@ def write(listing: Listing, dataset_id: str, wanted: Wanted, changes: Difference
     refused = _update(datasets, dataset_id, wanted, changes.update)
     refused |= add(datasets, dataset_id, wanted.load(changes.create))
     version, live = listing.latest(dataset_id)
-    sent = changes.keys_to_write - refused.keys()
-
-    def differing() -> dict[str, str]:
-        stale = difference(dataset_id, wanted.outlines, live).update
-        return {id_: key for id_, key in stale.items() if key in sent}
-
+    sent = {key: wanted.outlines[key] for key in changes.keys_to_write - refused.keys()}
     # Once may be someone's edit. Twice is the server's doing.
-    if again := differing():
-        refused |= _update(datasets, dataset_id, wanted, again)
+    if differing := difference(dataset_id, sent, live).update:
+        refused |= _update(datasets, dataset_id, wanted, differing)
         version, live = listing.latest(dataset_id)
-    return Written(version, live, refused, {*differing().values()} - refused.keys())
+        differing = difference(dataset_id, sent, live).update
+    return Written(version, live, refused, {*differing.values()} - refused.keys())
 
 
 def add(
