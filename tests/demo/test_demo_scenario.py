@@ -43,6 +43,17 @@ def test_the_seed_decides_everything():
     assert first.scenario != other.scenario
 
 
+@pytest.mark.parametrize("weekday", range(7))
+def test_a_later_hour_only_adds_to_the_day(weekday):
+    day = NOW + timedelta(days=weekday)
+    early, late = (simulate(now=day.replace(hour=h), days=14, scale=0.5).scenario for h in (6, 20))
+
+    for earlier, later in ((early.runs, late.runs), (early.feedback, late.feedback)):
+        by_id = {record["id"]: record for record in later}
+        assert len(earlier) < len(later)
+        assert [record for record in earlier if by_id.get(record["id"]) != record] == []
+
+
 @settings(max_examples=12, derandomize=True, deadline=None)
 @given(st.integers(0, 99), st.integers(0, 7 * 24 * 60))
 def test_nothing_is_in_the_future_and_every_case_is_decided(seed, minutes):

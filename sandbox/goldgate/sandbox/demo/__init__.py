@@ -51,8 +51,9 @@ def simulate(seed: int = 7, now: datetime | None = None, days: int = 60, scale: 
     workspace.set_up(recorder, timeline)
     support = agent.Agent(recorder, timeline, truths, rng)
     team = reviewers.Team(recorder, timeline, truths, rng)
-    for conversation in support.traffic(scale):
+    for conversation in support.traffic(seed, scale):
         team.receive(conversation, judge.react(conversation[-1], recorder, timeline, rng))
+    rng.seed(seed)
     cases.plant(support, team, timeline, truths, rng)
 
     policy = Template(files(__name__).joinpath("goldgate.yaml").read_text(encoding="utf-8"))

@@ -55,12 +55,15 @@ class Agent:
         self._truths = truths
         self._rng = rng
 
-    def traffic(self, scale: float) -> Iterator[list[Turn]]:
+    def traffic(self, seed: int, scale: float) -> Iterator[list[Turn]]:
         """Every conversation, oldest first. Most have one turn."""
         rng = self._rng
         previous: Turn | None = None
-        for day in self._timeline.each_day():
-            for start in self._arrivals(day, scale):
+        for number, day in enumerate(self._timeline.each_day()):
+            rng.seed(f"{seed}/{number}")
+            for place, start in enumerate(self._arrivals(day, scale)):
+                # Reviews that are still to come draw nothing, and must not shift later draws.
+                rng.seed(f"{seed}/{number}/{place}")
                 kind = rng.random()
                 if kind < 0.005:
                     self.crash(write_ticket(rng), start)

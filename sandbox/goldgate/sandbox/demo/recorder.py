@@ -80,6 +80,7 @@ class Recorder:
         on_thread: bool = False,
         **fields: Any,
     ) -> None:
+        feedback_id = self.new_id()  # Drawn in any case, so that the hour shifts no later draw.
         if at > self.now:
             return
         # The feedback API writes its times without a zone.
@@ -91,7 +92,7 @@ class Recorder:
         )
         self.scenario.feedback.append(
             {
-                "id": self.new_id(),
+                "id": feedback_id,
                 "session_id": PROJECT_ID,
                 "key": key,
                 "score": None,
