@@ -259,7 +259,7 @@ def test_the_demo_s_drift_and_true_pass_rate_are_found(demo):
     [(key, version, first_day)] = alarms
     assert (key, version) == (truths.drift_key, truths.drift_version)
     assert 0 <= (first_day - truths.drift_starts).days <= 7
-    # The demo is a new draw each day, and a 95% interval misses on one day in twenty. Coverage is
+    # The demo's draw varies by weekday, and a 95% interval misses one draw in twenty. Coverage is
     # measured in tests/stats; here the truth need only be within twice the margin.
     middle, truth = (low + high) / 2, sum(correct) / len(correct)
     assert abs(truth - middle) < high - low

@@ -70,7 +70,8 @@ def test_previews_are_current_rounded_and_marked_when_cut(demo):
     shown = {
         (r.data["key"], r.data["verdict"], r.data["alpha"]) for r in agreement["preview"].records
     }
-    assert shown == {*demo.query("select key, verdict, round(alpha, 3) from reviewer_agreement")}
+    exact = demo.query("select key, verdict, alpha from reviewer_agreement")
+    assert shown == {(key, verdict, round(alpha, 3)) for key, verdict, alpha in exact}
     assert 0.8 < agreement["alpha correctness"].value < 1
     assert [(health["preview"].records[0].data["day"],)] == demo.query(
         "select max(day)::text from queue_health"

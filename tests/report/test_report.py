@@ -51,16 +51,12 @@ def listed_on_pages(data):
 def test_it_opens_with_the_bad_release_and_then_what_to_do(demo, data, browse):
     page = browse(data)
 
-    # A wrong reply is unhelpful too. Whether that fall is clear depends on the day's sample.
-    headline = page.inner_text("h1")
-    assert headline.startswith("Quality is down on ")
-    fallen = headline.removeprefix("Quality is down on ").split(" and ")
-    assert set(fallen) - {"helpfulness"} == {"correctness"}
+    assert page.inner_text("h1") == "Quality is down on correctness and helpfulness"
     assert f"pass in {demo.truths.bad_version}" in page.inner_text(".opening")
     assert demo.truths.bad_version_mode in page.inner_text(".opening")
     assert page.inner_text("h2 >> nth=0") == "What to do"
     findings = page.text_content("#attention")
-    fall = f"{fallen[0]} is worse in version {demo.truths.bad_version}"
+    fall = f"correctness is worse in version {demo.truths.bad_version}"
     assert fall in findings
     assert page.text_content("main").count(fall) == 1
     for planted in ("verify_before_refund", "more lenient", "is harsh", "Support review was flood"):

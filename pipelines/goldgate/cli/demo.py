@@ -44,7 +44,8 @@ def run_demo(folder: Path, ui_port: int | None) -> None:
             last = ["attention", "warehouse", "report"]
             run_job(project, JOB_NAME, without=last, **catch_up(project))
             console().print(
-                "\nOne judge has drifted, so it is refreshed. A scripted model plays it.",
+                "\nOne judge has drifted, so it is refreshed. In the trial a scripted model plays "
+                "it, which passes every run until it is shown failures.",
                 style="bold",
             )
             print_refresh(project, without=last, only=policy.judge.prompt_name(policy.project))

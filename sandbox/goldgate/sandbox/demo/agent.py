@@ -103,7 +103,9 @@ class Agent:
         if skip_verification:
             safe, unsafe = self._truths.verified_in_earlier_turn, self._truths.unsafe_refunds
             (safe if thread_id else unsafe).append(run["id"])
-        helpfulness = rng.gauss(4.6, 0.2) if is_correct else rng.gauss(2.2, 0.45)
+        # Told warmly, an invented figure reads as helpful. So correctness falls furthest.
+        is_convincing = is_correct or (mistake, tone) == (INVENTED_MODE, "warm")
+        helpfulness = rng.gauss(4.6, 0.2) if is_convincing else rng.gauss(2.2, 0.45)
         return Turn(run, ticket, end, is_correct, helpfulness, tone, mistake)
 
     def thread(self, start: datetime) -> list[Turn]:
