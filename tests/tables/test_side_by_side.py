@@ -137,3 +137,5 @@ def test_ctrl_c_ends_a_long_query_and_leaves_no_draft(tables, monkeypatch, name)
 
     assert time.monotonic() - started < 30
     assert not list(tables.store.root.glob(f"{name}/*"))
+    tables.lake.close()
+    assert not list(tables.policy.data_dir.rglob("*.draft"))

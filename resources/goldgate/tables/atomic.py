@@ -36,6 +36,7 @@ def place_once(draft: Path, path: Path, *, is_scratch: bool = False) -> None:
     """The first to arrive stays. DuckDB fails on a file that is replaced during a query."""
     if not is_scratch:
         _flush(draft)  # A power cut may still lose the name, and then the file is made again.
+    path.parent.mkdir(parents=True, exist_ok=True)
     with suppress(FileExistsError):
         path.hardlink_to(draft)
     draft.unlink()

@@ -49,9 +49,8 @@ class TableStore:
         return next(filter(self.claim, sorted(builds, key=builds.__getitem__, reverse=True)), None)
 
     def draft(self, name: str) -> Path:
-        (self.root / name).mkdir(parents=True, exist_ok=True)
-        self._mark(draft := self.root / name / f"{uuid4().hex}.draft")
-        return draft
+        """It goes with the job's folder, even if Ctrl-C cuts short whoever would delete it."""
+        return self._scratch / f"{name}.{uuid4().hex}.draft"
 
     def accept(self, draft: Path, path: Path) -> None:
         self._mark(path)
