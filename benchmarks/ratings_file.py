@@ -15,10 +15,8 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import duckdb
 import numpy as np
 import pandas as pd
-from benchmarks.isolation import isolate
 
 TARGET = 2
 N_ITEMS, PER_ITEM, N_RATERS, N_CATEGORIES = 333_334, 3, 200, 8
@@ -76,6 +74,10 @@ def timed(name: str, folder: Path, *arguments: str) -> float:
 
 
 def main() -> int:
+    # Not at the top, where the script would pay for them.
+    import duckdb
+    from benchmarks.isolation import isolate
+
     isolate()
     with TemporaryDirectory() as name:
         folder = Path(name)

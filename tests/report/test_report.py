@@ -108,6 +108,8 @@ def test_the_leads_queue_holds_what_this_run_added(demo, data, browse):
 
 def test_a_fall_leads_to_its_runs_and_then_to_what_was_said(demo, data, browse):
     page = browse(data)
+    finding = page.inner_text("#attention li:first-child")
+    fallen = re.search("the fall is in category (.+?), where", finding)[1].split(" and ")
     page.click("#attention li:first-child >> text=List the runs")
     page.wait_for_selector("dialog[open]")
     n_failed = count_of(page)
@@ -117,14 +119,14 @@ def test_a_fall_leads_to_its_runs_and_then_to_what_was_said(demo, data, browse):
     page.click("[data-sort=category]")
     categories = page.locator("#rows .run > :nth-child(4)").all_inner_texts()
     assert categories == sorted(categories)
-    assert set(categories) == {"billing", "refund"}  # Where the fall is.
-    page.select_option("#narrow", '["category","refund"]')
-    n_refunds = count_of(page)
-    assert 0 < n_refunds < n_failed
+    assert set(categories) == set(fallen) <= {"billing", "refund"}  # Where it was planted.
+    page.select_option("#narrow", '["status","approved"]')
+    n_approved = count_of(page)
+    assert 0 < n_approved < n_failed
 
     page.click("#read")
     page.wait_for_selector("article .conversation")
-    assert count_of(page) == n_refunds
+    assert count_of(page) == n_approved
     run_id = page.get_attribute("article:has(.note) .conversation >> nth=0", "data-run")
     shown = page.inner_text(f"[data-run='{run_id}']")
     [(question,)] = demo.query(
@@ -135,7 +137,7 @@ def test_a_fall_leads_to_its_runs_and_then_to_what_was_said(demo, data, browse):
         note in shown for (note,) in demo.query("select note from notes where run_id = ?", run_id)
     )
     page.fill("#search", question[-40:])
-    assert 1 <= count_of(page) < n_refunds
+    assert 1 <= count_of(page) < n_approved
 
 
 def test_a_list_says_how_many_of_its_runs_can_be_read(data, browse):
