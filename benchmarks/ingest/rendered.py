@@ -72,6 +72,8 @@ class Pages:
         return self.feedback.page(low, high, int(query.get("offset", 0)), int(query["limit"]))[0]
 
     def _runs(self, body: dict[str, str]) -> bytes:
+        if body.get("run_type") == "TOOL":  # The traffic has none.
+            return b'{"items":[],"next_cursor":null}'
         low = bisect_left(self.runs.times, to_time(body["min_start_time"]))
         high = bisect_left(self.runs.times, to_time(body.get("max_start_time")) or LATEST)
         offset, size = int(body.get("cursor", 0)), int(body["page_size"])
