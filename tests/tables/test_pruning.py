@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from goldgate.lake.loading import store
+from goldgate.project import Project
 from support.story import Story
 
 
@@ -44,3 +45,17 @@ def test_a_long_job_keeps_its_builds_until_it_ends(stage, place, hours_pass, how
     with place(staged) as upkeep:
         upkeep.tables.store.prune()
     assert len(list(staged.folder.parent.glob("**/tables/runs/*"))) == 1
+
+
+def test_discarding_builds_takes_those_that_another_job_is_writing(stage):
+    """They may hold what has just been erased from the lake."""
+    staged = stage(Story())
+    with Project(staged.project.policy) as other:
+        builds = other.tables.store
+        (draft := builds.draft("runs")).write_text("a forgotten run")
+
+        staged.project.tables.discard_builds()
+
+        assert not draft.exists()
+        with pytest.raises(FileNotFoundError):
+            builds.accept(draft, builds.path("runs", "recipe", "inputs"))

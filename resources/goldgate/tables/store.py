@@ -16,6 +16,7 @@ from filelock import FileLock
 from goldgate.tables.atomic import place_once
 
 GRACE_SECONDS = 30 * 60  # A build that was wanted lately may soon be wanted again.
+_DRAFTS = "drafts"
 
 
 class TableStore:
@@ -50,7 +51,8 @@ class TableStore:
 
     def draft(self, name: str) -> Path:
         """It goes with the job's folder, even if Ctrl-C cuts short whoever would delete it."""
-        return self._scratch / f"{name}.{uuid4().hex}.draft"
+        (folder := self._scratch / _DRAFTS).mkdir(exist_ok=True)
+        return folder / f"{name}.{uuid4().hex}.draft"
 
     def accept(self, draft: Path, path: Path) -> None:
         self._mark(path)
@@ -62,7 +64,9 @@ class TableStore:
         return sum(map(self._prune, self.root.glob("*")))
 
     def discard(self) -> None:
-        shutil.rmtree(self.root, ignore_errors=True)
+        """Every job's drafts go first, or one could still become a build."""
+        for folder in (*self._scratch.parent.glob(f"*/{_DRAFTS}"), self.root):
+            shutil.rmtree(folder, ignore_errors=True)
 
     def _prune(self, folder: Path) -> int:
         with self._in_turn, self._marking:
